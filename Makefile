@@ -1,0 +1,47 @@
+# Needs only Python 3.11 to 3.13 and make. Everything is installed inside this folder.
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+SYNC := $(UV) sync --quiet --locked --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+SOURCE := agents model runs analysis app
+
+.PHONY: run test lint types layers check benchmark install
+
+run: .venv/.core
+	@$(BIN)/blufflab run
+
+test: install
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+check: lint types layers
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy needs a folder that really is called blufflab.
+types: install
+	@link=$$(mktemp -d) && ln -s "$(CURDIR)" "$$link/blufflab" && cd "$$link" && \
+	MYPYPATH="$$link" "$(CURDIR)/$(BIN)/mypy" --config-file blufflab/pyproject.toml \
+		--cache-dir "$(CURDIR)/.mypy_cache" $(SOURCE:%=-p blufflab.%); \
+	status=$$?; rm "$$link/blufflab"; rmdir "$$link"; exit $$status
+
+layers: install
+	$(BIN)/lint-imports
+
+benchmark: install
+	$(BIN)/python benchmarks/speed.py
+
+install: .venv/.all
+
+.venv/.core: pyproject.toml uv.lock | $(UV)
+	$(SYNC) --no-dev --inexact
+	@touch $@
+
+.venv/.all: pyproject.toml uv.lock | $(UV)
+	$(SYNC) --all-extras
+	@touch $@ .venv/.core
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet "uv>=0.8"

@@ -1,0 +1,9 @@
+"""Traits, decision rules and the Mesa agent. Nothing here knows about cards."""
+
+from .agent import PokerAgent
+from .errors import InputError
+from .rule import with_traits
+from .traits import Trait
+from .view import CALL, FOLD, offer
+
+__all__ = ["CALL", "FOLD", "InputError", "PokerAgent", "Trait", "offer", "with_traits"]

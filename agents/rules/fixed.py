@@ -1,0 +1,33 @@
+"""Players that ignore their cards."""
+
+from ..compiling import Record, kernel
+from ..rule import Rule
+from ..view import CALL, FOLD, offer
+
+
+@kernel
+def caller(view: Record, traits: Record, actions: Record) -> None:
+    offer(actions, CALL, 1.0)
+
+
+@kernel
+def raiser(view: Record, traits: Record, actions: Record) -> None:
+    offer(actions, view.min_raise, 1.0)  # 0, a call, when raising is closed
+
+
+@kernel
+def folder(view: Record, traits: Record, actions: Record) -> None:
+    offer(actions, FOLD if view.to_call > 0 else CALL, 1.0)
+
+
+@kernel
+def random(view: Record, traits: Record, actions: Record) -> None:
+    chance = 1 / (1 + int(view.to_call > 0) + int(view.min_raise > 0))
+    if view.to_call > 0:
+        offer(actions, FOLD, chance)
+    offer(actions, CALL, chance)
+    if view.min_raise > 0:
+        offer(actions, view.min_raise, chance)
+
+
+FIXED = {play.__name__: Rule(play, has_traits=False) for play in (caller, raiser, folder, random)}

@@ -1,0 +1,52 @@
+"""What a rule is given (a view of the hand) and what it gives back (actions and chances)."""
+
+import numpy as np
+
+from .compiling import Record, inlined
+
+# An action is one integer, so that fold < check or call < raises in ascending order.
+# A positive action raises by that many chips on top of the call.
+FOLD = -1
+CALL = 0
+
+VIEW = np.dtype(
+    [
+        ("strength", "f8"),  # share of opposing holdings beaten, after any bluff
+        ("potential", "f8"),  # share of run-outs that lift the hand; NaN where there is none
+        ("pressure", "f8"),  # 1 + the opponent's raises and calls of raises, in pots
+        ("pot", "i8"),  # chips, the opponent's last bet included
+        ("to_call", "i8"),
+        ("min_raise", "i8"),  # on top of the call; both are 0 when raising is closed
+        ("max_raise", "i8"),
+        ("unit", "i8"),  # chips in a big blind, or in an ante
+        ("street", "i8"),  # betting round, from 0
+        ("seat", "i8"),  # 0 is the button or first player
+        ("information", "i8"),  # in small games, a number for each information state
+    ],
+    align=True,
+)
+
+#: Room for a raise of every whole big blind in the deepest stack.
+MAX_ACTIONS = 10_240
+
+ACTIONS = np.dtype(
+    [("count", "i8"), ("action", "i8", MAX_ACTIONS), ("probability", "f8", MAX_ACTIONS)],
+    align=True,
+)
+
+
+@inlined
+def offer(actions: Record, action: float, probability: float) -> None:
+    """Give a probability to an action: `FOLD`, `CALL`, or the chips to raise on top of the call.
+
+    Offers may come in any order. One that the game does not allow becomes the nearest that it
+    does: a raise above the stack is all-in, and a fold with nothing to call is a check.
+    """
+    index = actions["count"]
+    if index >= MAX_ACTIONS:
+        raise ValueError("it offered too many actions")
+    if not action >= FOLD:
+        raise ValueError("it offered an action that is not FOLD, CALL or a number of chips")
+    actions["action"][index] = min(action, 2**53)
+    actions["probability"][index] = probability
+    actions["count"] = index + 1

@@ -1,0 +1,1 @@
+"""The 52-card deck: parsing, hand values, strength and potential."""

@@ -1,0 +1,1 @@
+"""The compiled match engine: deals, decisions, and the loops that play them."""

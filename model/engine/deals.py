@@ -1,0 +1,156 @@
+"""A deal, and what each seat can tell from it. Nothing is worked out until a hand needs it."""
+
+import functools
+import math
+
+import numpy as np
+
+from ...agents.compiling import Record, inlined, kernel, new_record
+from ..cards.deck import bit_of
+from ..cards.evaluator import evaluate
+from ..cards.starting import card_tables
+from ..cards.strength import TABLES, flop_potential, strength, turn_potential
+from ..games.betting import MAX_STREETS, SHOWDOWN, SPLIT, view
+from ..games.game import Game
+from .chance import derive
+
+UNKNOWN = -2
+
+DEAL = np.dtype(
+    [
+        ("cards", "i8", 10),  # seat 0's, seat 1's, then the board; one spare for dealing
+        ("key", "i8"),  # of the random numbers behind its decisions
+        ("best", "i8"),  # the seat with the better cards, SPLIT, or UNKNOWN
+        ("known", "i8"),  # a bit for each street and seat that is filled in below
+        ("strength", "f8", (MAX_STREETS, 2)),
+        ("potential", "f8", (MAX_STREETS, 2)),
+    ],
+    align=True,
+)
+
+
+def tables_for(game: Game) -> Record:
+    """Return the card tables that the kernels take. Small games never read them."""
+    return _no_tables() if game.is_small else card_tables()
+
+
+@functools.cache
+def _no_tables() -> Record:
+    return new_record(TABLES)
+
+
+@inlined
+def forget(deal: Record) -> None:
+    """Mark a deal whose cards have changed."""
+    deal.known, deal.best = 0, UNKNOWN
+
+
+@inlined
+def shuffle(rules: Record, deal: Record, keys: tuple[int, int], pairing: int, number: int) -> None:
+    """Deal a pairing's deal of that number."""
+    key = derive(derive(keys[0], pairing), number)
+    deal.key = derive(derive(keys[1], pairing), number)
+    size = rules.ranks * rules.suits
+    needed = 2 * rules.hole_cards + rules.board_cards[rules.streets - 1]
+    # Six bits name a card. Passing over those taken or beyond the deck keeps the rest uniform.
+    mask = 63 if size > 8 else 7
+    free, dealt, attempt = (1 << size) - 1, 0, 0
+    while dealt < needed:
+        bits = derive(key, attempt)
+        attempt += 1
+        for _ in range(10):
+            card = bits & mask
+            bits >>= 6
+            deal.cards[min(dealt, needed)] = card
+            dealt += free >> card & 1
+            free &= ~(1 << card)
+    forget(deal)
+
+
+@inlined
+def see(rules: Record, tables: Record, deal: Record, state: Record, seen: Record) -> None:
+    """Fill in all that the seat to act sees: the betting and its own cards."""
+    view(rules, state, seen)
+    street, seat = state.street, state.seat
+    if not deal.known >> (2 * street + seat) & 1:
+        deal.known |= 1 << (2 * street + seat)
+        appraise(rules, tables, deal, street, seat)
+    seen.strength = deal.strength[street, seat]
+    seen.potential = deal.potential[street, seat]
+    seen.information = information(rules, deal, state) if rules.hole_cards == 1 else -1
+
+
+@kernel
+def appraise(rules: Record, tables: Record, deal: Record, street: int, seat: int) -> None:
+    """Work out a seat's strength and potential on a street."""
+    deal.potential[street, seat] = math.nan
+    if rules.hole_cards == 1:
+        deal.strength[street, seat] = _small_strength(rules, deal, street, seat)
+    elif street == 0:
+        deal.strength[0, seat] = tables.starting[deal.cards[2 * seat], deal.cards[2 * seat + 1]]
+    else:
+        hole, board = _hole(deal, seat), _board(rules, deal, street)
+        deal.strength[street, seat] = strength(tables, hole, board)
+        if street == 1:
+            deal.potential[street, seat] = flop_potential(tables, hole | board)
+        elif street == 2:
+            deal.potential[street, seat] = turn_potential(tables, hole | board)
+
+
+@inlined
+def best_seat(rules: Record, deal: Record, state: Record) -> int:
+    """Return the seat whose cards win a finished hand, if it came to a showdown."""
+    if state.status == SHOWDOWN and deal.best == UNKNOWN:
+        last = rules.streets - 1
+        if rules.hole_cards == 1:
+            first = _small_value(rules, deal, last, deal.cards[0])
+            second = _small_value(rules, deal, last, deal.cards[1])
+        else:
+            board = _board(rules, deal, last)
+            first, second = evaluate(_hole(deal, 0) | board), evaluate(_hole(deal, 1) | board)
+        deal.best = SPLIT if first == second else int(second > first)
+    return int(deal.best)
+
+
+@kernel
+def information(rules: Record, deal: Record, state: Record) -> int:
+    """Return a number for what the seat to act knows in a small game, suits aside."""
+    own = 1 + deal.cards[state.seat] // rules.suits
+    if rules.second_unseen and state.seat == 1:
+        own = 0
+    board = 1 + deal.cards[2] // rules.suits if rules.board_cards[state.street] else 0
+    return int((state.history * 16 + own) * 16 + board)
+
+
+@inlined
+def _hole(deal: Record, seat: int) -> int:
+    return bit_of(deal.cards[2 * seat]) | bit_of(deal.cards[2 * seat + 1])
+
+
+@inlined
+def _board(rules: Record, deal: Record, street: int) -> int:
+    board = 0
+    for index in range(rules.board_cards[street]):
+        board |= bit_of(deal.cards[4 + index])
+    return board
+
+
+@inlined
+def _small_value(rules: Record, deal: Record, street: int, card: int) -> int:
+    rank = card // rules.suits
+    paired = rules.board_cards[street] > 0 and deal.cards[2] // rules.suits == rank
+    return int(rank + rules.ranks * paired)
+
+
+@kernel
+def _small_strength(rules: Record, deal: Record, street: int, seat: int) -> float:
+    if rules.second_unseen and seat == 1:
+        return 0.5
+    mine = _small_value(rules, deal, street, deal.cards[seat])
+    beaten, unseen = 0.0, 0
+    for card in range(rules.ranks * rules.suits):
+        if card != deal.cards[seat] and not (rules.board_cards[street] and card == deal.cards[2]):
+            theirs = _small_value(rules, deal, street, card)
+            beaten += 1.0 if theirs < mine else 0.5 if theirs == mine else 0.0
+            unseen += 1
+    return beaten / unseen

@@ -1,0 +1,62 @@
+"""The sums from which every measure is estimated."""
+
+import numpy as np
+
+from ...agents.compiling import Record, inlined, local_record
+from ..games.betting import SHOWDOWN, payoff
+from .deals import best_seat
+
+TOTALS = np.dtype(
+    [
+        ("hands", "f8"),
+        ("winnings", "f8"),  # in the game's unit
+        ("squares", "f8"),  # of each hand's winnings
+        ("wins", "f8"),  # a split counts half
+        ("showdown_hands", "f8"),
+        ("lean", "f8"),  # bets and raises, less checks and folds
+        ("actions", "f8"),
+        ("opponent_lean", "f8"),
+        ("opponent_actions", "f8"),
+    ],
+    align=True,
+)
+SUMS = list(TOTALS.names or ())
+#: The sums that describe the player alone.
+OWN_SUMS = [name for name in SUMS if not name.startswith("opponent")]
+
+new_totals = local_record(TOTALS)
+
+
+@inlined
+def outcome(rules: Record, deal: Record, state: Record, hand: Record) -> None:
+    """Fill in the totals of one finished hand, from seat 0's side."""
+    chips = payoff(state, best_seat(rules, deal, state))
+    hand.hands = 1
+    hand.winnings = chips / rules.unit
+    hand.squares = hand.winnings * hand.winnings
+    hand.wins = 0.5 * (int(chips > 0) + int(chips >= 0))
+    hand.showdown_hands = int(state.status == SHOWDOWN)
+    hand.lean, hand.opponent_lean = state.lean[0], state.lean[1]
+    hand.actions, hand.opponent_actions = state.actions[0], state.actions[1]
+
+
+@inlined
+def add(total: Record, part: Record, weight: float = 1.0) -> None:
+    total.hands += weight * part.hands
+    total.winnings += weight * part.winnings
+    total.squares += weight * part.squares
+    total.wins += weight * part.wins
+    total.showdown_hands += weight * part.showdown_hands
+    total.lean += weight * part.lean
+    total.actions += weight * part.actions
+    total.opponent_lean += weight * part.opponent_lean
+    total.opponent_actions += weight * part.opponent_actions
+
+
+@inlined
+def change_sides(totals: Record) -> None:
+    """Turn a player's totals into its opponent's."""
+    totals.winnings = -totals.winnings
+    totals.wins = totals.hands - totals.wins
+    totals.lean, totals.opponent_lean = totals.opponent_lean, totals.lean
+    totals.actions, totals.opponent_actions = totals.opponent_actions, totals.actions

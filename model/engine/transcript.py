@@ -1,0 +1,62 @@
+"""Single hands played again, decision by decision, for reading and for saving."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ...agents.compiling import Record, new_record
+from ...agents.view import ACTIONS, VIEW
+from ..games.betting import PLAYING, SHOWDOWN, STATE, apply, payoff, start
+from .chance import decision_draws
+from .deals import DEAL, best_seat, see, tables_for
+from .decisions import FAULT, believed, decide
+from .lineup import Lineup
+from .matches import deal_hand
+
+
+@dataclass(frozen=True)
+class Decision:
+    seen: Record  # a view, with the true strength
+    believed: float  # the strength that the rule was given, which differs in a bluff
+    action: int
+
+
+@dataclass(frozen=True)
+class Hand:
+    """One hand. What comes in twos is by seat."""
+
+    number: int
+    players: tuple[int, int]  # places in the lineup
+    holes: tuple[list[int], list[int]]
+    board: list[int]  # the cards that came face up
+    decisions: list[Decision]
+    showdown: bool
+    payoff: int  # chips won by seat 0
+
+
+def transcribe(
+    lineup: Lineup, current: Record, pair: tuple[int, int], pairing: int, numbers: Iterable[int]
+) -> Iterator[Hand]:
+    """Yield hands of `pair` just as the engine played them, on the deals of `pairing`."""
+    game, rules, tables = lineup.game, lineup.game.rules, tables_for(lineup.game)
+    deal, state, actions = new_record(DEAL), new_record(STATE), new_record(ACTIONS)
+    seen, held = new_record(VIEW), game.hole_cards
+    for number in numbers:
+        players = pair[::-1] if number % 2 else pair
+        deal_hand(rules, deal, current, pairing, number)
+        start(rules, state)
+        decisions = []
+        while state["status"] == PLAYING:
+            see(rules, tables, deal, state, seen)
+            who = players[state["seat"]]
+            draws = decision_draws(deal["key"], state["street"], state["index"])
+            action = decide(rules, lineup.records[who], seen, draws, actions)
+            if action == FAULT:
+                raise lineup.error(who, seen)
+            strength = believed(lineup.records[who], seen, draws[0])
+            decisions.append(Decision(seen.copy(), strength, action))
+            apply(rules, state, action)
+        cards, showdown = deal["cards"].tolist(), bool(state["status"] == SHOWDOWN)
+        face_up = game.board_cards[-1 if showdown else state["street"]]
+        holes, board = (cards[:held], cards[held : 2 * held]), cards[2 * held :][:face_up]
+        won = payoff(state, best_seat(rules, deal, state))
+        yield Hand(number, players, holes, board, decisions, showdown, won)

@@ -1,0 +1,1 @@
+"""Small games without sampling: their trees, expected values and equilibria."""

@@ -1,0 +1,70 @@
+"""A game: the parameters of its betting and of its deck."""
+
+import dataclasses
+import functools
+from dataclasses import dataclass
+
+from ...agents.compiling import Record, new_record
+from .betting import MAX_STREETS, RULES, UNLIMITED
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game:
+    """The fields of `betting.RULES`, which describes them, with a name and words for the ranks."""
+
+    name: str
+    rank_names: tuple[str, ...]
+    suits: int = 1
+    hole_cards: int = 1
+    board_cards: tuple[int, ...] = (0,)
+    unit: int = 1
+    blind: tuple[int, int] = (1, 1)
+    stack: tuple[int, int] = (UNLIMITED, UNLIMITED)
+    opener: tuple[int, ...] = (0,) * MAX_STREETS
+    fixed_raise: tuple[int, ...] = (0,) * MAX_STREETS
+    max_raises: tuple[int, ...] = (UNLIMITED,) * MAX_STREETS
+    cap: tuple[int, ...] = (UNLIMITED,) * MAX_STREETS
+    rising_minimum: bool = False
+    bet_or_quit: bool = False
+    high_must_bet: bool = False
+    second_unseen: bool = False
+
+    @property
+    def streets(self) -> int:
+        return len(self.board_cards)
+
+    @property
+    def ranks(self) -> int:
+        return len(self.rank_names)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the whole game tree can be walked."""
+        return self.hole_cards == 1
+
+    @property
+    def profit_unit(self) -> str:
+        return "antes" if self.is_small else "big blinds"
+
+    def with_stack(self, big_blinds: int) -> "Game":
+        """Return this game with other stacks. A game without stacks stays as it is."""
+        if self.stack[0] == UNLIMITED:
+            return self
+        return dataclasses.replace(self, stack=(big_blinds * self.unit,) * 2)
+
+    @property
+    def rules(self) -> Record:
+        """The record that the compiled steps take. It is shared, so do not change it."""
+        return _rules(self)
+
+
+@functools.lru_cache(maxsize=256)
+def _rules(game: Game) -> Record:
+    rules = new_record(RULES)
+    for name in RULES.names or ():
+        value = getattr(game, name)
+        if isinstance(value, tuple):
+            rules[name][: len(value)] = value
+        else:
+            rules[name] = value
+    return rules

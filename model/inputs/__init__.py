@@ -1,0 +1,1 @@
+"""What users type and save: players, rosters, policy tables and edge lists."""

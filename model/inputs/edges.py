@@ -1,0 +1,79 @@
+"""An edge list: two players a row, by name."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from ...agents.errors import InputError, log, nearest, shown
+from .files import decode
+from .players import checked_name
+from .sheets import HEADER_WITHIN, Line, readings, squeezed
+
+_HEADERS = ({"source", "target"}, {"from", "to"}, {"player", "opponent"})
+
+
+def read_edges(data: bytes, name: str, players: Sequence[str]) -> list[tuple[int, int]]:
+    """Return the distinct links in a file, as sorted pairs of places in `players`."""
+    index = {player: place for place, player in enumerate(players)}
+    lines = _best_reading(data, name, index)
+    columns, lines = _below_header(lines, index, name)
+    edges = set()
+    for number, cells in lines:
+        ends = [cells[column] if column < len(cells) else "" for column in columns]
+        if not all(ends):
+            raise InputError(f"{name}, row {number} needs two players, and has {shown(cells)}.")
+        first, second = (_place(end, index, f"{name}, row {number}") for end in ends)
+        if first == second:
+            raise InputError(f"{name}, row {number} links {ends[0]!r} to itself.")
+        edges.add((min(first, second), max(first, second)))
+    if not edges:
+        raise InputError(f"{name} has no links. Each row names two players, such as {players[0]!r}.")
+    if any(sum(map(bool, cells)) > 2 for _, cells in lines):
+        log.warning("%s: other columns are ignored. Links have no weight or direction.", name)
+    return sorted(edges)
+
+
+def _best_reading(data: bytes, name: str, index: dict[str, int]) -> list[Line]:
+    ways = readings(data, name)
+    if not data.startswith(b"PK"):  # networkx separates with spaces
+        rows = enumerate((line.split() for line in decode(data, name).split("\n")), 1)
+        ways.append((n, cells) for n, cells in rows if cells and not cells[0].startswith("#"))
+    best: tuple[tuple[int, int], list[Line], Iterator[Line]] = ((-1, 0), [], iter(()))
+    for lines in ways:
+        head = list(itertools.islice(lines, HEADER_WITHIN))
+        named = sum(cell in index for _, cells in head for cell in cells)
+        if (score := (named, sum(len(cells) > 1 for _, cells in head))) > best[0]:
+            best = score, head, lines
+    return [*best[1], *best[2]]
+
+
+def _below_header(
+    lines: list[Line], index: dict[str, int], name: str
+) -> tuple[list[int], list[Line]]:
+    """Return the two columns of players, and the rows from the first that names one."""
+    for start, (_, cells) in enumerate(lines):
+        words = [squeezed(cell) for cell in cells]
+        for header in _HEADERS:
+            if header <= set(words):
+                body = [line for line in lines[start + 1 :] if line[1] != cells]
+                return [words.index(word) for word in sorted(header)], body
+        if any(cell in index for cell in cells):
+            if start:
+                log.warning("%s: rows above row %d are taken as headings.", name, lines[start][0])
+            return _first_two(cells), lines[start:]
+    return [0, 1], lines[-1:]
+
+
+def _first_two(cells: list[str]) -> list[int]:
+    first = next(column for column, cell in enumerate(cells) if cell)
+    return [first, first + 1]
+
+
+def _place(cell: str, index: dict[str, int], where: str) -> int:
+    if cell in index:
+        return index[cell]
+    try:
+        return index[checked_name(cell)]
+    except (KeyError, InputError):
+        guess = nearest(cell, itertools.islice(index, 2000))
+        hint = f"Did you mean {guess!r}?" if guess else f"Names are like {next(iter(index))!r}."
+        raise InputError(f"{where}: there is no player {shown(cell)}. {hint}") from None

@@ -1,0 +1,77 @@
+"""Reading users' files: once, within a size limit, and in the encodings that people save."""
+
+import codecs
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from ...agents.errors import InputError, log, shown
+
+MAX_FILE_BYTES = 50_000_000
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
+
+
+class Files:
+    """The files that settings name, each read once and then carried along as bytes.
+
+    So a run sees one version of each, and its workers need no shared file system.
+    """
+
+    def __init__(self, folder: Path | None = None, contents: Mapping[str, bytes] | None = None):
+        self.folder = (folder or Path()).absolute()
+        self.contents = dict(contents or {})
+
+    def read(self, name: str) -> bytes:
+        """Return the bytes of a file, named relative to `folder`."""
+        if name not in self.contents:
+            path = self.folder / (Path.home() / name[2:] if name.startswith("~/") else name)
+            self.contents[name] = read_bytes(path)
+        return self.contents[name]
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Return a file's bytes, or an error that says why not."""
+    try:
+        with path.open("rb") as file:
+            data = b"" if path.stat().st_size > limit else file.read(limit + 1)
+        too_large = max(len(data), path.stat().st_size) > limit
+    except FileNotFoundError:
+        raise InputError(f"There is no file {path}. Check its name and folder.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except ValueError:
+        raise InputError(f"{shown(str(path))} is not a file name.") from None
+    if too_large:
+        raise InputError(f"{path} is larger than the limit of {limit / 1e6:g} MB.")
+    return data
+
+
+def decode(data: bytes, name: str) -> str:
+    """Return a file's text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
+    encoding = next((codec for bom, codec in _BOMS if data.startswith(bom)), "utf-8")
+    if encoding == "utf-8" and len(head := data[:200]) > 3:
+        # UTF-16 without its mark shows as a zero in every other byte.
+        for start, codec in ((1, "utf-16-le"), (0, "utf-16-be")):
+            if head[start::2].count(0) > 0.4 * len(head) and 0 not in head[1 - start :: 2]:
+                encoding = codec
+    try:
+        text, guessed = data.decode(encoding), False
+    except UnicodeDecodeError:
+        text, guessed = data.decode("cp1252", errors="replace"), True
+    if _CONTROL.search(text):
+        raise InputError(f"{name} is not a text file. Save it as plain text, in UTF-8.")
+    if guessed:
+        log.warning(
+            "%s is not UTF-8, so it was read as Windows-1252. "
+            "If names look wrong, save it as UTF-8.",
+            name,
+        )
+    text = text.replace("\ufeff", "").rstrip("\x1a")
+    return re.sub(r"\r*\n|\r", "\n", text)

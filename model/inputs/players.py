@@ -1,0 +1,137 @@
+"""From what a user wrote, such as `confidence=0.1,bluff=1/3` or `caller`, to a player."""
+
+import dataclasses
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ...agents.errors import InputError, shown, unknown
+from ...agents.player import Player
+from ...agents.rule import Rule
+from ...agents.rules import RULES
+from ...agents.rules.custom import rule_from_function, rule_from_source
+from ...agents.rules.fixed import FIXED
+from ...agents.rules.table import NASH, TABLE
+from ..exact.equilibrium import equilibrium
+from ..exact.tree import tree_of
+from ..games import require_small
+from ..games.game import Game
+from .files import Files, decode
+from .policies import policy_from_file, policy_from_mapping, table_rows
+
+DEFAULT_RULE = "truncnorm"
+NAMED = ("ideal", "nash", *FIXED)
+MAX_NAME = 200
+
+#: A built-in rule's name, "file.py:function", or a function.
+RuleLike = str | Rule | Callable[..., None]
+#: A named player, text such as "confidence=0.1,rule=utility", or the same as a mapping.
+PlayerLike = str | Mapping[str, Any]
+
+
+def parse_player(text: str) -> dict[str, str]:
+    """Return the keys and values of a PLAYER, without checking them."""
+    if "=" not in text:
+        if text.strip().lower() not in NAMED:
+            raise InputError(
+                f"{unknown('player', text, NAMED)} Or give traits, as in confidence=0.1,bluff=1/3."
+            )
+        return {"play": text.strip().lower()}
+    entry: dict[str, str] = {}
+    for part in filter(str.strip, text.split(",")):
+        key, equals, value = (piece.strip() for piece in part.partition("="))
+        key = re.sub(r"[-\s]+", "_", key.lower())
+        if not equals:
+            raise InputError(
+                f"{shown(part)} in the player {shown(text)} is not KEY=VALUE. Commas separate "
+                "traits and decimals take a point, as in confidence=0.1,bluff=1/3."
+            )
+        if key in entry:
+            raise InputError(f"The player {shown(text)} gives {key} twice.")
+        entry[key] = value
+    return entry
+
+
+def read_rule(given: Any, files: Files) -> Rule:
+    """Return the rule that is named or given. Naming a rule file runs its code."""
+    if isinstance(given, Rule) or callable(given):
+        return given if given in RULES.values() else rule_from_function(given)
+    if isinstance(given, str):
+        if given.strip().lower() in RULES:
+            return RULES[given.strip().lower()]
+        file, _, function = given.strip().rpartition(":")
+        if file.endswith(".py"):
+            return rule_from_source(decode(files.read(file), file), file, function)
+    raise InputError(f"{unknown('rule', given, RULES)} Or name your own, as my_rules.py:function.")
+
+
+class PlayerReader:
+    """Makes the players of one game. `rule` is for those that name none, and for `ideal`."""
+
+    def __init__(self, game: Game, files: Files, rule: RuleLike = DEFAULT_RULE) -> None:
+        self.game, self.files = game, files
+        self.rule = read_rule(rule, files)
+
+    def read(self, given: PlayerLike) -> Player:
+        """Return the player that text or a mapping describes."""
+        if not isinstance(given, str | Mapping):
+            raise InputError(
+                f"{shown(given)} is not a player. Give a name such as 'caller', or traits."
+            )
+        entry: dict[str, Any] = parse_player(given) if isinstance(given, str) else dict(given)
+        name = checked_name(entry.pop("name")) if "name" in entry else None
+        if name in NAMED and not entry:
+            entry["play"] = name
+        if "play" in entry or "table" in entry:
+            player = self._without_traits(entry)
+        else:
+            rule = self.rule_for(entry.pop("rule", None))
+            player = Player.from_traits(rule, entry, name)
+            if name is None and rule is not self.rule:
+                name = f"{player.name} {rule.name}"
+        if name in NAMED[:2] and player.behaviour != self._named(name).behaviour:
+            raise InputError(f"The name {name!r} belongs to the benchmark. Pick another.")
+        return player if name in (None, player.name) else dataclasses.replace(player, name=name)
+
+    def rule_for(self, given: Any) -> Rule:
+        """Return the rule that a player names, or the default if it names none."""
+        return self.rule if given is None else read_rule(given, self.files)
+
+    def _without_traits(self, entry: dict[str, Any]) -> Player:
+        key = "play" if "play" in entry else "table"
+        given = entry.pop(key)
+        if entry:
+            raise InputError(f"A player with {key} cannot also have {', '.join(map(str, entry))}.")
+        return self._named(given) if key == "play" else self._table(given)
+
+    def _named(self, name: Any) -> Player:
+        if name not in NAMED:
+            raise unknown("named player", name, NAMED)
+        if name == "ideal":
+            return Player.from_traits(self.rule, {}, name)
+        if name == "nash":
+            require_small(self.game, "The nash player", "the benchmark is ideal")
+            rows = table_rows(tree_of(self.game), equilibrium(self.game)[1])
+            return Player(name, NASH, table=rows)
+        return Player(name, FIXED[name])
+
+    def _table(self, given: Any) -> Player:
+        require_small(self.game, "A table of probabilities", "give traits or a rule of your own")
+        tree = tree_of(self.game)
+        if isinstance(given, Mapping):
+            name, policy = "table", policy_from_mapping(tree, given)
+        else:
+            name = str(given)
+            policy = policy_from_file(tree, self.files.read(name), name)
+        return Player(name, TABLE, table=table_rows(tree, policy))
+
+
+def checked_name(given: object) -> str:
+    """Return a player's name, trimmed and in one Unicode form, so that equal names are equal."""
+    if isinstance(given, bool) or not isinstance(given, str | int):
+        raise InputError(f"name = {shown(given)} is not text.")
+    name = " ".join(unicodedata.normalize("NFC", str(given)).split())
+    if not 0 < len(name) <= MAX_NAME or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
+        raise InputError(f"name = {shown(given)} must be 1 to {MAX_NAME} printable characters.")
+    return name

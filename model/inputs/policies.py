@@ -1,0 +1,104 @@
+"""Explicit tables of probabilities, for players of the small games."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.errors import InputError, located, shown, unknown
+from ...agents.rules.table import ROW
+from ...agents.traits import Trait
+from ..exact.tree import Information, Tree, kind_of
+from .sheets import number_text, read_sheet
+
+#: Enough for 0.333 three times, but not for a slip of the pen.
+SUM_TOLERANCE = 1.001e-3
+_PROBABILITY = Trait(0, 0, 1)
+# Either word for an action will do, wherever it stands.
+_KINDS = {"fold": 0, "check": 1, "call": 1, "bet": 2, "raise": 2}
+
+#: Where it stands (for messages), the state, the action and its probability.
+Entry = tuple[str, str, str, object]
+
+
+def table_rows(tree: Tree, policy: NDArray[np.float64]) -> NDArray[Any]:
+    """Return a policy as the sorted rows that a table player looks up."""
+    rows = np.zeros(len(policy), ROW)
+    rows["information"] = tree.views["information"]
+    rows["fold"], rows["call"], rows["bet"] = policy.T
+    return np.sort(rows, order="information")
+
+
+def policy_from_file(tree: Tree, data: bytes, name: str) -> NDArray[np.float64]:
+    """Read `state, action, probability` rows, or a row a state with a column for each action."""
+    sheet = read_sheet(data, name, ["state", "action", "probability", *_KINDS], least=2)
+    by_row = "action" in sheet.columns
+    for column in ("state", "probability") if by_row else ("state",):
+        if column not in sheet.columns:
+            raise InputError(f"{name} has no {column} column. It needs state, action, probability.")
+
+    def entries() -> Iterator[Entry]:
+        for number, row in sheet.rows:
+            cells = {word: row[word] for word in _KINDS if row.get(word)}
+            for word, cell in ({row["action"]: row["probability"]} if by_row else cells).items():
+                yield f"{name}, row {number}", row["state"], word, cell
+
+    return _policy(tree, entries(), name)
+
+
+def policy_from_mapping(tree: Tree, table: Mapping[Any, Any]) -> NDArray[np.float64]:
+    """Read `{state: {action: probability}}`."""
+    for state, chances in table.items():
+        if not isinstance(chances, Mapping):
+            raise InputError(
+                f"table: {shown(state)} needs its actions' chances, such as {{ bet = 1 }}."
+            )
+    entries = (("table", str(s), str(a), p) for s, row in table.items() for a, p in row.items())
+    return _policy(tree, entries, "table")
+
+
+def _key(label: str) -> str:
+    return " ".join(label.casefold().replace(":", " ").replace("/", " / ").split())
+
+
+def _policy(tree: Tree, entries: Iterable[Entry], name: str) -> NDArray[np.float64]:
+    index_of = {_key(state.label): index for index, state in enumerate(tree.states)}
+    policy = np.full((len(tree.states), 3), np.nan)
+    for where, label, word, value in entries:
+        with located(where):
+            if _key(label) not in index_of:
+                raise unknown(f"state of {tree.game.name}:", label, (s.label for s in tree.states))
+            index = index_of[_key(label)]
+            _enter(policy[index], tree.states[index], word.casefold(), value)
+
+    for row, state in zip(policy, tree.states, strict=True):
+        if np.isnan(row).all() and len(state.sequences) == 1:
+            row[kind_of(*state.sequences)] = 1
+    missing = [s.label for s, row in zip(tree.states, policy, strict=True) if np.isnan(row).all()]
+    if missing:
+        raise InputError(
+            f"{name} misses {len(missing)} of the {len(policy)} states of {tree.game.name}, such "
+            f"as {', '.join(map(repr, missing[:3]))}. For a whole table to edit, run: "
+            f"blufflab solve {tree.game.name} --to policy.csv"
+        )
+    totals = np.nansum(policy, axis=1)
+    for total, state in zip(totals, tree.states, strict=True):
+        if abs(total - 1) > SUM_TOLERANCE:
+            raise InputError(
+                f"{name}: the probabilities of state {state.label!r} sum to {total:g}, not to 1. "
+                f"Its actions are {', '.join(state.actions)}, and a third is written 1/3."
+            )
+    return np.asarray(np.nan_to_num(policy) / totals[:, None])
+
+
+def _enter(row: NDArray[np.float64], state: Information, word: str, value: object) -> None:
+    text = number_text("probability", value) if isinstance(value, str) else value
+    probability = _PROBABILITY.checked("probability", text)
+    if word in _KINDS and probability == 0 and word not in state.actions:
+        return
+    if _KINDS.get(word) not in map(kind_of, state.sequences):
+        raise unknown(f"action in state {state.label!r}:", word, state.actions)
+    if not np.isnan(row[_KINDS[word]]):
+        raise InputError(f"{word} in state {state.label!r} is given twice.")
+    row[_KINDS[word]] = probability

@@ -1,0 +1,87 @@
+"""A roster: a table of players, in CSV or xlsx."""
+
+import re
+
+from ...agents.errors import InputError, located, nearest
+from ...agents.player import Player
+from ...agents.rules import RULES
+from ...agents.traits import TRAITS
+from .players import NAMED, PlayerReader
+from .sheets import Sheet, number_text, read_sheet, squeezed
+
+_DESCRIBING = ("name", "rule", "play", "table")
+_SUMMARIES = {"total", "totals", "sum", "grandtotal", "subtotal"}
+
+
+def read_roster(name: str, reader: PlayerReader, limit: int) -> list[Player]:
+    """Return the players in a roster file, of which there may be `limit`."""
+    data = reader.files.read(name)
+    traits = [*reader.rule.traits, *(trait for rule in RULES.values() for trait in rule.traits)]
+    sheet = read_sheet(data, name, list(dict.fromkeys([*_DESCRIBING, *traits])))
+    if len(sheet.rows) > limit:
+        raise InputError(f"{name} has {len(sheet.rows):,} rows. The limit is {limit:,} players.")
+    # Users' rules bring columns of their own.
+    for rule in {row.get("rule", "") for _, row in sheet.rows}:
+        if ".py:" in rule:
+            traits += reader.rule_for(rule).traits
+    traits = list(dict.fromkeys(traits))
+    if any(squeezed(other) in map(squeezed, traits) for other in sheet.others):
+        sheet = read_sheet(data, name, [*_DESCRIBING, *traits])
+    _check_header(sheet, traits)
+    sheet.note_others()
+
+    players: dict[str, tuple[int, Player]] = {}
+    for number, row in sheet.rows:
+        with located(f"{name}, row {number}"):
+            player = reader.read(_entry(row, reader))
+            if player.name in players:
+                earlier = players[player.name][0]
+                raise InputError(f"the name {player.name!r} is also in row {earlier}. Change one.")
+        players[player.name] = number, player
+    if not players:
+        raise InputError(f"{name} has a header but no players.")
+    return [player for _, player in players.values()]
+
+
+def _check_header(sheet: Sheet, traits: list[str]) -> None:
+    """Refuse a heading that was probably meant as a trait, since ignoring it would mean 0."""
+    for heading in sheet.others:
+        word = squeezed(heading)
+        for column in (*traits, "rule"):
+            wanted = squeezed(column)
+            if column in sheet.columns:
+                meant = wanted not in word and nearest(word, [wanted], 0.85)
+            else:
+                starts = wanted[:4] in re.split(r"[\W_]+", heading.lower())  # as in "risk level"
+                part = starts or (len(word) > 3 and word in wanted)
+                meant = part or wanted in word or nearest(word, [wanted], 0.76)
+            if meant:
+                raise InputError(
+                    f"{sheet.name}: the column {heading!r} looks like {column!r}. "
+                    "Rename it to that, or to something unlike it to have it ignored."
+                )
+    if not set(sheet.columns) - {"name"}:
+        raise InputError(f"{sheet.name} has no column of traits. Add any of: {', '.join(TRAITS)}.")
+
+
+def _entry(row: dict[str, str], reader: PlayerReader) -> dict[str, str]:
+    entry = {column: cell for column, cell in row.items() if cell}
+    if squeezed(entry.get("name", "")) in _SUMMARIES:
+        raise InputError(f"{entry['name']!r} looks like a row of totals. Delete or rename it.")
+    if entry.get("rule", "").lower() in NAMED:  # as in an exported ranking
+        entry["play"] = entry.pop("rule")
+    if "play" in entry:
+        entry["play"] = entry["play"].lower()
+    elif "table" not in entry and (set(entry) != {"name"} or entry["name"] not in NAMED):
+        for trait in TRAITS:
+            if trait in row and trait not in entry:
+                raise InputError(
+                    f"{trait} is empty. Write 0 for no bias, or delete the row if it is no player."
+                )
+        rule = reader.rule_for(entry.get("rule"))
+        for trait, cell in entry.items():
+            if trait in rule.traits:
+                if rule.traits[trait].high >= 1000 and re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
+                    raise InputError(f"{trait} = {cell!r} can be read two ways. Use no comma.")
+                entry[trait] = number_text(trait, cell)
+    return entry

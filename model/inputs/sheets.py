@@ -1,0 +1,142 @@
+"""Tables as people save them, in CSV or xlsx: with any separator, title rows and empty rows."""
+
+import csv
+import datetime
+import io
+import itertools
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from ...agents.errors import InputError, log, nearest, require
+from .files import MAX_FILE_BYTES, decode
+
+HEADER_WITHIN = 50  # rows that are not empty
+_DECIMAL_COMMA = re.compile(r"[^\d,.]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?")
+_DATE = re.compile(r"\d{1,2}[-. ]+[^\W\d]{3,9}\.?|[^\W\d]{3,9}[-. ]\d{1,2}|\d+[-/.]\d+[-/.]\d+.*")
+
+Line = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows below a header: each one's number in the file, and its cells by known column."""
+
+    name: str
+    columns: list[str]
+    others: list[str]  # the headings that are not known
+    rows: list[tuple[int, dict[str, str]]]
+
+    def note_others(self) -> None:
+        if self.others:
+            log.warning("%s: these columns are ignored: %s.", self.name, ", ".join(self.others))
+
+
+def squeezed(heading: str) -> str:
+    """Return only the letters and digits of a heading, in lower case."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def read_sheet(data: bytes, name: str, known: Collection[str], least: int = 1) -> Sheet:
+    """Return the table under the row that names the most `known` columns, at least `least`."""
+    spellings = {squeezed(column): column for column in known}
+
+    def likeness(cells: list[str]) -> tuple[int, int]:
+        near = sum(nearest(squeezed(cell), spellings, 0.8) is not None for cell in cells[:100])
+        return near, sum(squeezed(cell) in spellings for cell in cells)
+
+    best: tuple[tuple[int, int], list[Line], Iterator[Line]] = ((0, 0), [], iter(()))
+    for lines in readings(data, name):
+        head = list(itertools.islice(lines, HEADER_WITHIN))
+        for index, (_, cells) in enumerate(head):
+            if (score := likeness(cells)) > best[0]:
+                best = score, head[index:], lines
+    if best[0][0] < least:
+        raise InputError(
+            f"{name} has no header row. Its first row should name columns among: "
+            f"{', '.join(known)}."
+        )
+    (_, header), *body = itertools.chain(best[1], best[2])
+    columns = [spellings.get(squeezed(heading)) for heading in header]
+    for column in known:
+        if columns.count(column) > 1:
+            raise InputError(f"{name} has the column {column!r} twice. Keep one.")
+    rows = []
+    for number, cells in body:
+        if len(cells) > len(header) and any(cells[len(header) :]):
+            raise InputError(
+                f"{name}, row {number} has more cells than the header's {len(header)}. Put quotes "
+                "around a name or number that holds a comma, or separate cells with semicolons."
+            )
+        if cells != header:
+            row = itertools.zip_longest(columns, cells, fillvalue="")
+            rows.append((number, {column: cell for column, cell in row if column}))
+    others = [text for text, column in zip(header, columns, strict=True) if text and not column]
+    return Sheet(name, [column for column in columns if column], others, rows)
+
+
+def readings(data: bytes, name: str) -> list[Iterator[Line]]:
+    """Return the ways to read a file into rows: one for each separator, or each worksheet."""
+    if data.startswith(b"PK\x03\x04"):
+        return [_filled(enumerate(rows, 1)) for rows in _worksheets(data, name)]
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{name} is in Excel's old format. Save it as xlsx or CSV.")
+    text = decode(data, name)
+    if not text.strip():
+        raise InputError(f"{name} is empty.")
+    return [_filled(_separated(text, name, separator)) for separator in ",;\t|"]
+
+
+def number_text(column: str, cell: str) -> str:
+    """Return a cell ready for `parse_number`, with a decimal comma made a point."""
+    if _DATE.fullmatch(cell):
+        raise InputError(
+            f"{column} = {cell!r} is a date. A spreadsheet turns a fraction such as 1/3 into one: "
+            "type it as =1/3 there."
+        )
+    return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
+
+
+def _separated(text: str, name: str, separator: str) -> Iterator[Line]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"{name}, row {reader.line_num} cannot be read: {error}.") from None
+
+
+def _filled(lines: Iterator[Line]) -> Iterator[Line]:
+    for number, raw in lines:
+        # An apostrophe before =, +, - or @ is how a CSV file keeps text from becoming a formula.
+        cells = [re.sub(r"^'(?=[-=+@])", "", cell.replace("\u200b", "").strip()) for cell in raw]
+        comment = bool(cells) and cells[0].startswith("#") and not any(cells[1:])
+        if any(cells) and not comment:
+            yield number, cells
+
+
+def _worksheets(data: bytes, name: str) -> list[list[list[str]]]:
+    import zipfile
+
+    openpyxl = require("openpyxl", "office", f"Reading {name}")
+    try:
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        if unpacked > 10 * MAX_FILE_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_FILE_BYTES // 100_000} MB")
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for sheet in sheets:
+            sheet.reset_dimensions()  # Some programs state a wrong size.
+        filled = [[[_text(cell) for cell in row] for row in sheet.values] for sheet in sheets]
+    except Exception as error:  # A damaged workbook fails in many ways.
+        raise InputError(f"{name} is not a readable xlsx workbook: {error}.") from None
+    if sum(any(map(any, rows)) for rows in filled) > 1:
+        log.warning("%s has several worksheets. The first with the best header is read.", name)
+    return filled
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, datetime.date):
+        return cell.isoformat()
+    return "" if cell is None else str(cell)

@@ -1,0 +1,102 @@
+"""From sums by independent unit to measures with their standard errors and intervals."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+CONFIDENCE_LEVEL = 0.95
+MIN_UNITS = 5
+MIN_DEALS = 500
+
+Array = NDArray[np.float64]
+#: For each name in `TOTALS`, an array `[row, unit]`.
+Sums = Mapping[str, Array]
+
+
+class Ratio(NamedTuple):
+    numerator: str
+    denominator: str = "hands"
+    low: float = -np.inf
+    high: float = np.inf
+
+
+RATIOS = {
+    "profit": Ratio("winnings"),
+    "hands_won": Ratio("wins", low=0, high=1),
+    "showdowns": Ratio("showdown_hands", low=0, high=1),
+    "tendency": Ratio("lean", "actions", low=-1, high=1),
+}
+MEASURES = ["profit", "profit_sd", "hands_won", "showdowns", "tendency"]
+
+
+def influence(sums: Sums, measure: str) -> tuple[Array, Array]:
+    """Return each row's estimate, and `[row, unit]`: how much each unit pulls it.
+
+    The pulls of a row sum to 0. To first order an estimate's error is a sum of independent
+    pulls, which gives its standard error, and that of any difference on the same units.
+    """
+    if measure == "profit_sd":
+        mean, mean_pulls = influence(sums, "profit")
+        square, square_pulls = _ratio(sums["squares"], sums["hands"])
+        sd = np.sqrt(np.maximum(square - mean**2, 0))
+        pulls = square_pulls - 2 * mean[:, None] * mean_pulls
+        return sd, pulls / (2 * np.where(sd > 0, sd, np.inf))[:, None]
+    return _ratio(sums[RATIOS[measure].numerator], sums[RATIOS[measure].denominator])
+
+
+def _ratio(numerators: Array, denominators: Array) -> tuple[Array, Array]:
+    total = denominators.sum(axis=1)
+    total = np.where(total > 0, total, np.nan)
+    estimate = numerators.sum(axis=1) / total
+    return estimate, (numerators - estimate[:, None] * denominators) / total[:, None]
+
+
+def standard_error(pulls: Array, units: Any) -> Array:
+    """Return the standard error from each row's pulls, or NaN with too few units."""
+    enough = np.where(np.asarray(units) >= MIN_UNITS, units, np.nan)
+    return np.asarray(np.sqrt((pulls**2).sum(axis=-1) * enough / (enough - 1)))
+
+
+def with_interval(name: str, estimate: Any, error: Any, units: Any) -> dict[str, Array]:
+    """Return the columns `name`, `name_se`, `name_low` and `name_high`, by Student's t."""
+    margin = error * stdtrit(np.maximum(np.asarray(units) - 1, 1), (1 + CONFIDENCE_LEVEL) / 2)
+    low, high = estimate - margin, estimate + margin
+    return {name: estimate + 0.0, f"{name}_se": error, f"{name}_low": low, f"{name}_high": high}
+
+
+def units_of(sums: Sums) -> NDArray[np.int64]:
+    """Return the number of units in which each row played."""
+    return np.asarray((sums["hands"] > 0).sum(axis=1))
+
+
+def estimate(sums: Sums, measure: str, exact: bool, name: str | None = None) -> dict[str, Array]:
+    """Return a measure's four columns, under `name` if that is given."""
+    value, pulls = influence(sums, measure)
+    name, units = name or measure, units_of(sums)
+    error = 0 * np.abs(value) if exact else standard_error(pulls, units)
+    columns = with_interval(name, value, error, units)
+    low, high = RATIOS[measure][2:] if measure in RATIOS else (0, np.inf)
+    for end in (f"{name}_low", f"{name}_high"):
+        columns[end] = np.clip(columns[end], low, high)
+    return columns
+
+
+def cautions(independent_unit: str, units: int, deals: float | None) -> list[str]:
+    """Return what a reader must know about estimates from so many units and deals a pairing."""
+    if independent_unit == "exact":
+        return []
+    if units < MIN_UNITS:
+        more = "hands" if independent_unit == "block" else f"{independent_unit}s"
+        return [
+            f"No intervals: they need {MIN_UNITS} independent units, here {independent_unit}s, "
+            f"and there {'is' if units == 1 else 'are'} {units}. Use more {more}."
+        ]
+    if deals is not None and deals < MIN_DEALS:
+        return [
+            f"Only {deals:,.0f} deals a pairing. Winnings have heavy tails, so below {MIN_DEALS} "
+            "the intervals may be too narrow."
+        ]
+    return []
