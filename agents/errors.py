@@ -34,7 +34,7 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from error.__cause__
+        raise InputError(f"{place}: {error}" if place else error) from error.__cause__
 
 
 def shown(value: object) -> str:

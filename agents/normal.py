@@ -24,7 +24,9 @@ def _special(name: str) -> Any:
     )
     address = get_cython_function_address(cython_special.__name__, exported)
     llvmlite.binding.add_symbol(f"blufflab_{name}", address)
-    return numba.types.ExternalFunction(f"blufflab_{name}", numba.float64(numba.float64, numba.intc))
+    return numba.types.ExternalFunction(
+        f"blufflab_{name}", numba.float64(numba.float64, numba.intc)
+    )
 
 
 log_ndtr = _special("log_ndtr")  # ln Φ(z)

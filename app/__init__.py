@@ -1,0 +1,1 @@
+"""Front doors: the command line, the browser page and the learning environments."""

@@ -43,7 +43,9 @@ def action_curves(game: Game, players: Sequence[Player]) -> pd.DataFrame:
 def _small(game: Game) -> tuple[list[str], NDArray[Any]]:
     views = tree_of(game).views
     opening = (views["seat"] == 0) & (views["to_call"] == 0)
-    answering = (views["seat"] == 1) & (views["to_call"] > 0) & (views["pot"] == 2 + views["to_call"])
+    answering = (
+        (views["seat"] == 1) & (views["to_call"] > 0) & (views["pot"] == 2 + views["to_call"])
+    )
     views = views[(views["street"] == 0) & (opening | answering)]
     return [SITUATIONS[seat] for seat in views["seat"]], views
 
@@ -65,5 +67,9 @@ def _river(game: Game) -> tuple[list[str], NDArray[Any]]:
     first = seen.copy()
     act(raising=True)
     views = np.repeat(np.array([first, seen], VIEW), len(STRENGTHS))
-    views["strength"], views["potential"], views["information"] = np.tile(STRENGTHS, 2), math.nan, -1
+    views["strength"], views["potential"], views["information"] = (
+        np.tile(STRENGTHS, 2),
+        math.nan,
+        -1,
+    )
     return [situation for situation in SITUATIONS for _ in STRENGTHS], views

@@ -63,6 +63,13 @@ def explain(
     table = pd.DataFrame(rows)
     title = f"{lineup.players[0].name} with {cards.strip()} in {game}"
     table.attrs = {"title": title, "notes": []}
+    if not played.is_small:
+        facts = table.iloc[0].drop(["action", "amount", "probability"]).dropna()
+        told = (f"{key.replace('_', ' ')} {value:.4g}" for key, value in facts.items())
+        table.attrs["title"] += f": {', '.join(told)}"
+        table.attrs["show"] = ["action", "amount", "probability"]
+    else:
+        table.attrs["show"] = [name for name in table if name != "potential"]
     return table
 
 
@@ -139,7 +146,8 @@ def _small_views(
     fitting = [
         ({"state": state.label}, state.seen.copy())
         for state in states
-        if (state.card.lower(), state.board.lower()) == (hole.strip().lower(), board.strip().lower())
+        if (state.card.lower(), state.board.lower())
+        == (hole.strip().lower(), board.strip().lower())
         and pot in (None, state.seen["pot"])
         and to_call in (None, state.seen["to_call"])
     ]

@@ -73,7 +73,9 @@ def explained(error: pydantic.ValidationError, root: type[Section], prefix: str 
         return unknown(kind, place[-1], section.model_fields)
     if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
         return InputError(f"{key}: {cause}" if key else str(cause))
-    reason = problem["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
+    reason = (
+        problem["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
+    )
     if problem["type"] in ("model_type", "dict_type"):
         reason = "should be a table of keys and values"
     return InputError(f"{key} = {shown(problem['input'])} {reason[0].lower()}{reason[1:]}.")

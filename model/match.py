@@ -51,10 +51,11 @@ class Match:
             | {"seed": settings.seed}
         )
         deals = settings.hands / (2 if settings.duplicate else 1)
-        played = "exact" if settings.exact else f"{settings.hands:,} hands"
+        played = "exact values" if settings.exact else f"{settings.hands:,} hands"
         table.attrs = {
-            "title": f"{player.name} against {opponent.name} in {settings.game}, {played}",
+            "title": f"{player.name} against {opponent.name} in {settings.game}",
             "notes": cautions(settings.independent_unit, int(units_of(sums)[0]), deals),
+            "show": MEASURES,
             "seed": settings.seed,
             "sample": played,
         }

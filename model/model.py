@@ -65,7 +65,9 @@ class PokerModel(mesa.Model):  # type: ignore[misc]
             for id, player in enumerate(self.founders)
         ]
         self.links = settings.cast.links(replicate) if settings.pairing == "network" else None
-        self._neighbours = None if self.links is None else neighbours_of(self.links, len(self.field))
+        self._neighbours = (
+            None if self.links is None else neighbours_of(self.links, len(self.field))
+        )
         self.dealer = Dealer(settings, replicate, self.founders, self.links)
         #: Who was born after the last round.
         self.newborn: list[Birth] = []
@@ -141,7 +143,9 @@ def _settings(experiment: Settings | None, rng: Any, keys: dict[str, Any]) -> Se
     if rng is not None:
         if keys.get("seed") is not None:
             raise InputError("Give rng or seed, not both.")
-        drawn = isinstance(rng, np.random.Generator | np.random.SeedSequence | np.random.BitGenerator)
+        drawn = isinstance(
+            rng, np.random.Generator | np.random.SeedSequence | np.random.BitGenerator
+        )
         keys["seed"] = int(np.random.default_rng(rng).integers(MAX_SEED)) if drawn else rng
     elif keys.get("seed") is None:
         keys.pop("seed", None)

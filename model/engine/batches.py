@@ -67,7 +67,9 @@ def shared_batches(lineup: Lineup, seats: Seats, current: Record, units: Units) 
     tables, size = tables_for(lineup.game), len(lineup.players)
     columns = np.zeros((size, size, 2), np.int32)
     columns[..., 0] = NO_PAIRING
-    columns[seats[:, 0], seats[:, 1], 0] = columns[seats[:, 1], seats[:, 0], 0] = np.arange(len(seats))
+    columns[seats[:, 0], seats[:, 1], 0] = columns[seats[:, 1], seats[:, 0], 0] = np.arange(
+        len(seats)
+    )
     columns[seats[:, 1], seats[:, 0], 1] = 1
 
     def play(tile: Seats, stretches: NDArray[Any]) -> NDArray[Any]:

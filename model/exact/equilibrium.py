@@ -64,7 +64,9 @@ def _shortest_optimal_plan(tree: Tree, seat: int) -> tuple[float, NDArray[np.flo
 
     equal, targets = np.vstack([equal, guarantee]), np.append(targets, -best.fun)
     at_most = np.vstack([at_most, -np.eye(size + duals)[:size]])
-    point = _refined(_least_norm(at_most[:-size], equal, targets, size), at_most, equal, targets, size)
+    point = _refined(
+        _least_norm(at_most[:-size], equal, targets, size), at_most, equal, targets, size
+    )
     return float(-best.fun / scale), np.where(point[:size] < SLACK, 0.0, point[:size])
 
 
@@ -100,7 +102,11 @@ def _least_norm(
 
 
 def _refined(
-    point: NDArray[Any], at_most: NDArray[Any], equal: NDArray[Any], targets: NDArray[Any], size: int
+    point: NDArray[Any],
+    at_most: NDArray[Any],
+    equal: NDArray[Any],
+    targets: NDArray[Any],
+    size: int,
 ) -> NDArray[np.float64]:
     """Solve again with the binding constraints as equations, to remove the solver's tolerances."""
     from scipy.linalg import lstsq, null_space

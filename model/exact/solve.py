@@ -43,8 +43,12 @@ def solve(game: str, player: PlayerLike | None = None) -> pd.DataFrame:
         for word, action in state.actions.items()
     )
     table["profit_unit"] = tree.game.profit_unit
-    table.attrs = {"title": f"Equilibrium of {game}", "notes": []}
+    title = f"Equilibrium of {game}. Its value to the first player is {value:.7f}"
+    if measured:
+        title += f", and the player's exploitability is {measured['exploitability']:.7f}"
+    table.attrs = {"title": title, "notes": [], "show": ["seat", "state", "action", *policies]}
     if not table["reached"].all():
+        table.attrs["show"].append("reached")
         table.attrs["notes"].append(
             "Where reached is false, the equilibrium's own earlier play never leads there, "
             "and its chances are set even."

@@ -26,7 +26,9 @@ def read_edges(data: bytes, name: str, players: Sequence[str]) -> list[tuple[int
             raise InputError(f"{name}, row {number} links {ends[0]!r} to itself.")
         edges.add((min(first, second), max(first, second)))
     if not edges:
-        raise InputError(f"{name} has no links. Each row names two players, such as {players[0]!r}.")
+        raise InputError(
+            f"{name} has no links. Each row names two players, such as {players[0]!r}."
+        )
     if any(sum(map(bool, cells)) > 2 for _, cells in lines):
         log.warning("%s: other columns are ignored. Links have no weight or direction.", name)
     return sorted(edges)

@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
 from ...agents.errors import InputError, log, shown
@@ -24,15 +23,23 @@ class Files:
     So a run sees one version of each, and its workers need no shared file system.
     """
 
-    def __init__(self, folder: Path | None = None, contents: Mapping[str, bytes] | None = None):
+    def __init__(self, folder: Path | None = None) -> None:
         self.folder = (folder or Path()).absolute()
-        self.contents = dict(contents or {})
+        #: The files that were asked for, under the names used.
+        self.contents: dict[str, bytes] = {}
+        self._earlier: dict[str, bytes] = {}
+
+    def fresh(self) -> "Files":
+        """Return the same files for changed settings, which may no longer ask for all of them."""
+        files = Files(self.folder)
+        files._earlier = self._earlier | self.contents
+        return files
 
     def read(self, name: str) -> bytes:
         """Return the bytes of a file, named relative to `folder`."""
         if name not in self.contents:
             path = self.folder / (Path.home() / name[2:] if name.startswith("~/") else name)
-            self.contents[name] = read_bytes(path)
+            self.contents[name] = self._earlier.get(name) or read_bytes(path)
         return self.contents[name]
 
 

@@ -1,0 +1,183 @@
+"""Paired differences. Where deals are shared, overlapping intervals are no test; this is."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from ..agents.errors import InputError, shown, unknown
+from ..agents.traits import parse_number
+from ..model.inputs.players import parse_player
+from ..model.measures import CONFIDENCE_LEVEL, MIN_UNITS
+from ..runs.manifest import SWEPT
+from ..runs.results import Results, ResultsLike, load
+from ..runs.schemas import FIELD
+from .linear import Estimates
+from .outcomes import field_mean, final_state
+from .panel import Panel, describe_field, finish, panels, split_measure
+
+POWER = 0.8
+WHOLE_FIELD = "(whole field)"
+
+
+def compare(
+    results: ResultsLike, a: str | int, b: str | int, by: str = "profit", against: str | None = None
+) -> pd.DataFrame:
+    """Return the `difference` a - b with its interval, against the field and each benchmark.
+
+    `a` and `b` are two players, by name or by traits such as `"confidence=0.1,bluff=0"`, or two
+    cells, by number or by values such as `"game=holdem"`. `hands_needed` is the hands a pairing,
+    replicates included, that would detect a true difference of this size four times in five.
+    """
+    results = load(results)
+    measure, group = split_measure(by, against)
+    names = set(next(panels(results)).players["name"])
+    cells = [None if str(side) in names else _cell(results, str(side)) for side in (a, b)]
+    notes = [describe_field(results)]
+    if cells[0] is not None and cells[1] is not None:
+        parts = list(_of_cells(results, cells[0], cells[1], measure, group, notes))
+    elif cells == [None, None]:
+        parts = list(_of_players(results, str(a), str(b), measure, group, notes))
+    else:
+        raise InputError(f"One of {a!r} and {b!r} is a cell. Compare two players, or two cells.")
+    table = pd.concat(parts, ignore_index=True)
+    table.insert(0, "b", str(b))
+    table.insert(0, "a", str(a))
+    if ((table["n_units"] < MIN_UNITS) & (table["independent_unit"] != "exact")).any():
+        notes.append(f"An interval needs {MIN_UNITS} independent units. Run more replicates.")
+    labels = table.columns[2 : table.columns.get_loc("difference")]
+    table.attrs["show"] = [*labels, "difference", "hands_needed"]
+    return finish(table, results, f"Paired difference of {a} less {b}", notes)
+
+
+def _rows(labels: dict[str, Any], difference: Estimates, panel: Panel, hands: int) -> pd.DataFrame:
+    table = pd.DataFrame(labels | difference.columns("difference"))
+    # A test at 5% has this power when the true difference is this many standard errors.
+    standard_errors = ndtri((1 + CONFIDENCE_LEVEL) / 2) + ndtri(POWER)
+    ratio = table["difference_se"] / table["difference"].replace(0, np.nan)
+    needed = np.ceil(hands * (standard_errors * ratio) ** 2)
+    table["hands_needed"] = np.nan if panel.facts["exact"] else needed
+    table["profit_unit"] = panel.facts["profit_unit"]
+    return table
+
+
+def _of_players(
+    results: Results, a: str, b: str, measure: str, against: str | None, notes: list[str]
+) -> Iterator[pd.DataFrame]:
+    found, missing = False, InputError("There are no results.")
+    for panel in panels(results):
+        try:
+            first, second = (_player(panel, side, results.manifest["traits"]) for side in (a, b))
+        except InputError as error:  # A sweep over the grid has other players in other cells.
+            missing = error
+            continue
+        found = True
+        notes += panel.notes()
+        for group in [against] if against else panel.groups:
+            scores = Estimates.of_players(panel, measure, group)
+            labels = panel.labels | {"measure": measure, "against": group}
+            yield _rows(labels, scores.take([first]) + -scores.take([second]), panel, panel.hands)
+    if not found:
+        raise missing
+
+
+def _of_cells(
+    results: Results, a: int, b: int, measure: str, against: str | None, notes: list[str]
+) -> Iterator[pd.DataFrame]:
+    first, second = (list(panels(results, [cell])) for cell in (a, b))
+    if not first or not second:
+        raise InputError(f"Cell {b if first else a} has no finished round. {results.unfinished}")
+    x, y = first[0], second[0]
+    if measure.startswith("profit") and x.facts["profit_unit"] != y.facts["profit_unit"]:
+        raise InputError("One cell's profit is in antes, the other's in big blinds. Try hands_won.")
+    hands = min(sum(panel.hands for panel in cell) for cell in (first, second))
+    if not (x.facts["redrawn"] or y.facts["redrawn"]) or len(first) == len(second) == 1:
+        notes += x.notes() + y.notes()
+
+    def difference(labels: dict[str, Any], of_a: Estimates, of_b: Estimates) -> pd.DataFrame:
+        return _rows(labels, of_a + -of_b, x, hands)
+
+    if x.facts["update"] and y.facts["update"]:
+        (names, ends, _), (_, others, _) = final_state(results, a), final_state(results, b)
+        labels = {"name": WHOLE_FIELD, "measure": [f"final {n}" for n in names], "against": None}
+        yield difference(labels, ends, others).dropna(subset="difference")
+    for group in [against] if against else [group for group in x.groups if group in y.groups]:
+        labels = {"measure": measure, "against": group}
+        # Within the field, one player's gain is another's loss.
+        if against or group != FIELD or measure not in ("profit", "hands_won"):
+            means = (field_mean(cell, measure, group) for cell in (first, second))
+            yield difference({"name": WHOLE_FIELD} | labels, *means)
+        names = [name for name in _lasting(first) if name in set(_lasting(second))]
+        if names:
+            sides = (_named(cell, names, measure, group) for cell in (first, second))
+            yield difference({"name": names} | labels, *sides)
+
+
+def _lasting(cell: list[Panel]) -> list[str]:
+    """Return the players that are the same in every replicate, and so can be pooled by name."""
+    facts, names = cell[0].facts, cell[0].players["name"].tolist()
+    return names[: len(names) - facts["drawn"]] if "players" in facts["redrawn"] else names
+
+
+def _named(cell: list[Panel], names: list[str], measure: str, group: str) -> Estimates:
+    rows = pd.Index(cell[0].players["name"]).get_indexer(names)
+    scores = {p.replicates[0]: Estimates.of_players(p, measure, group).take(rows) for p in cell}
+    if "replicate" not in cell[0].labels:
+        return scores[cell[0].replicates[0]]
+    return Estimates.of_replicates({replicate: s.values for replicate, s in scores.items()})
+
+
+def _player(panel: Panel, text: str, traits: list[str]) -> int:
+    players = panel.players
+    chosen = players["name"] == text
+    if not chosen.any() and "=" in text:
+        wanted = parse_player(text)
+        for key in wanted:
+            if key not in ("rule", *traits):
+                raise unknown("trait or swept key", key, ["rule", *traits, *panel.labels])
+        chosen = _matching(players, wanted)
+        if chosen.sum() > 1:  # As everywhere, omitted traits are 0.
+            zeros = {trait: "0" for trait in traits[:3] if trait not in wanted}
+            narrowed = _matching(players, wanted | zeros)
+            chosen = narrowed if narrowed.any() else chosen
+    if chosen.sum() > 1:
+        some = ", ".join(map(repr, players.loc[chosen, "name"][:3]))
+        raise InputError(f"{shown(text)} fits {chosen.sum()} players, such as {some}. Name one.")
+    if not chosen.any():
+        raise unknown("player", text, players["name"])
+    return int(chosen.to_numpy().argmax())
+
+
+def _cell(results: Results, text: str) -> int | None:
+    """Return the cell that text names, or None if it does not speak of cells."""
+    cells = results.cells.rename(columns={key: f"_{key}" for key in results.swept})
+    cells = cells.rename(columns=lambda name: name.removeprefix(SWEPT))
+    if not results.swept:
+        return None
+    if text.strip().isdecimal():
+        text = f"cell={text}"
+    parts = (part.partition("=") for part in text.split(","))
+    wanted = {key.strip(): value.strip() for key, _, value in parts}
+    if not set(wanted) <= {"cell", *results.swept}:
+        return None
+    chosen = cells.loc[_matching(cells, wanted), "cell"].tolist()
+    if len(chosen) != 1:
+        raise InputError(
+            f"{shown(text)} fits {len(chosen)} cells. Give a value for each of "
+            f"{', '.join(results.swept)}, or a cell's number, from 0 to {len(cells) - 1}."
+        )
+    return int(chosen[0])
+
+
+def _matching(table: pd.DataFrame, wanted: dict[str, str]) -> pd.Series:
+    chosen = pd.Series(True, table.index)
+    for key, text in wanted.items():
+        if table[key].dtype.kind in "if":
+            number = parse_number(key, text)
+            chosen &= table[key].map(lambda v, n=number: math.isclose(v, n, rel_tol=1e-5))
+        else:
+            chosen &= table[key].astype(str).str.lower() == text.lower()
+    return chosen

@@ -1,0 +1,117 @@
+"""Who does best, and how sure that is."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..agents.errors import InputError
+from ..agents.traits import TRAITS
+from ..model.engine.chance import Stream, generator
+from ..model.exact.values import TIE
+from ..model.measures import MEASURES, Array, estimate, influence, units_of, with_interval
+from ..runs.results import Results, ResultsLike, load
+from ..runs.schemas import FIELD
+from .nash_average import nash_averages
+from .panel import Panel, describe_field, finish, panels, split_measure
+from .rank_intervals import intervals_from_draws, rank_intervals, ranks
+
+_OTHER_MEASURES = ("nash_average", "exploitability")
+
+
+def rank(results: ResultsLike, by: str = "profit", against: str = FIELD) -> pd.DataFrame:
+    """Return the players of each cell from best to worst, with intervals for scores and ranks.
+
+    `by` is a measure, `nash_average` or `exploitability` (least first). `against` is the field
+    or a benchmark, and applies to every measure without `_vs_` in its name. The 95% intervals of
+    the ranks hold for all players at once. `table.attrs["notes"]` has the caveats.
+    """
+    results = load(results)
+    measure, group = split_measure(by, against, _OTHER_MEASURES)
+    group = group or FIELD
+    if measure in _OTHER_MEASURES and group != FIELD:
+        raise InputError(f"{measure} is not measured against {group}. Leave `against` out.")
+    parts, notes = [], [describe_field(results)]
+    for panel in panels(results):
+        parts.append(_ranking(results, panel, measure, group))
+        notes += panel.notes()
+    table = pd.concat(parts, ignore_index=True)
+    if table["plays_like"].notna().any():
+        notes.append("Some players play identically: `plays_like` names the first of each kind.")
+    if table.loc[table["confidence"].notna(), "rule"].nunique() > 1:
+        notes.append("The same trait value means different things under different rules.")
+    if measure == "nash_average":
+        notes.append(
+            "The Nash average is the profit against the equilibrium mix of this field "
+            "(`nash_weight`), so it is at most 0. Its bootstrap intervals are approximate."
+        )
+    table.attrs["show"] = _shown(table, results, measure, group)
+    opponents = "" if measure in _OTHER_MEASURES else f" against {'the ' * (group == FIELD)}{group}"
+    title = f"Players ranked by {measure.replace('_', ' ').replace('nash', 'Nash')}{opponents}"
+    return finish(table, results, title, notes)
+
+
+def _ranking(results: Results, panel: Panel, measure: str, group: str) -> pd.DataFrame:
+    sums, players = panel.against(group), panel.players
+    columns: dict[str, Any] = {}
+    for name in MEASURES:
+        columns |= estimate(sums, name, panel.exact)
+    for other, theirs in panel.groups.items():
+        if other != FIELD or group != FIELD:
+            columns |= estimate(theirs, "profit", panel.exact, f"profit_vs_{other}")
+    if players["exploitability"].notna().any():
+        columns["exploitability"] = players["exploitability"].to_numpy()
+
+    rng = generator(panel.facts["seed"], Stream.BOOTSTRAP)
+    low: Array | None = None
+    high: Array | None = None
+    if measure == "exploitability":
+        if measure not in columns:
+            raise InputError(
+                f"Exploitability needs a small game, and {panel.facts['game']} is not one. "
+                "Rank by profit against ideal, or by nash_average."
+            )
+        place = ranks(-columns[measure], TIE)
+        low = high = place
+    elif measure == "nash_average":
+        values, weights, draws, units = nash_averages(results, panel, rng)
+        error = 0 * values if panel.exact else np.full(len(values), np.nan)
+        place = ranks(values, TIE)
+        if draws is not None:
+            error = np.sqrt(((draws - values) ** 2).mean(axis=0) * units / (units - 1))
+            low, high = intervals_from_draws(values, draws, TIE)
+        columns |= with_interval(measure, values, error, units) | {"nash_weight": weights}
+        columns["nash_average_high"] = np.minimum(columns["nash_average_high"], 0)
+    else:
+        values, pulls = influence(sums, measure)
+        place = ranks(values, TIE if panel.facts["exact"] else 0)
+        if not panel.exact:
+            low, high = rank_intervals(values, pulls, units_of(sums), rng)
+    if low is None or high is None:
+        low = high = place if panel.exact else np.nan * place
+
+    places = {"rank": place, "rank_low": low, "rank_high": high}
+    described = ["name", "rule", *results.manifest["traits"]]
+    table = pd.DataFrame(
+        panel.labels
+        | {name: pd.array(ranked, "Int64") for name, ranked in places.items()}
+        | {name: players[name] for name in described}
+        | columns
+        | {"plays_like": players["plays_like"], "id": players["id"], "against": group}
+        | {"n_hands": sums["hands"].sum(axis=1).round().astype(np.int64)}
+        | panel.context(units_of(sums))
+    )
+    return table.sort_values("rank", kind="stable")
+
+
+def _shown(table: pd.DataFrame, results: Results, measure: str, group: str) -> list[str]:
+    """Return the few columns that a reader wants first."""
+    labels = list(table.columns[: table.columns.get_loc("rank")])
+    varied = [key for key in ("rule", *results.manifest["traits"]) if table[key].nunique() > 1]
+    # A name made from the traits says nothing beside them.
+    made_up = table["name"].str.fullmatch(r"c\S+ r\S+ b[\d./e-]+( .*)?").all()
+    traits = [key for key in table if key in varied or (made_up and key in TRAITS)]
+    others = [f"profit_vs_{other}" for other in (FIELD, "ideal", "nash") if other != group]
+    measures = dict.fromkeys([measure, "profit", *(o for o in others if o in table), "hands_won"])
+    flags = ["plays_like"] * bool(table["plays_like"].notna().any())
+    return [*labels, "rank", *["name"] * (not made_up or bool(flags)), *traits, *measures, *flags]

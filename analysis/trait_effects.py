@@ -1,0 +1,210 @@
+"""What each trait and swept key does to the outcome."""
+
+import functools
+import operator
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..agents.errors import InputError
+from ..model.measures import MIN_UNITS, Array
+from ..runs.manifest import SWEPT
+from ..runs.results import Results, ResultsLike, load
+from ..runs.schemas import FIELD
+from ..runs.sweeps import flattened
+from .linear import Estimates
+from .outcomes import field_mean, final_state
+from .panel import Panel, cell_labels, describe_field, finish, panels
+from .sensitivity import sobol_indices
+from .surface import Surface, fit_surface
+
+OUTCOMES = ("profit", "hands_won")
+_NOT_FACTORS = ("seed", "replicates", "collect_every")
+
+
+def effects(results: ResultsLike, against: str | None = None) -> pd.DataFrame:
+    """Return a row for each `outcome` and `term`, with its `effect` and interval.
+
+    For fixed players, the `kind` is a slope, a curvature or an interaction of a quadratic surface
+    over traits and swept keys, against the field and each benchmark. For an evolving population
+    it is the `final` mean of a trait, its `change`, or how a swept key moves it. A Sobol design
+    adds `sobol_first` and `sobol_total` indices.
+    """
+    results = load(results)
+    notes = [describe_field(results)]
+    evolving = results.cells["update"] != ""
+    if evolving.any() and not evolving.all():
+        raise InputError("Some cells evolve and some do not. Use `compare` on two of them.")
+    if evolving.all():
+        parts = list(_of_evolution(results, notes))
+    else:
+        parts = [
+            part.assign(profit_unit=unit)
+            for unit, cells in results.cells.groupby("profit_unit", sort=False)["cell"]
+            for part in _of_traits(results, cells.tolist(), against, notes)
+        ]
+    parts += _of_sobol_design(results, notes)
+    if not parts:
+        raise InputError(
+            "Nothing varies here, so there are no effects. Give players other traits, or sweep a key."
+        )
+    table = pd.concat(parts, ignore_index=True)
+    if table["effect_se"].isna().any():
+        units = table.loc[table["effect_se"].isna(), "independent_unit"].iloc[0]
+        notes.append(f"An interval needs {MIN_UNITS} independent units, here {units}s.")
+    last = [
+        "outcome",
+        "against",
+        "kind",
+        "term",
+        "effect",
+        "effect_se",
+        "effect_low",
+        "effect_high",
+    ]
+    last += ["profit_unit", "independent_unit", "n_units"]
+    table = table.reindex(columns=[*(name for name in table if name not in last), *last])
+    table["profit_unit"] = (
+        table["profit_unit"].astype(object).fillna(results.cells["profit_unit"][0])
+    )
+    shown = [name for name in table.loc[:, :"effect"] if table[name].notna().any()]
+    table.attrs["show"] = shown + ["profit_unit"] * (table["profit_unit"].nunique() > 1)
+    title = "Where the population ends up" if evolving.all() else "Effects of traits and settings"
+    return finish(table, results, title, notes)
+
+
+def _factors(results: Results, facts: dict[str, Any]) -> dict[str, Any]:
+    return {key: facts[SWEPT + key] for key in results.swept if key not in _NOT_FACTORS}
+
+
+def _explain(surface: Surface, notes: list[str]) -> None:
+    if surface.centres:
+        centre = ", ".join(f"{name} {value:.3g}" for name, value in surface.centres.items())
+        notes.append(
+            f"Effects are per unit of each term, in the best quadratic fit to this design. "
+            f"Slopes hold at its centre: {centre}."
+        )
+    if surface.confounded:
+        notes.append(
+            f"This design cannot tell apart from other terms: {', '.join(surface.confounded)}."
+        )
+
+
+def _rows(surface: Surface, fitted: Estimates, **labels: Any) -> pd.DataFrame:
+    return pd.DataFrame(
+        labels | {"kind": surface.kinds, "term": surface.terms} | fitted.columns("effect")
+    )
+
+
+def _design(results: Results, panel: Panel) -> pd.DataFrame:
+    """Return the factors of the players that have traits and met someone."""
+    players = panel.players
+    usable = players["confidence"].notna() & (panel.groups[FIELD]["hands"].sum(axis=1) > 0)
+    design = players.loc[usable, [*results.manifest["traits"], "rule"]]
+    return design.assign(**_factors(results, panel.facts))
+
+
+def _of_traits(
+    results: Results, cells: list[int], against: str | None, notes: list[str]
+) -> Iterator[pd.DataFrame]:
+    """Fit one surface to all players of all cells. Its coefficients are sums over the panels."""
+    designs, redrawn, groups = [], [], None
+    for panel in panels(results, cells):
+        designs.append(_design(results, panel))
+        redrawn.append("replicate" in panel.labels)
+        groups = [g for g in groups or panel.groups if g in panel.groups]
+        notes += [] if redrawn[-1] else panel.notes()
+    if not designs or not groups or not sum(map(len, designs)):
+        return
+    surface = fit_surface(pd.concat(designs).dropna(axis=1))
+    if not surface.terms:
+        return
+    _explain(surface, notes)
+    if any(redrawn):
+        notes.append("Intervals rest on replicates, so they hold for the population drawn from.")
+        yield from _by_replicate(results, cells, surface, [against] if against else groups)
+        return
+
+    totals: dict[tuple[str, str], Estimates] = {}
+    start = 0
+    for design, panel in zip(designs, panels(results, cells), strict=True):
+        weights, start = surface.weights[:, start : start + len(design)], start + len(design)
+        for key in ((g, m) for g in ([against] if against else groups) for m in OUTCOMES):
+            scores = Estimates.of_players(panel, key[1], key[0]).take(design.index)
+            part = scores.combined(weights)
+            totals[key] = totals[key] + part if key in totals else part
+    for (group, measure), fitted in totals.items():
+        yield _rows(surface, fitted, outcome=measure, against=group)
+
+
+def _by_replicate(
+    results: Results, cells: list[int], surface: Surface, groups: list[str]
+) -> Iterator[pd.DataFrame]:
+    """Where players are redrawn, only replicates are independent."""
+    keys = [(group, measure) for group in groups for measure in OUTCOMES]
+    outcomes, replicates = [], []
+    for panel in panels(results, cells):
+        rows = _design(results, panel).index
+        scores = [Estimates.of_players(panel, measure, group) for group, measure in keys]
+        outcomes.append(np.column_stack([score.values[rows] for score in scores]))
+        replicates.append(np.full(len(rows), panel.replicates[0]))
+    observed, replicate = np.concatenate(outcomes), np.concatenate(replicates)
+    for (group, measure), fitted in zip(keys, surface.jackknife(observed, replicate), strict=True):
+        yield _rows(surface, fitted, outcome=measure, against=group)
+
+
+def _of_evolution(results: Results, notes: list[str]) -> Iterator[pd.DataFrame]:
+    done = set(results.runs.loc[results.runs["finished"], "cell"]) or {0}
+    cells = [facts for facts in results.cells.to_dict("records") if facts["cell"] in done]
+    states = [final_state(results, facts["cell"]) for facts in cells]
+    notes.append("A trait's value is its mean over the population, after the last round.")
+    if "sampling" not in results.manifest["experiment"]:
+        for facts, (names, final, change) in zip(cells, states, strict=True):
+            for kind, found in (("final", final), ("change", change)):
+                labels = cell_labels(results, facts) | {"outcome": names, "kind": kind}
+                yield pd.DataFrame(labels | found.columns("effect")).dropna(subset="effect")
+    surface = fit_surface(pd.DataFrame([_factors(results, f) for f in cells], range(len(cells))))
+    if surface.terms:
+        _explain(surface, notes)
+        for row, name in enumerate(states[0][0]):
+            parts = (
+                final.take([row]).combined(surface.weights[:, [cell]])
+                for cell, (_, final, _) in enumerate(states)
+            )
+            fitted = functools.reduce(operator.add, parts)
+            yield _rows(surface, fitted, outcome=name).dropna(subset="effect")
+
+
+def _of_sobol_design(results: Results, notes: list[str]) -> Iterator[pd.DataFrame]:
+    sampling = results.manifest["experiment"].get("sampling", {})
+    if sampling.get("method") != "sobol":
+        return
+    if results.unfinished:
+        notes.append("Sobol indices need every cell, so they wait until the runs are finished.")
+        return
+    keys = list(flattened(sampling["ranges"]))
+    outcomes: dict[tuple[str, str | None], list[float]] = defaultdict(list)
+    for facts in results.cells.to_dict("records"):
+        if facts["update"]:
+            names, final, _ = final_state(results, facts["cell"])
+            for name, value in zip(names, final.values, strict=True):
+                outcomes[name, None].append(value)
+        cell = list(panels(results, [facts["cell"]]))
+        for group in facts["benchmarks"].split():
+            for measure in OUTCOMES:
+                outcomes[measure, group].append(field_mean(cell, measure, group).values[0])
+    notes.append(
+        "Sobol indices are shares of the variance, between cells, of the population's mean. "
+        "Their intervals come from resampling the design, and are conditional on the seed's deals."
+    )
+    size = sampling["size"] * (len(keys) + 2)
+    for start in range(0, len(results.cells), size):  # once for each cell of any grid
+        grid = {k: results.cells[SWEPT + k][start] for k in results.swept if k not in keys}
+        for (outcome, group), values in outcomes.items():
+            some: Array = np.array(values[start : start + size])
+            if len(values) == len(results.cells) and np.ptp(some) > 0:
+                indices = sobol_indices(keys, some, results.manifest["experiment"]["seed"])
+                yield indices.assign(**grid, outcome=outcome, against=group)

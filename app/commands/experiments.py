@@ -1,0 +1,172 @@
+"""`run` and `new`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ..console import FormatOption, Output, ToOption, WorkersOption, note, progress_bar
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ...runs import Experiment, Results
+    from ...runs.plan import Plan
+
+MAX_ROWS = 60  # that `run` prints for reading
+BUNDLED_HELP = "tournament, landscape, field-bias or evolution"
+
+
+def run(
+    experiment: Annotated[
+        str, typer.Argument(metavar="[EXPERIMENT]", help=f"A TOML file, or {BUNDLED_HELP}.")
+    ] = "tournament",
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="By default, results/NAME-HASH.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="In place of the file's.")] = None,
+    workers: WorkersOption = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
+    ] = None,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in grid.bluff=[0,0.5]."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the size and a time estimate, and stop.")
+    ] = False,
+    format: FormatOption = None,
+    to: ToOption = None,
+) -> None:
+    """Run an experiment, store it and print the ranking.
+
+    The same command resumes an unfinished run.
+    """
+    from ...model.engine.threads import worker_count
+    from ...runs import Experiment, execution
+
+    output, cores = Output(format, to), worker_count(workers)
+    keys = dict(map(parse_change, changes or ())) | ({} if seed is None else {"seed": seed})
+    loaded = Experiment.read(experiment, keys)
+    folder = out or loaded.folder
+    if dry_run:
+        print(describe(loaded, execution.dry_run(loaded, folder), cores))
+        print(f"The results would go to {folder}")
+        return
+
+    class Watcher(execution.Watcher):
+        def __init__(self, update: Callable[[int, int], None]) -> None:
+            self.update, self.done, self.total = update, 0, 0
+
+        def start(self, work: "Plan") -> None:
+            self.total = work.hands
+            note(describe(loaded, work, 1 if scheduler else cores))
+
+        def advance(self, hands: int) -> None:
+            self.done += hands
+            self.update(self.done, self.total)
+
+    try:
+        with progress_bar("Playing") as update:
+            results = execution.execute(loaded, folder, workers, scheduler, Watcher(update))
+    except KeyboardInterrupt:
+        note(
+            f"Stopped. Finished work is kept in {folder}, and the same command goes on from there."
+        )
+        raise typer.Exit(130) from None
+    _show(results, output)
+    note(f"The results are in {folder}")
+
+
+def new(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The TOML file to write.")],
+    like: Annotated[str, typer.Option(metavar="NAME", help=f"{BUNDLED_HELP}.")] = "tournament",
+) -> None:
+    """Write a commented experiment to start from."""
+    from ...agents.errors import InputError, unknown
+    from ...runs.experiment import BUNDLED
+    from ...runs.writing import check_writable, write_whole
+
+    if like not in BUNDLED:
+        raise unknown("bundled experiment", like, BUNDLED)
+    check_writable(file)
+    if file.exists():
+        raise InputError(f"{file} exists already, and is left as it is. Choose another name.")
+    write_whole(file, BUNDLED[like].read_bytes())
+    note(f"Wrote {file}. Edit it, and then: blufflab run {file}")
+
+
+def parse_change(text: str) -> tuple[str, Any]:
+    """Return the key and value of `KEY=VALUE`. The value is TOML, or else plain text."""
+    from ...agents.errors import InputError
+    from ...runs.experiment import parse_toml
+
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not equals or not key:
+        raise InputError(f"--set {text} should be KEY=VALUE, as in --set hands=1000.")
+    key = key.replace('"', "")
+    try:
+        return key, parse_toml(f"value = {value}", f"--set {key}")["value"]
+    except InputError:
+        if value.startswith("[") and value.endswith("]") and not set("[{") & set(value[1:]):
+            # A shell takes the quotes off the words in a list.
+            return key, [parse_change(f"{key}={item}")[1] for item in value[1:-1].split(",")]
+        if value.startswith(("[", "{")):
+            raise
+        return key, value
+
+
+def describe(experiment: "Experiment", work: "Plan", cores: int) -> str:
+    """Return the size of an experiment and of what is left of it."""
+    cells = experiment.cells
+    runs, players = sum(cell.replicates for cell in cells), max(c.settings.cast.size for c in cells)
+    size = f"{players:,} players"
+    if runs > 1:
+        size = f"{_counted(len(cells), 'cell')}, {runs:,} runs, up to {size}"
+    if not work.runs:
+        return f"{experiment.name}: {size}. All of it is stored already."
+    left = f"{_counted(work.runs, 'run')} left, " if work.runs < runs else ""
+    exact = all(cell.settings.exact for cell in cells)
+    text = f"{experiment.name}: {size}, {left}" + ("exact" if exact else f"{work.hands:,} hands")
+    if work.seconds is None:
+        return f"{text}."
+    return f"{text}, about {_duration(work.seconds / cores)} on {_counted(cores, 'core')}."
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _duration(seconds: float) -> str:
+    sizes = {"day": 86_400, "hour": 3_600, "minute": 60}
+    unit = next((unit for unit, size in sizes.items() if seconds >= 2 * size), "second")
+    return _counted(max(round(seconds / sizes.get(unit, 1)), 1), unit)
+
+
+def _show(results: "Results", output: Output) -> None:
+    from ...analysis import effects, rank
+
+    ranking = rank(results)
+    output.show(_leaders(ranking, results) if output.for_reading else ranking)
+    if output.for_reading and "sampling" not in results.manifest["experiment"]:
+        if (results.cells["update"] != "").all():
+            print()
+            ends = effects(results)
+            ends.attrs["notes"] = [
+                n for n in ends.attrs["notes"] if n not in ranking.attrs["notes"]
+            ]
+            output.show(ends)
+
+
+def _leaders(ranking: "pd.DataFrame", results: "Results") -> "pd.DataFrame":
+    """Return a long ranking cut to the best players of each cell and replicate."""
+    if len(ranking) <= MAX_ROWS:
+        return ranking
+    keys = [key for key in ("cell", "replicate") if key in ranking]
+    groups = ranking.groupby(keys or (lambda row: 0), sort=False)
+    short = groups.head(max(MAX_ROWS // 2 // groups.ngroups, 1)).head(MAX_ROWS)
+    remark = f"These are the best {len(short)} of {len(ranking):,} rows. For all: blufflab rank"
+    short.attrs["notes"] = [*ranking.attrs["notes"], f"{remark} {results.folder}"]
+    return short

@@ -1,0 +1,102 @@
+"""`match`, `explain` and `solve`."""
+
+from typing import Annotated
+
+import typer
+
+from ..console import FormatOption, Output, ToOption, WorkersOption, progress_bar
+
+PLAYER_HELP = (
+    "Traits such as confidence=0.1,bluff=1/3,rule=utility, "
+    "or ideal, nash, caller, raiser, folder or random."
+)
+GameOption = Annotated[
+    str,
+    typer.Option(
+        "--game",
+        metavar="GAME",
+        help="holdem, holdem-limit, holdem-capped, vajda, coin-toss, kuhn or leduc.",
+    ),
+]
+
+
+def match(
+    player: Annotated[str, typer.Argument(metavar="PLAYER", help=PLAYER_HELP)],
+    opponent: Annotated[str, typer.Argument(metavar="OPPONENT", help="Another such player.")],
+    game: GameOption = "holdem",
+    hands: Annotated[str, typer.Option(metavar="N", help="Hands to play.")] = "100000",
+    seed: Annotated[int, typer.Option(metavar="N", help="Of cards and decisions.")] = 1,
+    workers: WorkersOption = None,
+    no_duplicate: Annotated[
+        bool, typer.Option("--no-duplicate", help="Give every hand a fresh deal.")
+    ] = False,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Expected values, in a small game.")
+    ] = False,
+    format: FormatOption = None,
+    to: ToOption = None,
+) -> None:
+    """Play one match, and print the first player's results."""
+    from ...model.match import Match
+
+    output = Output(format, to)
+    keys = {"game": game, "hands": hands, "seed": seed, "exact": exact}
+    contest = Match(player, opponent, duplicate=not no_duplicate, **keys)
+    with progress_bar("Playing") as update:
+        table = contest.results(workers, update)
+    output.show(table)
+
+
+def explain(
+    player: Annotated[str, typer.Argument(metavar="PLAYER", help=PLAYER_HELP)],
+    hole: Annotated[
+        str, typer.Argument(metavar="HOLE", help="Such as AsKd, or K in a small game.")
+    ],
+    board: Annotated[str, typer.Argument(metavar="[BOARD]", help="Such as 7h8h2c.")] = "",
+    game: GameOption = "holdem",
+    pot: Annotated[
+        int | None, typer.Option(metavar="N", help="Chips in the pot, the bet to call included.")
+    ] = None,
+    to_call: Annotated[int | None, typer.Option(metavar="N", help="Chips to stay in.")] = None,
+    pressure: Annotated[
+        float | None, typer.Option(metavar="X", help="1, plus the opponent's raises in pots.")
+    ] = None,
+    format: FormatOption = None,
+    to: ToOption = None,
+) -> None:
+    """Show the chance of each action with a given hand.
+
+    The blinds are 1 and 2 chips. A raise's amount is on top of the call.
+    """
+    from ... import model
+
+    output = Output(format, to)
+    output.show(
+        model.explain(player, hole, board, game=game, pot=pot, to_call=to_call, pressure=pressure)
+    )
+
+
+def solve(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="vajda, coin-toss, kuhn or leduc.")],
+    player: Annotated[
+        str | None,
+        typer.Option("--player", metavar="PLAYER", help="Add a best response to this player."),
+    ] = None,
+    pure: Annotated[
+        bool, typer.Option("--pure", help="Give the payoff table of pure plans instead.")
+    ] = False,
+    format: FormatOption = None,
+    to: ToOption = None,
+) -> None:
+    """Find the value and equilibrium of a small game."""
+    from ... import model
+    from ...agents.errors import InputError
+    from ...model.exact.solve import has_few_plans
+
+    output = Output(format, to)
+    if pure and player:
+        raise InputError("--pure and --player give different tables. Choose one.")
+    output.show(model.pure_payoffs(game) if pure else model.solve(game, player))
+    if output.for_reading and not pure and not player and has_few_plans(game):
+        print()
+        output.show(model.pure_payoffs(game))

@@ -1,0 +1,207 @@
+"""An experiment: the model's settings, with replicates and a sweep."""
+
+import functools
+import hashlib
+import json
+import os
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import pydantic
+import tomli_w
+
+from ..agents.errors import InputError, located, quietly
+from ..agents.rule import Rule
+from ..agents.rules import RULES
+from ..agents.rules.custom import fingerprint, rule_from_function
+from ..model.inputs.files import Files, decode, read_bytes
+from ..model.keys import Section, Whole, with_keys
+from ..model.settings import Settings
+from .sweeps import Sampling, cell_values, flattened
+
+#: Raised whenever the same experiment and seed would give other numbers.
+ENGINE_VERSION = 1
+MAX_RUNS = 1_000_000
+MAX_EXPERIMENT_BYTES = 10_000_000
+BUNDLED = {path.stem: path for path in sorted(Path(__file__).with_name("bundled").glob("*.toml"))}
+DEFAULT = "tournament"
+
+
+class _Replicates(Section):
+    replicates: Whole = pydantic.Field(1, ge=1, le=MAX_RUNS)
+
+
+class Cell(NamedTuple):
+    """One combination of swept values, and the settings that it gives."""
+
+    values: dict[str, Any]
+    settings: Settings
+    replicates: int
+
+    @property
+    def label(self) -> str:
+        return _label(self.values)
+
+
+class Experiment(_Replicates, Settings):
+    """Everything that an experiment file holds, under the same keys.
+
+    `Experiment(game="kuhn", grid={"bluff": [0, 1/3]})` builds one, and `Experiment.read` reads
+    one. Either checks it whole, every cell and named file included.
+    """
+
+    sweep: dict[str, Any] | None = None
+    sampling: Sampling | None = None
+
+    _name: str = pydantic.PrivateAttr("experiment")
+
+    @classmethod
+    def read(
+        cls, source: str | os.PathLike[str] = DEFAULT, changes: Mapping[str, Any] | None = None
+    ) -> Self:
+        """Return the experiment in a file, or the bundled one of that name.
+
+        `changes` sets dotted keys first. One that the experiment sweeps is then held fixed.
+        """
+        path = Path(source)
+        if str(source) in BUNDLED and not path.is_file():
+            path = BUNDLED[str(source)]
+        elif not path.suffix and not path.exists():
+            raise InputError(
+                f"There is no file {path}, and the bundled experiments are: {', '.join(BUNDLED)}."
+            )
+        keys = parse_toml(decode(read_bytes(path, MAX_EXPERIMENT_BYTES), str(path)), str(path))
+        with located(str(source)):
+            experiment = cls(Files(path.parent), **_changed(keys, changes or {}))
+        experiment._name = path.stem
+        return experiment
+
+    def replace(self, changes: Mapping[str, Any]) -> Self:
+        """Return a copy with some dotted keys changed. A swept one is then held fixed."""
+        changed = type(self)(self.files.fresh(), **_changed(self.to_dict(), changes))
+        changed._name = self._name
+        return changed
+
+    def to_toml(self) -> str:
+        """Return the text of an experiment file, with every key written out."""
+        return tomli_w.dumps(self.resolved())
+
+    def resolved(self) -> dict[str, Any]:
+        """Return `to_dict()` with each Python rule as its name and a hash of its code."""
+        resolved: dict[str, Any] = json.loads(json.dumps(self.to_dict(), default=_describe))
+        return resolved
+
+    def for_model(self) -> Settings:
+        if len(self.cells) > 1:
+            raise InputError(
+                "One model runs one cell, and this experiment has a sweep. "
+                "Give it to `run`, or fix the swept keys with keywords."
+            )
+        return self.cells[0].settings
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @functools.cached_property
+    def cells(self) -> list[Cell]:
+        base = self.to_dict()
+        for key in ("sweep", "sampling"):
+            base.pop(key, None)
+        cells, seen = [], set()
+        for values in cell_values(self.sweep or {}, self.sampling, self.seed):
+            keys = with_keys(base, values)
+            inputs = repr([keys.get("roster"), keys.get("network")])
+            place = f"in the cell {_label(values)}" if values else ""
+            with quietly(inputs in seen), located(place):
+                replicates = _Replicates.checked({"replicates": keys.pop("replicates")}).replicates
+                cells.append(Cell(values, Settings(self.files, **keys), replicates))
+            seen.add(inputs)
+        return cells
+
+    @property
+    def file_hashes(self) -> dict[str, str]:
+        """The SHA-256 of each roster, network, table and rule file that this experiment reads."""
+        contents = sorted(self.files.contents.items())
+        return {name: hashlib.sha256(data).hexdigest() for name, data in contents}
+
+    @functools.cached_property
+    def identity(self) -> str:
+        """A hash of all that decides the numbers of a run. More replicates leave it the same."""
+        keys = dict(sorted(self.resolved().items()))
+        del keys["replicates"]
+        text = json.dumps([ENGINE_VERSION, keys, self.file_hashes])
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    @property
+    def folder(self) -> Path:
+        """Where the results go by default."""
+        return Path("results", f"{self.name}-{self.identity[:8]}")
+
+    def _check(self) -> None:
+        if (runs := sum(cell.replicates for cell in self.cells)) > MAX_RUNS:
+            raise InputError(f"Cells and replicates make {runs:,} runs. The limit is {MAX_RUNS:,}.")
+
+
+ExperimentLike = Experiment | str | os.PathLike[str]
+
+
+def parse_toml(text: str, name: str) -> dict[str, Any]:
+    """Return the keys in TOML text, or an error that quotes the line and suggests a fix."""
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1 if place else -1].strip()[:200]
+        hint = next((hint for pattern, hint in _TOML_HINTS if re.search(pattern, line)), "")
+        raise InputError(f"{name} is not valid TOML: {error}.\n  {line}\n{hint}".strip()) from None
+
+
+_TOML_HINTS = (
+    ("[“”‘’]", 'Use straight quotes ("), not curly ones.'),
+    ("[−–\u00a0]", "Retype the line: it has a typographic dash or space."),
+    (r"\\", "Write a path with forward slashes, or between single quotes."),
+    (r"\d\s*[/%]", 'Put a fraction or a percentage in quotes, as in "1/3".'),
+    (r"=\s*-?\d+,\d", "Write numbers with a decimal point and no commas, as in 0.25 or 100000."),
+    (r"[=,\[]\s*-?\.\d", "Put a 0 before the decimal point."),
+    (r"=\s*(True|False|TRUE|FALSE)", "Write true and false in lower case."),
+    (r"=\s*[A-Za-z]", 'Put text in quotes, as in game = "holdem".'),
+)
+
+
+def _changed(keys: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    keys = with_keys(keys, changes)
+    sampling = keys.get("sampling")
+    if isinstance(sampling, dict):
+        keys["sampling"] = sampling = dict(sampling)
+    for table, key in ((keys, "sweep"), (sampling, "ranges")):
+        if isinstance(table, dict) and isinstance(table.get(key), dict):
+            table[key] = {k: v for k, v in flattened(table[key]).items() if k not in changes}
+    if keys.get("sweep") == {}:
+        del keys["sweep"]
+    return keys
+
+
+def _label(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={as_text(value)}" for key, value in values.items())
+
+
+def as_text(value: Any) -> str:
+    """Return a swept value as a label shows it."""
+    if isinstance(value, Rule) or callable(value):
+        return str(_describe(value))
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return value if isinstance(value, str) else json.dumps(value, default=_describe)
+
+
+def _describe(rule: Rule | Callable[..., None]) -> str:
+    if not (isinstance(rule, Rule) or callable(rule)):
+        return str(rule)
+    if isinstance(rule, Rule) and rule in RULES.values():
+        return rule.name
+    made = rule_from_function(rule)
+    return f"python:{made.name}@{fingerprint(made)[:12]}"
