@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -130,6 +131,21 @@ def _copy_record(typing: Any, target: Any, source: Any) -> Any:
 
 #: `copy_record(target, source)`, in compiled code.
 copy_record = intrinsic(_copy_record)
+
+
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        place = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [place, *map(cgutils.int32_t, (0, 3, 1))])  # to read data, soon
+
+    return numba.void(array, index), generate
+
+
+#: `prefetch(array, index)`, in compiled code: a hint to bring an element into the cache.
+prefetch = intrinsic(_prefetch)
 
 
 def address_of(compiled: Any, arguments: tuple[Any, ...]) -> int:

@@ -2,7 +2,9 @@
 
 A player's interval runs from 1 + the number of players significantly better, to n - the number
 significantly worse. Significance is by the largest t statistic over all paired differences, in a
-bootstrap of the independent units (Mogstad, Romano, Shaikh and Wilhelm, 2024).
+bootstrap of the independent units. It is the wild bootstrap, which gives each unit's residuals a
+random sign: drawing units with replacement breaks down for two near-identical players, whose
+whole difference may lie in one unit.
 """
 
 import numpy as np
@@ -15,7 +17,6 @@ from ..model.measures import CONFIDENCE_LEVEL, MIN_UNITS, Array, standard_error
 RESAMPLES = 999
 #: Above this many players, simultaneous intervals for each take the place of all pairs.
 MAX_PAIRED = 500
-MAX_UNITS = 200  # More are merged for the bootstrap, which keeps them independent.
 # A variance this small beside those it was computed from is rounding: the two series are equal.
 ROUNDING = 1e-12
 
@@ -53,44 +54,46 @@ def _significant(
         above = len(values) - np.searchsorted(np.sort(lows), highs, side="right")
         return above, np.searchsorted(np.sort(highs), lows, side="left")
 
-    count = min(pulls.shape[1], MAX_UNITS)
-    if pulls.shape[1] > count:
-        pulls = np.column_stack([pulls[:, start::count].sum(axis=1) for start in range(count)])
-    largest = np.zeros(RESAMPLES)
-    weights = rng.multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(float)
-    for index, weight in enumerate(weights):
-        shift = pulls @ weight
-        largest[index] = _largest_t_squared(shift, (pulls * weight) @ pulls.T, count)
-    # The bootstrap can fall short with few units, and one comparison alone needs Student's t.
-    single = stdtrit(units.min() - 1, (1 + CONFIDENCE_LEVEL) / 2) ** 2 * count / (count - 1)
-    critical = max(np.quantile(largest, CONFIDENCE_LEVEL, method="higher"), single)
-
-    products = pulls @ pulls.T
+    products = np.einsum("iu,ju->ij", pulls, pulls)
     own = np.diag(products)[:, None] + np.diag(products)
     variance = np.where(own - 2 * products > ROUNDING * own, own - 2 * products, 0)
+    weights = np.divide(1, variance, out=np.zeros_like(variance), where=variance > 0)
+
+    count = pulls.shape[1]
+    shifts = np.einsum("ru,iu->ri", rng.choice([-1.0, 1.0], (RESAMPLES, count)), pulls)
+    ratios = np.zeros(RESAMPLES)
+    _largest_ratios(shifts, weights, ratios)
+    # A resample's own variance is the first one less the square of its mean.
+    ratio = np.quantile(ratios, CONFIDENCE_LEVEL, method="higher")
+    bootstrapped = ratio / max(1 - ratio / count, ROUNDING)
+    # With few units the bootstrap can fall short even of what one comparison alone needs.
+    single = stdtrit(units.min() - 1, (1 + CONFIDENCE_LEVEL) / 2) ** 2 * count / (count - 1)
+
     gap = values[:, None] - values
-    better = (gap > ROUNDING * np.abs(values)) & (gap**2 > critical * variance)
+    better = (gap > ROUNDING * np.abs(values)) & (gap**2 > max(bootstrapped, single) * variance)
     return better.sum(axis=0), better.sum(axis=1)
 
 
 @kernel
-def _largest_t_squared(shift: Array, products: Array, units: int) -> float:
-    """Return the largest squared t of a resample, in which each estimate moved by `shift`."""
-    largest = 0.0
-    for i in range(len(shift)):
-        for j in range(i):
-            own = products[i, i] + products[j, j]
-            squares, gap = own - 2 * products[i, j], (shift[i] - shift[j]) ** 2
-            if squares > ROUNDING * own:
-                largest = max(largest, gap / max(squares - gap / units, ROUNDING * squares))
-    return largest
+def _largest_ratios(shifts: Array, weights: Array, ratios: Array) -> None:
+    """Fill in each resample's largest squared shift of a difference, over its variance."""
+    for resample in range(len(shifts)):
+        shift, largest = shifts[resample], 0.0
+        for i in range(len(shift)):
+            for j in range(i):
+                largest = max(largest, (shift[i] - shift[j]) ** 2 * weights[i, j])
+        ratios[resample] = largest
 
 
 def intervals_from_draws(values: Array, draws: Array, tie: float) -> tuple[Array, Array]:
     """Return rank intervals for a measure that has only bootstrap `draws[resample, row]`."""
     errors = draws - values
     spread = np.array([np.sqrt(((errors - own[:, None]) ** 2).mean(axis=0)) for own in errors.T])
-    spread = np.where(spread > tie, spread, np.nan)
+    # A difference that moves in only a few draws would give those a t statistic beyond all others.
+    moving = spread[spread > tie]
+    spread = np.where(
+        spread > tie, np.maximum(spread, np.median(moving) if moving.size else 0), np.nan
+    )
     largest = [np.nan_to_num(np.abs(e[:, None] - e) / spread).max() for e in errors]
     margin = np.quantile(largest, CONFIDENCE_LEVEL, method="higher") * np.nan_to_num(spread)
     better = values[:, None] - values > margin + tie

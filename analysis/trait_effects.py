@@ -49,7 +49,7 @@ def effects(results: ResultsLike, against: str | None = None) -> pd.DataFrame:
     parts += _of_sobol_design(results, notes)
     if not parts:
         raise InputError(
-            "Nothing varies here, so there are no effects. Give players other traits, or sweep a key."
+            "Nothing varies here, so there are no effects. Vary a trait, or sweep a key."
         )
     table = pd.concat(parts, ignore_index=True)
     if table["effect_se"].isna().any():

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from .commands import analyse, experiments, play
+from .commands import analyse, experiments, fit, play, replicate, report, serve
 from .console import NoteHandler, note
 
 app = typer.Typer(
@@ -30,6 +30,10 @@ for command in (
     analyse.compare,
     analyse.effects,
     analyse.payoffs,
+    *report.COMMANDS,
+    *replicate.COMMANDS,
+    *fit.COMMANDS,
+    *serve.COMMANDS,
 ):
     app.command()(command)
 

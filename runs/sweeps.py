@@ -1,4 +1,4 @@
-"""The cells of a sweep: a full grid, a sample from ranges, or each of one with each of the other."""
+"""The cells of a sweep: a full grid, a sample from ranges, or the two crossed."""
 
 import itertools
 import math

@@ -9,6 +9,10 @@ m = 3μ / c, at most 3: t = 3r / c is a unit normal around m, truncated to [0, 3
 
 import math
 
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
 from ..compiling import Record, inlined, kernel
 from ..normal import log_ndtr, ndtri, ndtri_exp
 from ..rule import Rule, Traits
@@ -20,6 +24,26 @@ FAR_TAIL = -20.0
 # Below this m the tail is exponential to 1e-9, while its logarithm has run out of digits.
 EXPONENTIAL_TAIL = -3e4
 BEYOND_THREE = 0.5 * math.erfc(3 / math.sqrt(2))
+
+
+LOWEST_M, ROWS_PER_M, COLUMNS = -2, 16, 256
+
+
+def _brackets() -> NDArray[np.float32]:
+    """Return `[m, draw, (low, high)]`: bounds on the quantile throughout each cell of a grid.
+
+    The quantile rises with both, so two corners bound a cell. Where the bounds lead to the same
+    action, that is the action, exactly. Only the other few draws need the quantile itself.
+    """
+    m = np.minimum(LOWEST_M + np.arange((3 - LOWEST_M) * ROWS_PER_M + 2) / ROWS_PER_M, 3)[:, None]
+    draw = np.linspace(0, 1, COLUMNS + 1)
+    t = m - special.ndtri((1 - draw) * special.ndtr(m) + draw * special.ndtr(m - 3))
+    margin = 1e-6  # More than single precision can round.
+    bounds = np.stack([t[:-1, :-1] - margin, t[1:, 1:] + margin], axis=-1)
+    return np.asarray(np.clip(bounds, 0, 3), np.float32)
+
+
+BRACKETS = _brackets()
 
 
 @inlined
@@ -47,7 +71,7 @@ def chance_above(t: float, m: float) -> float:
     return (upper_tail(t - m) - beyond) / (upper_tail(-m) - beyond)
 
 
-@inlined
+@kernel
 def quantile(draw: float, m: float) -> float:
     """Return the t below which the truncated normal around m falls with chance `draw`."""
     if m >= 3:  # The usual case, where the ceiling is the mean.
@@ -64,13 +88,11 @@ def quantile(draw: float, m: float) -> float:
 @inlined
 def action_for(stake: float, view: Record) -> int:
     """Return what a player does who is willing to put in `stake` = r * pot chips."""
-    if stake < view.to_call:
-        return FOLD
     chips = int(stake + 0.5) - view.to_call
     chips -= chips & 1 if view.unit == 2 else chips % view.unit  # Spares play a slow division.
-    if view.max_raise == 0 or chips < view.min_raise:
-        return CALL
-    return int(min(chips, view.max_raise))
+    # Products in place of branches, which a processor cannot predict here. CALL is 0.
+    raised = min(chips, view.max_raise) * (chips >= view.min_raise)
+    return int(raised + FOLD * (stake < view.to_call))
 
 
 @kernel
@@ -101,11 +123,13 @@ def sample(view: Record, traits: Record, draw: float) -> int:
     mean, ceiling = mean_and_ceiling(view, traits)
     if ceiling <= NO_CEILING:
         return action_for(0.0, view)
-    most = ceiling * view.pot
-    boldest = action_for(most, view)
-    if boldest == action_for(0.0, view):
-        return boldest
-    return action_for(most * quantile(draw, 3 * (mean / ceiling)) * (1 / 3), view)
+    m, chips_per_t = 3 * (mean / ceiling), ceiling * view.pot * (1 / 3)
+    if m >= LOWEST_M:
+        row, column = np.uint64(int((m - LOWEST_M) * ROWS_PER_M)), np.uint64(int(draw * COLUMNS))
+        action = action_for(chips_per_t * BRACKETS[row, column, 0], view)
+        if action == action_for(chips_per_t * BRACKETS[row, column, 1], view):
+            return action
+    return action_for(chips_per_t * quantile(draw, m), view)
 
 
 def canonical(traits: Traits) -> Traits:

@@ -150,14 +150,12 @@ def _show(results: "Results", output: Output) -> None:
 
     ranking = rank(results)
     output.show(_leaders(ranking, results) if output.for_reading else ranking)
-    if output.for_reading and "sampling" not in results.manifest["experiment"]:
-        if (results.cells["update"] != "").all():
-            print()
-            ends = effects(results)
-            ends.attrs["notes"] = [
-                n for n in ends.attrs["notes"] if n not in ranking.attrs["notes"]
-            ]
-            output.show(ends)
+    evolves = (results.cells["update"] != "").all()
+    if output.for_reading and evolves and "sampling" not in results.manifest["experiment"]:
+        print()
+        ends = effects(results)
+        ends.attrs["notes"] = [n for n in ends.attrs["notes"] if n not in ranking.attrs["notes"]]
+        output.show(ends)
 
 
 def _leaders(ranking: "pd.DataFrame", results: "Results") -> "pd.DataFrame":

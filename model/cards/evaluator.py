@@ -57,14 +57,17 @@ def evaluate_ranks(cards: int) -> int:
     return hand_value(category, pairs, highest(once ^ pairs, 5 - 2 * category))
 
 
+@inlined
+def flush_value(ranks: int) -> int:
+    """Return the value of five or more cards of one suit."""
+    if straights(ranks):
+        return hand_value(STRAIGHT_FLUSH, top(straights(ranks)), 0)
+    return hand_value(FLUSH, highest(ranks, 5), 0)
+
+
 @kernel
 def evaluate(cards: int) -> int:
     """Return the value of a set of five to seven cards."""
     suit = suit_with(cards, 5)
-    if suit < 0:
-        return evaluate_ranks(cards)
     # Seven cards that hold a flush cannot also hold a full house or quads.
-    suited = ranks_in(cards, suit)
-    if straights(suited):
-        return hand_value(STRAIGHT_FLUSH, top(straights(suited)), 0)
-    return hand_value(FLUSH, highest(suited, 5), 0)
+    return evaluate_ranks(cards) if suit < 0 else flush_value(ranks_in(cards, suit))

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...agents.compiling import Record, kernel
 from .deck import RANKS, bit_of, card_set, ranks_in
-from .strength import postflop_tables, strength
+from .strength import group_of, postflop_tables, strength
 
 FILE = Path(__file__).with_name("starting_hands.csv")
 HOLDINGS = list(itertools.combinations(range(52), 2))
@@ -76,7 +76,7 @@ def points_over_boards(tables: Record, holes: NDArray[Any]) -> int:
                         weight = suit_orderings(board)
                         for hole in holes:
                             if weight and not hole & board:
-                                share = strength(tables, hole, board)
+                                share = strength(tables, hole, board, group_of(board))
                                 total += weight * int(share * 2 * RIVER_HOLDINGS + 0.5)
     return total
 

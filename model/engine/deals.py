@@ -9,7 +9,15 @@ from ...agents.compiling import Record, inlined, kernel, new_record
 from ..cards.deck import bit_of
 from ..cards.evaluator import evaluate
 from ..cards.starting import card_tables
-from ..cards.strength import TABLES, flop_potential, strength, turn_potential
+from ..cards.strength import (
+    TABLES,
+    flop_potential,
+    group_of,
+    prepare,
+    prepare_flushes,
+    strength,
+    turn_potential,
+)
 from ..games.betting import MAX_STREETS, SHOWDOWN, SPLIT, view
 from ..games.game import Game
 from .chance import derive
@@ -18,7 +26,7 @@ UNKNOWN = -2
 
 DEAL = np.dtype(
     [
-        ("cards", "i8", 10),  # seat 0's, seat 1's, then the board; one spare for dealing
+        ("cards", "i8", 32),  # seat 0's, seat 1's, the board, and any dealt beyond those
         ("key", "i8"),  # of the random numbers behind its decisions
         ("best", "i8"),  # the seat with the better cards, SPLIT, or UNKNOWN
         ("known", "i8"),  # a bit for each street and seat that is filled in below
@@ -61,7 +69,7 @@ def shuffle(rules: Record, deal: Record, keys: tuple[int, int], pairing: int, nu
         for _ in range(10):
             card = bits & mask
             bits >>= 6
-            deal.cards[min(dealt, needed)] = card
+            deal.cards[dealt & 31] = card
             dealt += free >> card & 1
             free &= ~(1 << card)
     forget(deal)
@@ -80,7 +88,7 @@ def see(rules: Record, tables: Record, deal: Record, state: Record, seen: Record
     seen.information = information(rules, deal, state) if rules.hole_cards == 1 else -1
 
 
-@kernel
+@inlined
 def appraise(rules: Record, tables: Record, deal: Record, street: int, seat: int) -> None:
     """Work out a seat's strength and potential on a street."""
     deal.potential[street, seat] = math.nan
@@ -89,12 +97,30 @@ def appraise(rules: Record, tables: Record, deal: Record, street: int, seat: int
     elif street == 0:
         deal.strength[0, seat] = tables.starting[deal.cards[2 * seat], deal.cards[2 * seat + 1]]
     else:
-        hole, board = _hole(deal, seat), _board(rules, deal, street)
-        deal.strength[street, seat] = strength(tables, hole, board)
-        if street == 1:
-            deal.potential[street, seat] = flop_potential(tables, hole | board)
-        elif street == 2:
-            deal.potential[street, seat] = turn_potential(tables, hole | board)
+        _appraise_board(rules, tables, deal, street, seat)
+    if rules.hole_cards == 2 and street < 3 and not deal.known >> (2 * street + 1 - seat) & 1:
+        _look_ahead(rules, tables, deal, street + 1)
+
+
+@kernel
+def _look_ahead(rules: Record, tables: Record, deal: Record, street: int) -> None:
+    """Have the next street's entries in the tables fetched while this one is bet on."""
+    board = _board(rules, deal, street)
+    group = group_of(board)
+    prepare(tables, _hole(deal, 0), group)
+    prepare(tables, _hole(deal, 1), group)
+    prepare_flushes(tables, board, group)
+
+
+@kernel
+def _appraise_board(rules: Record, tables: Record, deal: Record, street: int, seat: int) -> None:
+    hole, board = _hole(deal, seat), _board(rules, deal, street)
+    group = group_of(board)
+    deal.strength[street, seat] = strength(tables, hole, board, group)
+    if street == 1:
+        deal.potential[street, seat] = flop_potential(tables, hole, board, group)
+    elif street == 2:
+        deal.potential[street, seat] = turn_potential(tables, hole, board, group)
 
 
 @inlined

@@ -1,0 +1,1 @@
+"""Traits estimated from hand histories."""

@@ -1,0 +1,5 @@
+"""`fit`."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

@@ -1,0 +1,5 @@
+"""`replicate`."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

@@ -1,0 +1,1 @@
+"""Hand histories: writing ours, and reading other people's."""
