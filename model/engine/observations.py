@@ -1,0 +1,108 @@
+"""What a learning agent is shown of a hand, as one row of numbers.
+
+Amounts are ln(1 + big blinds or antes), so that a blind and a deep stack share a scale.
+"""
+
+import itertools
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.compiling import Record, inlined, new_record
+from ...agents.view import CALL, FOLD
+from ..games.betting import MAX_STREETS, PLAYING
+from ..games.game import Game
+
+#: Actions of one street that are shown. Beyond them, the last slot holds the latest.
+MAX_SLOTS = 8
+KINDS = 3  # fold, check or call, bet or raise
+#: By street and slot: 1 for a fold, 1 for a check or call, or the amount of a raise.
+BETTING = np.dtype(("f4", (MAX_STREETS, MAX_SLOTS * KINDS)))
+
+_FLAGS = ("hole", "board", "seat", "street", "over", "strength", "potential")
+_AMOUNTS = ("put", "opponent_put", "to_call", "pressure", "betting")
+#: Where each part starts in the row, the places that a set of cards takes, and a street's slots.
+LAYOUT = np.dtype([(name, "i8") for name in (*_FLAGS, *_AMOUNTS, "cards", "slots")], align=True)
+
+
+class Layout:
+    """A game's row: the slice of each of its `parts`, its bounds, and the `record` for kernels."""
+
+    def __init__(self, game: Game) -> None:
+        # Suits decide nothing in the small games, so there a row is an information state.
+        cards = game.ranks if game.is_small else game.ranks * game.suits
+        slots = min(max(game.max_raises) + 2, MAX_SLOTS)  # a check, every raise, and the answer
+        sizes = dict.fromkeys((*_FLAGS, *_AMOUNTS), 1) | {
+            "hole": cards,
+            "board": cards * (game.streets - 1),
+            "street": game.streets,
+            "betting": game.streets * slots * KINDS,
+        }
+        edges = itertools.pairwise(itertools.accumulate(sizes.values(), initial=0))
+        self.parts = {name: slice(*edge) for name, edge in zip(sizes, edges, strict=True)}
+        self.record = new_record(LAYOUT)
+        self.record["cards"], self.record["slots"] = cards, slots
+        for name, part in self.parts.items():
+            self.record[name] = part.start
+        self.high = np.ones(sum(sizes.values()), np.float32)
+        self.high[self.record["put"] :] = math.log1p(_most_at_stake(game) / game.unit)
+
+
+def _most_at_stake(game: Game) -> int:
+    """Return a bound on the chips that one seat can put in."""
+    streets = zip(game.board_cards, game.fixed_raise, game.max_raises, game.cap, strict=False)
+    raised = sum(size * raises if size else cap for _, size, raises, cap in streets)
+    return min(max(game.stack), max(game.blind) + raised)
+
+
+@inlined
+def _amount(rules: Record, chips: int) -> float:
+    return math.log1p(chips / rules.unit)
+
+
+@inlined
+def remember(
+    rules: Record, layout: Record, state: Record, action: int, betting: NDArray[np.float32]
+) -> None:
+    """Enter in `betting` an action that is about to be played."""
+    slot = KINDS * min(state.index, layout.slots - 1)
+    betting[state.street, slot] = action == FOLD
+    betting[state.street, slot + 1] = action == CALL
+    betting[state.street, slot + 2] = _amount(rules, max(action, CALL))
+
+
+@inlined
+def observe(
+    rules: Record,
+    layout: Record,
+    deal: Record,
+    state: Record,
+    seen: Record,
+    betting: NDArray[np.float32],
+    row: NDArray[np.float32],
+) -> None:
+    """Fill in a zeroed row with what `seen.seat` knows."""
+    seat, alike = seen.seat, rules.suits if rules.hole_cards == 1 else 1
+    if not (rules.second_unseen and seat == 1):
+        for index in range(seat * rules.hole_cards, (seat + 1) * rules.hole_cards):
+            row[layout.hole + deal.cards[index] // alike] = 1
+    for street in range(1, state.street + 1):
+        for index in range(rules.board_cards[street - 1], rules.board_cards[street]):
+            card = deal.cards[2 * rules.hole_cards + index] // alike
+            row[layout.board + (street - 1) * layout.cards + card] = 1
+
+    row[layout.seat] = seat
+    row[layout.street + state.street] = 1
+    row[layout.over] = state.status != PLAYING
+    row[layout.strength] = seen.strength
+    row[layout.potential] = 0.0 if math.isnan(seen.potential) else seen.potential
+    row[layout.put] = _amount(rules, state.put[seat])
+    row[layout.opponent_put] = _amount(rules, state.put[1 - seat])
+    row[layout.to_call] = _amount(rules, seen.to_call)
+    row[layout.pressure] = math.log(seen.pressure)
+
+    width = layout.slots * KINDS
+    for street in range(state.street + 1):
+        for place in range(width):
+            row[layout.betting + street * width + place] = betting[street, place]
