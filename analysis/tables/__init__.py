@@ -7,21 +7,31 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ...agents.errors import InputError, unknown
+from ...agents.errors import InputError, require, unknown
 from ...runs.writing import check_writable, write_whole
 from .data import to_csv, to_json
+from .latex import to_latex
+from .layout import flat
+from .markdown import to_markdown
+from .spreadsheet import to_xlsx
 from .terminal import to_text
+from .word import to_docx
 
 
 class Format(NamedTuple):
     extension: str
     render: Callable[[pd.DataFrame], str | bytes]
+    needs: str | None = None  # The module of the `office` extra that writes it. These are not text.
 
 
 FORMATS = {
     "table": Format(".txt", to_text),
     "csv": Format(".csv", to_csv),
     "json": Format(".json", to_json),
+    "markdown": Format(".md", to_markdown),
+    "latex": Format(".tex", to_latex),
+    "xlsx": Format(".xlsx", to_xlsx, "openpyxl"),
+    "docx": Format(".docx", to_docx, "docx"),
 }
 
 
@@ -30,6 +40,10 @@ def chosen_format(format: str | None, to: Path | None) -> str:
     if format is not None and format not in FORMATS:
         raise unknown("format", format, FORMATS)
     if to is None:
+        if format and FORMATS[format].needs:
+            raise InputError(
+                f"{format} is not text. Name a file to write it to, as table.{format}."
+            )
         return format or "table"
     by_extension = {known.extension: name for name, known in FORMATS.items()}
     implied = by_extension.get(to.suffix.lower())
@@ -38,21 +52,32 @@ def chosen_format(format: str | None, to: Path | None) -> str:
     if format and implied not in (None, "table", format):
         raise InputError(f"{to} is named as {implied}, but the format is {format}. Give just one.")
     check_writable(to)
-    return format or implied or "table"
+    format = format or implied or "table"
+    if module := FORMATS[format].needs:
+        require(module, "office", f"Writing {format}")
+    return format
 
 
 def export(
     table: pd.DataFrame, to: str | os.PathLike[str] | None = None, *, format: str | None = None
 ) -> str:
-    """Write a table to a file, in the format of its extension. With no file, return its text."""
+    """Write a table to a file, in the format of its extension. With no file, return its text.
+
+    `table.attrs` may hold a `title`, `notes`, the columns to `show`, and a LaTeX `label`, which
+    is otherwise the file's name. CSV and JSON hold every column, at full precision.
+    """
     path = None if to is None else Path(to)
-    rendered = FORMATS[chosen_format(format, path)].render(table)
+    render, table = FORMATS[chosen_format(format, path)].render, flat(table)
     if path is None:
-        if isinstance(rendered, bytes):
-            raise InputError(f"{format} is not text. Name a file to write it to.")
-        return rendered
+        return str(render(table))
+    table.attrs = {"label": path.stem} | table.attrs
+    write_file(path, render(table))
+    return str(path)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    """Write a file that the user asked for, whole or not at all."""
     try:
-        write_whole(path, rendered if isinstance(rendered, bytes) else rendered.encode())
+        write_whole(path, content if isinstance(content, bytes) else content.encode())
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
-    return str(path)

@@ -1,24 +1,32 @@
-"""A table as a reader should see it: words for headers, and digits that match the precision."""
+"""A table as a reader should see it: words for headers, and a note on what the numbers rest on."""
 
-import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from ...agents.traits import format_number
+from ...agents.errors import InputError, shown
 from ...model.measures import CONFIDENCE_LEVEL
+from . import digits
 
 #: Estimates that are shares of 1, shown in per cent.
 SHARES = {"hands_won", "showdowns"}
 _HEADERS = {
     "profit_sd": "SD of one hand",
-    "nash_average": "Nash average",
     "n_hands": "Hands",
     "n_units": "Units",
+    "id": "ID",
+    "to_call": "To call",
+    "player_probability": "Player's probability",
+    "sobol_first": "first-order Sobol index",
+    "sobol_total": "total Sobol index",
 }
-_UNITS = {"block": "blocks of deals", "round": "rounds", "replicate": "replicates"}
-_WORDS = ("outcome", "measure", "kind")  # columns whose values are names of ours
+_SPELLINGS = {"vs": "against", "nash": "Nash", "gini": "Gini", "sd": "SD", "se": "SE"}
+_UNITS = {"block": "blocks of deals"}
+_WORDS = ("outcome", "measure", "kind", "term")  # columns whose values are names of ours
+_CONTEXT = ("profit_unit", "independent_unit", "n_units")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,7 @@ class Column:
     header: str
     cells: list[str]
     numeric: bool
+    name: str = ""  # in the DataFrame
 
 
 @dataclass(frozen=True)
@@ -33,88 +42,134 @@ class Layout:
     title: str
     columns: list[Column]
     note: str  # unit, sample size and seed
+    caveats: list[str] = field(default_factory=list)
+
+    @property
+    def footnote(self) -> str:
+        """All that must go with the table wherever it is printed. Backticks mark code."""
+        return " ".join(filter(None, [self.note, *self.caveats]))
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
 
 
 def layout(table: pd.DataFrame) -> Layout:
     """Return the readable few columns of a table, each estimate together with its interval."""
-    ends = {f"{name}_{end}" for name in table for end in ("se", "low", "high")}
-    context = ("profit_unit", "independent_unit", "n_units", "seed")
-    shown = table.attrs.get("show") or [n for n in table if n not in ends and n not in context]
-    columns = [_column(table, name) for name in shown if name in table]
-    return Layout(table.attrs.get("title", ""), columns, _note(table))
+    table = flat(table)
+    columns = [_column(table, name) for name in _shown(table)]
+    caveats = table.attrs.get("notes") or []
+    return Layout(
+        one_line(table.attrs.get("title", "")),
+        columns,
+        one_line(_note(table, columns)),
+        [one_line(caveat) for caveat in ([caveats] if isinstance(caveats, str) else caveats)],
+    )
+
+
+def flat(table: pd.DataFrame) -> pd.DataFrame:
+    """Return a table with text for column names, and with its index as columns if that is data."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"A {type(table).__name__} is not a table. Give a pandas DataFrame.")
+    labelled = any(table.index.names) or (len(table) and table.index.dtype.kind not in "iu")
+    repeated = set(table.index.names) <= set(table.columns)
+    table = table.reset_index(drop=repeated or not labelled, allow_duplicates=True)
+    table.columns = [
+        " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in table
+    ]
+    if table.columns.empty:
+        raise InputError("This table has no columns.")
+    if table.columns.has_duplicates:
+        twice = table.columns[table.columns.duplicated()][0]
+        raise InputError(f"This table has two columns called {shown(twice)}. Rename one.")
+    return table
+
+
+def one_line(text: Any) -> str:
+    return _UNPRINTABLE.sub(" ", str(text))
+
+
+def words(name: str) -> str:
+    """Return the name of a column or a key as it reads within a sentence."""
+    spaced = re.sub(r"_|(?<=[a-z])\.(?=[a-z])", " ", name)
+    return _HEADERS.get(name) or " ".join(_SPELLINGS.get(w, w) for w in spaced.split(" "))
 
 
 def header(name: str) -> str:
-    words = _HEADERS.get(name, name.replace("_", " ").replace(".", " ").replace("nash", "Nash"))
-    return words[:1].upper() + words[1:]
+    """Return the name of a column as words. One that is not spelt like a name of ours stays."""
+    if not re.fullmatch(r"[a-z][a-z0-9_.]*", name):
+        return one_line(name)
+    return words(name)[:1].upper() + words(name)[1:]
 
 
-def decimals(margins: pd.Series) -> int:
-    """Return the decimals that give a typical margin of error two digits."""
-    typical = margins[margins > 1e-12].median()
-    return 4 if pd.isna(typical) else max(1 - math.floor(math.log10(typical)), 0)
+def has_interval(table: pd.DataFrame, name: str) -> bool:
+    names = name, f"{name}_low", f"{name}_high"
+    return all(n in table and table[n].dtype.kind in "iuf" for n in names)
+
+
+def _shown(table: pd.DataFrame) -> list[str]:
+    chosen = table.attrs.get("show")
+    if chosen and all(name in table for name in chosen):
+        return list(chosen)
+    # Columns picked by hand, or reshaped, are all meant to be seen.
+    estimates = [name for name in table if has_interval(table, name)]
+    told = {f"{name}_{end}" for name in estimates for end in ("se", "low", "high")}
+    told |= {name for name in _CONTEXT if name in table and table[name].nunique() == 1}
+    told |= {"seed"} & set(table.attrs)
+    return [name for name in table if name not in told] or list(table)
 
 
 def _column(table: pd.DataFrame, name: str) -> Column:
-    values, title = table[name], header(name)
-    if name == "rank" and "rank_low" in table:
-        rows = zip(values, table["rank_low"], table["rank_high"], strict=True)
-        return Column(title, [_rank(*row) for row in rows], True)
-    if f"{name}_low" not in table or f"{name}_high" not in table:
-        numeric = values.dtype.kind in "iuf"
-        return Column(title, [_plain(name, value) for value in values], numeric)
-
-    scale = 100 if name in SHARES else 1
-    above, below = table[f"{name}_high"] - values, values - table[f"{name}_low"]
-    margins = scale * pd.concat([above, below], axis=1).max(axis=1)
+    values, title = table[name].infer_objects(), header(name)
+    if values.dtype.kind not in "iuf":
+        return Column(title, [_text(name, value) for value in values], False, name)
+    if not has_interval(table, name):
+        return Column(title, digits.plain(values, name), True, name)
+    ends = values, table[f"{name}_low"], table[f"{name}_high"]
+    if name == "rank":
+        return Column(title, [digits.rank(*row) for row in zip(*ends, strict=True)], True, name)
     # Rows that measure different things each take their own digits.
-    kinds = [table[key].fillna("") for key in _WORDS if key in table]
-    places = margins.groupby(kinds or (lambda row: 0)).transform(decimals)
-    cells = [
-        "" if pd.isna(value) else f"{value:z,.{n}f}" + (f" ± {margin:,.{n}f}" if uncertain else "")
-        for value, margin, n, uncertain in zip(
-            scale * values, margins, map(int, places), margins.notna() & margins.any(), strict=True
-        )
-    ]
-    return Column(f"{title} (%)" if name in SHARES else title, cells, True)
+    keys = [key for key in ("outcome", "measure", "kind", "profit_unit") if key in table]
+    kinds = table.groupby(keys, dropna=False).ngroup() if keys else pd.Series(0, table.index)
+    value, low, high = (end.astype(float) * (100 if name in SHARES else 1) for end in ends)
+    cells = digits.estimates(value, low, high, kinds)
+    return Column(f"{title} (%)" if name in SHARES else title, cells, True, name)
 
 
-def _rank(place: Any, low: Any, high: Any) -> str:
-    if pd.isna(place):
-        return ""
-    return f"{place}" if pd.isna(low) or low == high else f"{place} ({low}–{high})"
-
-
-def _plain(name: str, value: Any) -> str:
-    if pd.isna(value):
+def _text(name: str, value: Any) -> str:
+    if pd.isna(value) is True:
         return ""
     if isinstance(value, float):
-        if name.endswith("probability") or name in ("strength", "potential"):
-            return f"{value:.4f}"
-        if value == round(value) and abs(value) < 1e15:
-            return f"{value:z,.0f}"
-        short = format_number(value)
-        return short if len(short) <= 5 or name in ("value", "exploitability") else f"{value:.3g}"
-    if name in _WORDS:
-        return str(value).replace("_", " ")
-    return f"{value:,}" if name in ("hands", "n_hands") else str(value)
+        return digits.plain(pd.Series([value]), name)[0]
+    if isinstance(value, bool):
+        return str(value).lower()
+    return one_line(words(str(value)) if name in _WORDS else value)
 
 
-def _note(table: pd.DataFrame) -> str:
+def _note(table: pd.DataFrame, columns: list[Column]) -> str:
     def listed(name: str) -> list[Any]:
         return table[name].dropna().unique().tolist() if name in table else []
+
+    def marked(mark: str, ranks: bool = False) -> bool:
+        chosen = (c for c in columns if c.numeric and (c.name == "rank") == ranks)
+        return any(mark in cell for column in chosen for cell in column.cells)
 
     parts = []
     if units := listed("profit_unit"):
         parts.append(f"Profit is in {' or '.join(units)} a hand.")
-    if sampled := [unit for unit in listed("independent_unit") if unit != "exact"]:
-        counts = "–".join(map(str, sorted({min(listed("n_units")), max(listed("n_units"))})))
-        words = " or ".join(_UNITS.get(unit, f"{unit}s") for unit in sampled)
-        if any(table[name].notna().any() for name in table if name.endswith("_se")):
-            parts.append(f"± is a {CONFIDENCE_LEVEL:.0%} interval, from {counts} {words}.")
-        if listed("rank_low"):
-            parts.append("Ranges of ranks hold jointly.")
-    facts = [table.attrs["sample"]] if "sample" in table.attrs else []
+    marks = [name for mark, name in (("±", "±"), ("[", "A pair in brackets")) if marked(mark)]
+    if marks:
+        source = ""
+        sampled = [unit for unit in listed("independent_unit") if unit != "exact"]
+        if sampled and "n_units" in table:
+            counts = table.loc[table["independent_unit"].isin(sampled), "n_units"]
+            kinds = " or ".join(_UNITS.get(unit, f"{unit}s") for unit in sampled)
+            source = f", from {digits.span(counts)} {kinds}"
+        subject = " or ".join(marks).replace("or A", "or a")
+        parts.append(f"{subject} is a {CONFIDENCE_LEVEL:.0%} interval{source}.")
+    if marked("(", ranks=True):
+        parts.append("Ranges of ranks hold jointly.")
+    facts = [table.attrs["sample"]] if table.attrs.get("sample") else []
     if "seed" in table.attrs and listed("independent_unit") != ["exact"]:
         facts.append(f"seed {table.attrs['seed']}")
     if sentence := ", ".join(facts):

@@ -3,13 +3,16 @@
 import io
 import shutil
 import textwrap
+from dataclasses import replace
 
 import pandas as pd
 from rich.cells import cell_len
 
+from .digits import aligned
 from .layout import Column, layout
 
 GAP = "  "
+NARROWEST = 28  # Text is not wrapped to less.
 
 
 def to_text(table: pd.DataFrame) -> str:
@@ -22,11 +25,30 @@ def to_text(table: pd.DataFrame) -> str:
     text = io.StringIO()
     if laid.title:
         print(textwrap.fill(laid.title, width), file=text, end="\n\n")
-    for line in zip(*_padded(columns), strict=True):
+    for line in zip(*_padded(_wrapped(columns, width)), strict=True):
         print(GAP.join(line).rstrip(), file=text)
     if laid.note:
         print("\n" + textwrap.fill(laid.note, width), file=text)
     return text.getvalue()
+
+
+def _wrapped(columns: list[Column], width: int) -> list[Column]:
+    """Return the columns with long text broken over further rows, as far as `width` needs."""
+    widths = [max(map(cell_len, [*c.header.split(), *c.cells]), default=0) for c in columns]
+    limit = max(widths, default=0)
+    while limit > NARROWEST and sum(min(w, limit) + len(GAP) for w in widths) > width:
+        limit -= 1
+    if limit == max(widths, default=0):
+        return columns
+    wrap = textwrap.TextWrapper(limit, break_long_words=False, break_on_hyphens=False).wrap
+    broken = [[[cell] if c.numeric else wrap(cell) for cell in c.cells] for c in columns]
+    heights = [max(1, *map(len, row)) for row in zip(*broken, strict=True)]
+
+    def stacked(cells: list[list[str]]) -> list[str]:
+        filled = zip(cells, heights, strict=True)
+        return [line for lines, height in filled for line in (lines + [""] * height)[:height]]
+
+    return [replace(c, cells=stacked(cells)) for c, cells in zip(columns, broken, strict=True)]
 
 
 def _padded(columns: list[Column]) -> list[list[str]]:
@@ -50,12 +72,7 @@ def _padded(columns: list[Column]) -> list[list[str]]:
 
 
 def _aligned(column: Column) -> list[str]:
-    """Line the numbers of a column up, whatever follows them."""
+    """Line the numbers of a column up at the decimal point."""
     if not column.numeric:
         return column.cells
-    tails = [cell.partition(" ")[2] for cell in column.cells]
-    longest = max(map(len, tails), default=0)
-    return [
-        cell + " " * (longest - len(tail) + (bool(longest) and not tail))
-        for cell, tail in zip(column.cells, tails, strict=True)
-    ]
+    return aligned(column.cells, lambda text: " " * len(text), str)

@@ -1,0 +1,131 @@
+"""Numbers as text: as many digits as their precision earns, lined up at the decimal point."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...agents.traits import TRAITS, format_number
+
+NOISE = 1e-12  # Anything smaller is a rounding error.
+EXACT_DECIMALS = 4
+_EXACT = ("profit", "value", "exploitability", "strength", "potential", "best_response")
+_COUNTS = ("hands", "n_hands", "hands_needed", "decisions")
+
+
+def decimals(sizes: Any, figures: int = 2) -> int:
+    """Return the decimals that give a typical one of `sizes` so many significant figures."""
+    sizes = np.abs(np.asarray(sizes, float))
+    sizes = sizes[np.isfinite(sizes) & (sizes > NOISE)]
+    if not sizes.size:
+        return EXACT_DECIMALS
+    return max(figures - 1 - math.floor(math.log10(np.median(sizes))), 0)
+
+
+def estimates(values: pd.Series, low: pd.Series, high: pd.Series, kinds: pd.Series) -> list[str]:
+    """Return `value ± margin`, or `value [low, high]` in a column where that would mislead.
+
+    Rows of one kind share the decimals that give their typical margin two figures, as long as
+    that leaves a row's own margin from one to three.
+    """
+    margins = np.fmax(high - values, values - low)
+    sampled = margins > NOISE
+    usual = margins.groupby(kinds).transform(decimals)
+    own = 1 - np.floor(np.log10(margins.where(sampled & np.isfinite(margins))))
+    places = usual.clip(own - 1, own + 1).clip(lower=0)
+    among_sampled = sampled.groupby(kinds).transform("any")
+    exact = values.groupby(kinds).transform(_exact_decimals)
+    unsure = values.groupby(kinds).transform(decimals, 3)
+    places = places.where(among_sampled, exact.where(margins.notna(), unsure))
+    lopsided = (((high - values) - (values - low)).abs() > 10.0**-places).any()
+    lopsided |= (low.isna() != high.isna()).any()
+
+    def cell(value: float, low: float, high: float, margin: float, n: int, known: bool) -> str:
+        if math.isnan(value) or math.isnan(margin) or not known:
+            return _fixed(value, n)
+        if lopsided:
+            return f"{_fixed(value, n)} [{_fixed(low, n) or '?'}, {_fixed(high, n) or '?'}]"
+        return f"{_fixed(value, n)} ± {_fixed(margin, n)}"
+
+    return list(map(cell, values, low, high, margins, map(int, places), among_sampled))
+
+
+def plain(values: pd.Series, name: str) -> list[str]:
+    """Return numbers that have no interval: settings as people type them, the rest rounded."""
+    if values.dtype.kind in "iu":
+        return ["" if pd.isna(v) else f"{v:,}" if name in _COUNTS else str(v) for v in values]
+    values = values.astype(float)
+    distinct = values[np.isfinite(values)].unique()
+    if name in _EXACT or name.endswith("probability"):
+        places = _exact_decimals(distinct) if name == "profit" else EXACT_DECIMALS
+        return [_fixed(value, places) for value in values]
+    for places in range(4):
+        if (distinct.round(places) == distinct).all():
+            return [_fixed(value, places) for value in values]
+    if all(len(format_number(abs(value))) <= 5 for value in distinct):  # such as 1/3
+        return [format_number(v) if math.isfinite(v) else _fixed(v, 0) for v in values]
+    places = min(decimals(distinct, 3), 6)
+    # A drawn trait that is nearly 0 is as good as 0. Another number may matter at any size.
+    smallest = 0 if name in TRAITS else 10.0**-places
+    return [f"{v:.2g}" if NOISE < abs(v) < smallest else _fixed(v, places) for v in values]
+
+
+def rank(place: Any, low: Any, high: Any) -> str:
+    if pd.isna(place):
+        return ""
+    return f"{place:.0f}" + ("" if pd.isna(low) or low == high else f" ({low:.0f}–{high:.0f})")
+
+
+def span(counts: Any) -> str:
+    """Return the least and the greatest of some whole numbers, or the one number."""
+    return "–".join(f"{count:,.0f}" for count in sorted({counts.min(), counts.max()}))
+
+
+def aligned(cells: list[str], blank: Callable[[str], str], ink: Callable[[str], str]) -> list[str]:
+    """Return cells whose decimal points line up when they are set flush right.
+
+    `ink` writes text in the format at hand, and `blank` writes space as wide as some text.
+    """
+
+    def shapes(text: str) -> Counter[str]:
+        return Counter(re.sub(r"\d", "0", text))
+
+    split = [cell.partition(" ") for cell in cells]
+    parts = [(shapes("".join(n.partition(".")[1:])), shapes(gap + t)) for n, gap, t in split]
+    widest: tuple[Counter[str], Counter[str]] = Counter(), Counter()
+    for fraction, tail in parts:
+        widest = widest[0] | fraction, widest[1] | tail
+
+    def padding(room: Counter[str]) -> str:
+        return blank("".join(room.elements())) if room else ""
+
+    return [
+        ink(number) + padding(widest[0] - fraction) + ink(gap + rest) + padding(widest[1] - tail)
+        if number
+        else ""
+        for (number, gap, rest), (fraction, tail) in zip(split, parts, strict=True)
+    ]
+
+
+def typeset(cells: list[str]) -> list[str]:
+    """Return `aligned` cells in Unicode, with true minus signs, for a proportional font."""
+    spaces = {" ": "\u00a0"} | dict.fromkeys(".,()[]", "\u2008")
+    return aligned(
+        cells,
+        lambda text: "".join(spaces.get(letter, "\u2007") for letter in text),
+        lambda text: text.replace("-", "−").replace(" ", "\u00a0"),
+    )
+
+
+def _exact_decimals(values: Any) -> int:
+    return int(np.clip(decimals(values, 3), EXACT_DECIMALS, 8))
+
+
+def _fixed(value: float, places: int) -> str:
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else "∞" if value > 0 else "-∞"
+    return f"{value:z,.{places}f}" if abs(value) < 1e15 else f"{value:.3g}"
