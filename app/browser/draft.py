@@ -1,0 +1,167 @@
+"""The settings in the sidebar: the served experiment, with whatever the user has changed."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...agents.errors import InputError, quietly
+from ...agents.rule import Rule
+from ...agents.rules import RULES
+from ...agents.traits import Trait, format_number
+from ...analysis.tables.layout import header
+from ...model.cast import DEFAULT_GRID, MAX_PLAYERS
+from ...model.distributions import Distribution
+from ...model.evolution import UPDATES
+from ...model.games import GAMES
+from ...model.networks import NETWORKS
+from ...model.settings import PAIRINGS, Evolution
+from ...runs import Experiment
+
+NO_EVOLUTION = "none"
+SLIDER_PLAYERS = 300  # More can be typed in.
+
+#: What `settings.vue` draws: a key, a label and a value, with choices or a slider's range.
+Control = dict[str, Any]
+
+
+def default_experiment() -> Experiment:
+    """Return a drawn population, so that every control has an effect, in rounds short to play."""
+    spread = {"confidence": (0, 0.2), "risk_appetite": (0, 0.2), "bluff": (0.1, 0.1)}
+    traits = {trait: {"mean": mean, "sd": sd} for trait, (mean, sd) in spread.items()}
+    return Experiment(rounds=1000, hands=100, population={"size": 40, **traits})
+
+
+def first_run(experiment: Experiment) -> tuple[Experiment, list[str]]:
+    """Return the first replicate of the first cell as an experiment, and notes that say so."""
+    cell, notes = experiment.cells[0], []
+    if len(experiment.cells) > 1:
+        notes.append(f"This is the first of {len(experiment.cells):,} cells: {cell.label}.")
+    if cell.replicates > 1:
+        notes.append(f"This is the first of {cell.replicates:,} replicates.")
+    with quietly():
+        return Experiment(cell.settings.files.fresh(), **cell.settings.to_dict()), notes
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """`edits` holds controls' values as they were typed. What is not in it stays as in `base`."""
+
+    base: Experiment
+    edits: Mapping[str, str] = dataclasses.field(default_factory=dict)
+
+    def edited(self, key: str, value: object) -> "Draft":
+        """Return the draft with one control changed. A value that is not on offer is ignored."""
+        control = next((c for c in self.controls() if c["key"] == key), None)
+        if control is None or ("choices" in control and value not in control["choices"]):
+            return self
+        return Draft(self.base, {**self.edits, key: str(value).strip()})
+
+    @functools.cached_property
+    def outcome(self) -> Experiment | InputError:
+        """The experiment that the controls describe, or what is wrong with them."""
+        try:
+            with quietly():
+                return self.base.replace(self._changes())
+        except InputError as error:
+            return error
+
+    def controls(self) -> list[Control]:
+        """Return the controls that matter under the present choices."""
+        base = self.base
+        return [
+            self._choice("game", "Game", base.game, GAMES),
+            self._choice("rule", "Rule", base.rule, RULES),
+            *self._population(),
+            *self._society(),
+            self._control("hands", "Hands a round", base.hands),
+            self._control("rounds", "Rounds", base.rounds),
+            self._control("seed", "Seed", base.seed),
+        ]
+
+    def _population(self) -> Iterator[Control]:
+        cast = self.base.cast
+        label = f"Players added to {len(cast.listed):,}" if cast.listed else "Players"
+        most = min(max(SLIDER_PLAYERS, 2 * cast.drawn), MAX_PLAYERS)
+        yield self._slider("population.size", label, cast.drawn, 0 if cast.listed else 2, most, 1)
+        for name, trait in self._rule.traits.items() if self._draws else ():
+            width = trait.high - trait.low
+            step = min(width / 100, 0.01)
+            for key, value in self._shape(name, trait).items():
+                ends = (0, width / 2) if key == "sd" else (trait.low, trait.high)
+                label = f"{header(name)} {'spread' if key == 'sd' else key}"
+                yield self._slider(f"population.{name}.{key}", label, value, *ends, step)
+
+    def _society(self) -> Iterator[Control]:
+        base, network = self.base, self.base.cast.network
+        yield (pairing := self._choice("pairing", "Pairing", base.pairing, PAIRINGS))
+        if pairing["value"] == "network" and network.file is None:
+            yield (kind := self._choice("network.kind", "Network", network.kind, NETWORKS))
+            yield self._slider("network.degree", "Degree", network.degree, 2, 20, 2)
+            if kind["value"] == "small-world":
+                yield self._slider("network.rewiring", "Rewiring", network.rewiring, 0, 1, 0.01)
+        evolution = base.evolution or Evolution()
+        update = evolution.update if base.evolution else NO_EVOLUTION
+        yield self._choice("evolution.update", "Evolution", update, [NO_EVOLUTION, *UPDATES])
+        update = self.edits.get("evolution.update", update)
+        if update == "ruin":
+            yield self._control("bankroll", "Bankroll", base.bankroll)
+        if update != NO_EVOLUTION:
+            yield self._slider("evolution.selection", "Selection", evolution.selection, 0, 10, 0.1)
+            yield self._slider("evolution.mutation", "Mutation", evolution.mutation, 0, 0.2, 0.005)
+
+    def _changes(self) -> dict[str, Any]:
+        """Return the edits of the controls on show, as changes to the base."""
+        base, shown = self.base, {control["key"] for control in self.controls()}
+        edits = {key: value for key, value in self.edits.items() if key in shown}
+        changes: dict[str, Any] = {}
+        if not self._draws:
+            edits.pop("population.size", None)
+            changes["population"] = None
+        else:
+            given = base.population or {}
+            keys = ("size", "rule", *self._rule.traits)  # Another rule may have fewer traits.
+            changes["population"] = population = {k: v for k, v in given.items() if k in keys}
+            for name, trait in self._rule.traits.items():
+                if any(key.startswith(f"population.{name}.") for key in edits):
+                    population[name] = self._shape(name, trait)
+            if all(s is None for s in (base.roster, base.players, base.grid, base.population)):
+                changes["grid"] = DEFAULT_GRID  # A population would otherwise take its place.
+        if edits.get("evolution.update") == NO_EVOLUTION:
+            del edits["evolution.update"]
+            changes["evolution"] = None
+        return changes | edits
+
+    @property
+    def _draws(self) -> bool:
+        cast = self.base.cast
+        return not cast.listed or self.edits.get("population.size", str(cast.drawn)) != "0"
+
+    @property
+    def _rule(self) -> Rule:
+        """The rule of the drawn players."""
+        own = "rule" in (self.base.population or {})
+        chosen = None if own else RULES.get(self.edits.get("rule", ""))
+        return chosen or self.base.cast.drawn_rule
+
+    def _shape(self, name: str, trait: Trait) -> dict[str, float]:
+        """Return the base's mean and spread of a trait, or its ends if it is uniform."""
+        drawn = self.base.cast.distributions.get(name) or Distribution(name, trait, trait.default)
+        if drawn.sd:
+            return {"mean": drawn.mean, "sd": drawn.sd}
+        if drawn.varies:
+            return {"low": drawn.low, "high": drawn.high}
+        return {"mean": drawn.low, "sd": 0.0}
+
+    def _control(self, key: str, label: str, value: Any) -> Control:
+        text = format_number(value) if isinstance(value, float) else str(value)
+        return {"key": key, "label": label, "value": self.edits.get(key, text)}
+
+    def _choice(self, key: str, label: str, value: str, choices: Iterable[str]) -> Control:
+        return self._control(key, label, value) | {"choices": [*dict.fromkeys([*choices, value])]}
+
+    def _slider(
+        self, key: str, label: str, value: float, low: float, high: float, step: float
+    ) -> Control:
+        return self._control(key, label, value) | {"min": low, "max": high, "step": step}

@@ -1,0 +1,95 @@
+"""A hand of the last round, told decision by decision."""
+
+from typing import Any
+
+import numpy as np
+
+from ...agents.view import VIEW
+from ...model.cards.deck import format_cards
+from ...model.engine.lineup import Lineup
+from ...model.engine.transcript import Decision, Hand
+from ...model.games.betting import action_name
+from ...model.games.game import Game
+from .leaderboard import MAX_ROWS
+from .live import Live
+
+_SUITS = str.maketrans("cdhs", "♣♦♥♠")
+
+
+def hand_of(live: Live, place: int | None, opponent: int | None, number: int) -> dict[str, Any]:
+    """Return what `hand.vue` draws: hand `number`, from 1, against `opponent` if they met.
+
+    If there is no hand to show, it holds only the reason, under `missing`.
+    """
+    model = live.model
+    if live.fault or model.round == 0:
+        return {"missing": "After a round, its hands can be stepped through here."}
+    if model.settings.exact:
+        return {"missing": "This experiment computes exact values, so no hands are dealt."}
+    if place is None:
+        return {"missing": "This founder has no descendant left."}
+    dealer, round = model.dealer, model.round - 1
+    seats = dealer.seats(round)
+    rows = np.flatnonzero((seats == place).any(axis=1))[-MAX_ROWS:]
+    pairings = dict(zip((seats[rows].sum(axis=1) - place).tolist(), rows.tolist(), strict=True))
+    if not pairings:
+        return {"missing": "This player sat the last round out."}
+    opponent = opponent if opponent in pairings else next(iter(pairings))
+    number = min(max(number, 1), model.settings.hands)
+    hand = next(dealer.transcribe(round, pairings[opponent], [number - 1]))
+    game, names = dealer.lineup.game, [name_at(live, player) for player in hand.players]
+    won = (hand.payoff if hand.players[0] == place else -hand.payoff) / game.unit
+    unit = game.profit_unit[: -1 if abs(won) == 1 else None]
+    result = f"{'wins' if won > 0 else 'loses'} {abs(won):,g} {unit}" if won else "splits the pot"
+    roles = ("first", "second") if game.is_small else ("button", "big blind")
+    return {
+        "opponents": [{"place": other, "name": name_at(live, other)} for other in pairings],
+        "opponent": opponent,
+        "number": number,
+        "hands": model.settings.hands,
+        "round": model.round,
+        "seats": [
+            {"name": name, "role": role, "cards": _cards(game, hole), "own": player == place}
+            for name, role, hole, player in zip(names, roles, hand.holes, hand.players, strict=True)
+        ],
+        "decisions": [_told(dealer.lineup, hand, decision) for decision in hand.decisions],
+        "board": _cards(game, hand.board),
+        "result": f"{'Showdown: ' * hand.showdown}{name_at(live, place)} {result}.",
+    }
+
+
+def name_at(live: Live, place: int) -> str:
+    """Return a player's name. Under evolution it is that of the line, and the place it holds."""
+    founders = live.model.founders
+    if place >= len(founders):
+        return live.model.dealer.lineup.players[place].name
+    line = founders[live.lines[place]].name
+    return (
+        line if live.lines[place] == place else f"{line} (in the place of {founders[place].name})"
+    )
+
+
+def _told(lineup: Lineup, hand: Hand, decision: Decision) -> dict[str, Any]:
+    game, seen, action = lineup.game, decision.seen, decision.action
+    player = lineup.players[hand.players[seen["seat"]]]
+    chances = Lineup(game, [player]).chances(np.array([seen], VIEW))[0, 0]
+    word = action_name(seen, action)
+    amount = {"call": f" {seen['to_call']:,}", "bet": f" {action:,}", "raise": f" by {action:,}"}
+    facing = bool(seen["to_call"])
+    options = "fold", "call" if facing else "check", "raise" if facing else "bet"
+    return {
+        "seat": int(seen["seat"]),
+        "board": _cards(game, hand.board[: game.board_cards[seen["street"]]]),
+        "pot": int(seen["pot"]),
+        "strength": f"{seen['strength']:.2f}",
+        "believed": f"{decision.believed:.2f}",
+        "bluff": bool(decision.believed != seen["strength"]),
+        "chances": ", ".join(f"{o} {p:.0%}" for o, p in zip(options, chances, strict=True) if p),
+        "action": f"{word}s{amount.get(word, '')}",
+    }
+
+
+def _cards(game: Game, cards: list[int]) -> list[str]:
+    if game.is_small:
+        return [game.rank_names[card // game.suits] for card in cards]
+    return [format_cards([card]).translate(_SUITS) for card in cards]

@@ -1,0 +1,67 @@
+"""The ranking as the page shows it."""
+
+from typing import Any
+
+import pandas as pd
+
+from ...agents.traits import TRAITS
+from ...analysis.tables.layout import layout
+from .live import Live
+
+MAX_ROWS = 500
+NO_INTERVALS = (
+    "No intervals: under evolution this whole run is one observation. "
+    "For intervals, download the experiment and run it with replicates."
+)
+
+
+def leaderboard(live: Live, picked: int) -> dict[str, Any]:
+    """Return what `leaderboard.vue` draws. Before the first round it lists the players."""
+    model, table = live.model, live.ranking()
+    traits = [trait for trait in model.traits if trait in TRAITS or _varies(live, trait)]
+    if table is None:
+        table = _unranked(live, traits)
+    notes = list(table.attrs["notes"])
+    if len(table) > MAX_ROWS:
+        place = table.reset_index().index
+        ends = (place < MAX_ROWS // 2) | (place >= len(table) - MAX_ROWS // 2)
+        notes.insert(0, f"The first and last {MAX_ROWS // 2} of {len(table):,} players are shown.")
+        table = table[ends | (table["id"] == picked).to_numpy()]
+    rules = ["rule"] * (table["rule"].nunique() > 1)
+    profits = [name for name in ("profit", "profit_vs_ideal", "profit_vs_nash") if name in table]
+    table = table.copy(deep=False)
+    table.attrs["show"] = ["rank", "name", *profits, *rules, *traits]
+    laid_out = layout(table)
+    if model.settings.evolution and profits:
+        notes = [NO_INTERVALS if note.startswith("No intervals") else note for note in notes]
+    # What qualifies the numbers stays in sight. The rest is a click away.
+    urgent = [n for n in notes if n.startswith(("No intervals", "Only", "A row", "The first"))]
+    headers = ["Profit vs field" if c.header == "Profit" else c.header for c in laid_out.columns]
+    cells = zip(*(column.cells for column in laid_out.columns), strict=True)
+    return {
+        "headers": headers,
+        "numeric": [column.numeric for column in laid_out.columns],
+        "rows": [
+            {"id": id, "name": name, "cells": list(row)}
+            for id, name, row in zip(table["id"].tolist(), table["name"], cells, strict=True)
+        ],
+        "note": laid_out.note or "Press Step or ▶ to play a round." * (not live.fault),
+        "cautions": urgent,
+        "notes": [note for note in notes if note not in urgent],
+    }
+
+
+def _varies(live: Live, trait: str) -> bool:
+    return len({player.traits.get(trait) for player in live.model.founders}) > 1
+
+
+def _unranked(live: Live, traits: list[str]) -> pd.DataFrame:
+    table = pd.DataFrame(
+        [
+            {"id": id, "name": player.name, "rule": player.rule.name, **player.traits}
+            for id, player in enumerate(live.model.founders)
+        ],
+        columns=["id", "name", "rule", *traits],
+    )
+    table.attrs["notes"] = []
+    return table

@@ -1,0 +1,195 @@
+"""The page's figures, each as the address of an SVG image."""
+
+import base64
+import functools
+import io
+import threading
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import CenteredNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
+from numpy.typing import NDArray
+
+from ...agents.player import Player
+from ...agents.traits import TRAITS
+from ...analysis.figures.style import COLOURS, COLUMN_WIDTH, DIVERGING, styled
+from ...analysis.tables.layout import header
+from ...model.curves import ACTION_COLUMNS, SITUATIONS, action_curves
+from ...model.games.game import Game
+from .live import Live
+from .network import is_grid
+
+HEIGHT = 2.9  # inches
+MAX_SHAPES = 1500  # More points or links than this are drawn as pixels.
+GREY = "#8a8a8a"
+
+Arguments = ParamSpec("Arguments")
+# Matplotlib's settings and fonts belong to the process, and each tab has its own threads.
+_DRAWING = threading.Lock()
+
+
+def _image(draw: Callable[Concatenate[Figure, Arguments], None]) -> Callable[Arguments, str]:
+    """Give a function a figure to draw on. Margins are fixed: fitting them doubles the time."""
+
+    def image(*arguments: Arguments.args, **keys: Arguments.kwargs) -> str:
+        with _DRAWING, styled():
+            figure, file = Figure(figsize=(COLUMN_WIDTH, HEIGHT)), io.BytesIO()
+            draw(figure, *arguments, **keys)
+            figure.savefig(file, format="svg", dpi=200, transparent=True, metadata={"Date": None})
+        return "data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode()
+
+    return functools.update_wrapper(image, draw)
+
+
+def profits(live: Live) -> NDArray[np.float64]:
+    """Return the profit of each player of the last round: so far, or under evolution in it."""
+    table = live.ranking()
+    if table is None or live.model.settings.evolution:
+        return np.array([agent.profit for agent in live.model.field])
+    return np.asarray(table.sort_values("id")["profit"], float)
+
+
+def trait_values(live: Live, trait: str) -> NDArray[np.float64]:
+    """Return a trait of each player of the last round, NaN where it has none."""
+    players = live.model.dealer.lineup.players[: len(live.lines)]
+    return np.array([player.traits.get(trait, np.nan) for player in players])
+
+
+@_image
+def trait_map(figure: Figure, live: Live, x: str, y: str, place: int | None) -> None:
+    """The players by two traits. A third sets the size, so that a grid's players all show."""
+    axes = figure.add_axes((0.17, 0.14, 0.62, 0.79), xlabel=header(x), ylabel=header(y))
+    axes.locator_params(nbins=5)
+    sizes = np.ones(len(live.lines))
+    for third in (trait for trait in live.model.traits if trait not in (x, y)):
+        values = trait_values(live, third)
+        if len(known := np.unique(values[~np.isnan(values)])) > 1:
+            sizes = np.nan_to_num((0.6 + (values - known[0]) / np.ptp(known)) ** 2, nan=1)
+            _title(axes, f"Larger points: more {header(third).lower()}")
+            break
+    points = np.column_stack([trait_values(live, x), trait_values(live, y)])
+    _players(axes, live, points, sizes, place)
+
+
+@_image
+def network_map(figure: Figure, live: Live, place: int | None) -> None:
+    axes = figure.add_axes((0.01, 0.03, 0.78, 0.94))
+    axes.set_axis_off()
+    ends = live.positions[live.model.links]
+    if is_grid(live.model):  # The links that wrap round would cross the whole picture.
+        ends = ends[np.abs(ends[:, 0] - ends[:, 1]).max(axis=1) == 1]
+    links = LineCollection(list(ends), colors=GREY, linewidths=0.4, zorder=0)
+    links.set_rasterized(len(ends) > MAX_SHAPES)
+    axes.add_collection(links)
+    _players(axes, live, live.positions, np.ones(len(live.lines)), place)
+
+
+def _players(
+    axes: Axes,
+    live: Live,
+    points: NDArray[np.float64],
+    sizes: NDArray[np.float64],
+    place: int | None,
+) -> None:
+    profit, order = np.nan_to_num(profits(live)), np.argsort(-sizes, kind="stable")
+    sizes = sizes * np.clip(3000 / len(sizes), 2, 50)
+    dots = axes.scatter(
+        points[order, 0],
+        points[order, 1],
+        sizes[order],
+        profit[order],
+        cmap=DIVERGING,
+        norm=CenteredNorm(halfrange=np.abs(profit).max() or 1),
+        edgecolors="#444444",
+        linewidths=0.4 * (len(sizes) <= MAX_SHAPES),
+        rasterized=len(sizes) > MAX_SHAPES,
+    )
+    if place is not None:
+        ring = (np.sqrt(sizes[place]) + 5) ** 2
+        axes.scatter(*points[place], s=ring, facecolors="none", edgecolors=COLOURS[4], lw=1.6)
+    axes.margins(0.08)
+    settings, figure = live.model.settings, axes.figure
+    when = " in the last round" if settings.evolution else ""
+    bar = figure.add_axes((0.81, 0.14, 0.025, 0.79))
+    figure.colorbar(dots, bar, ticks=MaxNLocator(5, symmetric=True))
+    label = f"Profit{when} ({settings.played_game.profit_unit} a hand)"
+    figure.text(0.995, 0.535, label, rotation=90, ha="right", va="center", fontsize=7)
+
+
+@_image
+def history(figure: Figure, live: Live, place: int | None) -> None:
+    """Bankrolls above, and mean traits below."""
+    above, below = (
+        figure.add_axes((0.17, 0.6, 0.73, 0.33)),
+        figure.add_axes((0.17, 0.14, 0.73, 0.3)),
+    )
+    rounds = [moment.round for moment in live.history]
+    bankrolls = np.array([moment.bankrolls for moment in live.history])
+    dot = "o" if len(rounds) == 1 else ""
+    least, low, median, high, most = np.quantile(bankrolls, [0, 0.25, 0.5, 0.75, 1], axis=1)
+    above.fill_between(rounds, least, most, color=GREY, alpha=0.2, linewidth=0)
+    above.fill_between(rounds, low, high, color=GREY, alpha=0.35, linewidth=0)
+    above.plot(rounds, median, color="#444444", marker=dot)
+    if place is not None:
+        above.plot(rounds, bankrolls[:, place], color=COLOURS[4], marker=dot)
+    unit = live.model.settings.played_game.profit_unit
+    _title(above, f"Bankrolls ({unit}): range, middle half, median", x=-0.2)
+    above.yaxis.set_major_formatter(EngFormatter(sep=""))
+
+    lines, other_scale = [], None
+    for index, trait in enumerate(live.model.traits):
+        if trait not in TRAITS:  # A rule's own traits may be far larger than the three.
+            other_scale = other_scale or below.twinx()
+        axes = below if trait in TRAITS else other_scale or below
+        means = [moment.census[f"{trait}_mean"] for moment in live.history]
+        label = header(trait) + " (right)" * (trait not in TRAITS)
+        colour = (COLOURS[:4] + COLOURS[5:])[index % (len(COLOURS) - 1)]
+        lines += axes.plot(rounds, means, color=colour, label=label, marker=dot)
+        axes.locator_params("y", nbins=3)
+    figure.legend(
+        handles=lines,
+        loc="center",
+        bbox_to_anchor=(0.52, 0.51),
+        ncols=3 if len(lines) == 3 else 2,
+        handlelength=1,
+        columnspacing=1,
+        labelspacing=0.1,
+    )
+    for axes in (above, below):
+        axes.set_xlim(0, max(rounds[-1], 1))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    above.locator_params("y", nbins=4)
+    above.tick_params(labelbottom=False)
+    below.set(xlabel="Round", ylabel="Mean trait")
+
+
+@_image
+def curves(figure: Figure, game: Game, player: Player) -> None:
+    """A player's chances of each action, stacked, against the strength of its hand."""
+    table = action_curves(game, [player])
+    for row, situation in enumerate(SITUATIONS):
+        axes = figure.add_axes((0.17, 0.55 - 0.41 * row, 0.79, 0.3), ylim=(0, 1), ylabel="Chance")
+        _title(axes, situation.capitalize() + " on the river" * (not game.is_small))
+        some = table[table["situation"] == situation]
+        tops = some[ACTION_COLUMNS].cumsum(axis=1)
+        for action, colour in zip(ACTION_COLUMNS, ("#c8c8c8", *COLOURS[:2]), strict=True):
+            label = {"call": "Check or call", "raise": "Bet or raise"}.get(action, "Fold")
+            strength, bottom = some["strength"], tops[action] - some[action]
+            if game.is_small:
+                axes.bar(strength, some[action], 0.14, bottom, color=colour, label=label)
+            else:
+                axes.fill_between(strength, bottom, tops[action], color=colour, lw=0, label=label)
+        axes.set(xlim=(-0.1, 1.1) if game.is_small else (0, 1), yticks=[0, 0.5, 1])
+        axes.tick_params(labelbottom=bool(row))
+    axes.set_xlabel("Strength")
+    handles = axes.get_legend_handles_labels()[0]
+    figure.legend(handles=handles, loc="upper center", ncols=3, handlelength=1, borderaxespad=0)
+
+
+def _title(axes: Axes, text: str, x: float = 0) -> None:
+    axes.set_title(text, loc="left", x=x, y=1, pad=4)  # A given `y` spares a search for room.

@@ -1,0 +1,58 @@
+"""What one browser tab owns, and the handle by which Mesa's buttons drive it."""
+
+import threading
+
+import solara
+
+from ...runs import Experiment
+from .draft import Draft
+from .live import Live
+
+
+class Tab:
+    """The settings in the sidebar, and the run that the last good ones began."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.draft = solara.Reactive(Draft(experiment))
+        self.live = solara.Reactive(Live(experiment))
+        self.closed = False
+        self.stepper: threading.Thread | None = None  # the last thread to ask for a step
+
+    def reset(self) -> None:
+        """Start again from the sidebar's settings. If they are bad, keep the running model."""
+        if isinstance(experiment := self.draft.peek().outcome, Experiment):
+            self.live.set(Live(experiment))
+
+    def close(self) -> None:
+        self.closed = True
+
+
+class Driver:
+    """What SolaraViz takes for the model.
+
+    Its Reset button calls the model's class and does not catch errors, so a `PokerModel` there
+    could neither refuse a bad setting nor leave the old run in place.
+    """
+
+    def __init__(self, tab: Tab, reset: bool = True) -> None:
+        self.tab = tab
+        # After Reset, the thread behind Play still takes the step that it was waiting to take.
+        self._late = None if tab.stepper is threading.current_thread() else tab.stepper
+        if reset:
+            tab.reset()
+        self.live: Live = tab.live.peek()
+
+    def step(self) -> None:
+        if (thread := threading.current_thread()) is not self._late:
+            self.tab.stepper = thread
+            self.live.step()
+
+    @property
+    def running(self) -> bool:
+        return self.live.running and not self.tab.closed
+
+    @property
+    def steps(self) -> int:
+        return self.live.model.round
+
+    time = steps  # Mesa 3.5's name for it
