@@ -1,0 +1,38 @@
+"""The table of claims, measurements and verdicts."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ...model.games import game_named
+from .verdicts import Findings
+
+SOURCES = {
+    "chakraborty": "Chakraborty, Sarkar and Saha (2025)",
+    "vajda": "Vajda (1956)",
+    "winton": "Winton (2003)",
+}
+_LABELS = ["source", "claim", "setting", "kind", "measure"]
+_RESULT = ["measured", "relation", "claimed", "verdict"]
+_DETAILS = ["measured_se", "measured_low", "measured_high", "place", "rival", "best_player"]
+_CONTEXT = ["against", "game", "independent_unit", "n_units"]
+
+
+def claims_table(found: Mapping[str, Findings], hands: int, seed: int) -> pd.DataFrame:
+    """Return the rows of one or more sources, with their notes."""
+    table = pd.DataFrame(
+        [{"source": source} | row for source, some in found.items() for row in some.rows],
+        columns=[*_LABELS, *_RESULT, *_DETAILS, *_CONTEXT],
+    )
+    table["profit_unit"] = [game_named(game).profit_unit for game in table["game"]]
+    table["hands"] = pd.Series(hands, table.index, "Int64").mask(table["kind"] == "exact")
+    table["seed"] = seed
+    whose = SOURCES[next(iter(found))] if len(found) == 1 else "the three sources"
+    table.attrs = {
+        "title": f"The claims of {whose}, tested",
+        "notes": list(dict.fromkeys(note for some in found.values() for note in some.notes)),
+        "show": [*(name for name in _LABELS if table[name].nunique() > 1), *_RESULT],
+        "seed": seed,
+        "sample": f"{hands:,} hands a pairing",
+    }
+    return table
