@@ -1,10 +1,11 @@
 """`match`, `explain` and `solve`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..console import FormatOption, Output, ToOption, WorkersOption, progress_bar
+from ..console import FormatOption, Output, ToOption, WorkersOption, note, progress_bar
 
 PLAYER_HELP = (
     "Traits such as confidence=0.1,bluff=1/3,rule=utility, "
@@ -33,6 +34,10 @@ def match(
     exact: Annotated[
         bool, typer.Option("--exact", help="Expected values, in a small game.")
     ] = False,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the hands as PHH, to a file such as hands.phhs."),
+    ] = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:
@@ -42,6 +47,17 @@ def match(
     output = Output(format, to)
     keys = {"game": game, "hands": hands, "seed": seed, "exact": exact}
     contest = Match(player, opponent, duplicate=not no_duplicate, **keys)
+    if save is not None:
+        from ...agents.errors import InputError
+        from ...model.engine.threads import worker_count
+        from ...runs.histories.saving import save_match
+
+        if to is not None and save.resolve() == to.resolve():
+            raise InputError(f"--save and --to both name {save}. Give each its own file.")
+        worker_count(workers)  # A mistake there should come out before the long work.
+        with progress_bar("Saving") as update:
+            save_match(contest, save, update)
+        note(f"Wrote {save}")
     with progress_bar("Playing") as update:
         table = contest.results(workers, update)
     output.show(table)

@@ -1,1 +1,1 @@
-"""Hand histories: writing ours, and reading other people's."""
+"""Hand histories: writing the hands of a match, and reading those played elsewhere."""

@@ -1,0 +1,123 @@
+"""The Poker Hand History format (Kim 2024, arXiv 2312.11753): TOML, one table for each hand.
+
+Heads-up, p1 is the big blind and p2 the button. Blinds and antes are listed the other way round.
+"""
+
+import math
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...agents.view import CALL, FOLD
+from ...model.games.betting import UNLIMITED
+from .hand import (
+    BAD_CARDS,
+    DAMAGED,
+    NOT_HEADS_UP,
+    ODD_BLINDS,
+    OTHER_GAME,
+    RAISE,
+    Cards,
+    Move,
+    RecordedHand,
+    Skipped,
+    Unusable,
+    cards_in,
+    holdem,
+    names_of,
+)
+
+SIGN = re.compile(r"""^[ \t]*["']?(?:variant|starting_stacks)["']?[ \t]*=""", re.MULTILINE)
+LABELS = ("p2", "p1")  # by seat
+#: The fields that give each variant's bet sizes.
+BETS = {"NT": ("min_bet",), "FT": ("small_bet", "big_bet")}
+
+_HEADING = re.compile(r"^[ \t]*\[[^\[\],\n]+\][ \t]*(?:#.*)?\n", re.MULTILINE)
+_FIELD = re.compile(r"""^[ \t]*["']?(?:variant|actions)["']?[ \t]*=""", re.MULTILINE)
+_KINDS = {"f": FOLD, "cc": CALL}
+
+
+def read_phh(text: str) -> Iterator[RecordedHand | Skipped]:
+    """Yield the hands of a .phh or .phhs file. Each is parsed alone, so damage costs only one."""
+    line = 1
+    for index, table in enumerate(_HEADING.split(text)):
+        if _FIELD.search(table):
+            try:
+                yield hand_from_fields(tomllib.loads(table), line - bool(index))
+            except Unusable as reason:
+                yield Skipped(line - bool(index), str(reason))
+            except (ValueError, RecursionError):  # not TOML
+                yield Skipped(line - bool(index), DAMAGED)
+        line += table.count("\n") + 1
+
+
+def hand_from_fields(fields: Mapping[str, Any], line: int) -> RecordedHand:
+    """Return the hand that PHH fields describe."""
+    try:
+        return _hand(fields, line)
+    except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError):
+        raise Unusable(DAMAGED) from None  # A field is missing, or holds the wrong kind of value.
+
+
+def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
+    if fields["variant"] not in BETS:
+        raise Unusable(OTHER_GAME)
+    if len(fields["starting_stacks"]) != 2:
+        raise Unusable(NOT_HEADS_UP)
+    small, big = map(float, fields["blinds_or_straddles"])
+    antes = {float(ante) for ante in fields.get("antes", [0])}
+    if len(antes) != 1 or min(small, big) <= 0:
+        raise Unusable(ODD_BLINDS)
+    # The engine bets whole chips, so make them far smaller than any coin.
+    scale = 10 ** max(0, 4 - math.floor(math.log10(big)))
+
+    def chips(amount: Any) -> int:
+        return int(round(min(float(amount) * scale, UNLIMITED)))
+
+    ante, stacks = chips(antes.pop()), [chips(stack) for stack in fields["starting_stacks"]]
+    bets = tuple(chips(fields[name]) for name in BETS[fields["variant"]])
+    moves, board, street = [], "", 0
+    dealt: list[Cards] = [(), ()]
+    shown: list[Cards] = [(), ()]
+    for action in fields["actions"]:
+        match action.partition("#")[0].split():
+            case [] | [_, "sm"] | [_, "sm", "-"]:
+                pass
+            case ["d", "dh", label, cards]:
+                dealt[LABELS.index(label)] += cards_in(cards)
+            case ["d", "db", cards]:
+                board += cards
+                street = max(len(board) // 2 - 2, 0)
+            case [label, "sm", cards]:
+                shown[LABELS.index(label)] = cards_in(cards)
+            case [label, "cbr", amount]:
+                total = max(chips(amount), 0) + (0 if street else ante)
+                moves.append(Move(street, LABELS.index(label), RAISE, total))
+            case [label, word]:
+                moves.append(Move(street, LABELS.index(label), _KINDS[word]))
+            case _:
+                raise Unusable(DAMAGED)
+    if any(
+        first and not set(later) <= set(first) for first, later in zip(dealt, shown, strict=True)
+    ):
+        raise Unusable(BAD_CARDS)
+    holes = [held if len(held) > 1 else () for held in map(max, dealt, shown)]
+
+    logged = None
+    if len(board) > 10:  # An all-in was run twice. The betting stands, but no one board decides.
+        board = board[: 2 * (moves[-1].street + 2)] if moves[-1].street else ""
+    elif (ends := fields.get("finishing_stacks")) and max(stacks) < UNLIMITED:
+        logged = (chips(ends[1]) - stacks[1], chips(ends[0]) - stacks[0])
+    return RecordedHand(
+        line=line,
+        number=None if fields.get("hand") is None else str(fields["hand"]),
+        players=names_of(*reversed(fields.get("players") or LABELS[::-1])),
+        game=holdem((chips(small), chips(big)), (stacks[1], stacks[0]), bets, ante),
+        big_blind=chips(big),
+        holes=(holes[0], holes[1]),
+        shown=(len(dealt[0]) < len(holes[0]), len(dealt[1]) < len(holes[1])),
+        board=cards_in(board.partition("?")[0]),
+        moves=tuple(moves),
+        logged=logged,
+    )
