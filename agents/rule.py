@@ -169,4 +169,4 @@ def _compiled(function: Any, done: dict[Any, Any]) -> Any:
 
 def _at(address: int, dtype: np.dtype[Any]) -> Record:
     memory = (ctypes.c_char * dtype.itemsize).from_address(address)
-    return np.frombuffer(memory, (np.record, dtype))[0]
+    return np.frombuffer(memoryview(memory), dtype).view(np.recarray)[0]

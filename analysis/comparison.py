@@ -118,7 +118,7 @@ def _of_cells(
 
 def _lasting(cell: list[Panel]) -> list[str]:
     """Return the players that are the same in every replicate, and so can be pooled by name."""
-    facts, names = cell[0].facts, cell[0].players["name"].tolist()
+    facts, names = cell[0].facts, list(cell[0].players["name"])
     return names[: len(names) - facts["drawn"]] if "players" in facts["redrawn"] else names
 
 

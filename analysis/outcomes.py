@@ -1,5 +1,7 @@
 """What a whole population comes to in one cell: its mean score, and where its traits end up."""
 
+import dataclasses
+
 import numpy as np
 import pandas as pd
 
@@ -16,7 +18,7 @@ def field_mean(cell: list[Panel], measure: str, group: str) -> Estimates:
         sums = {
             name: rows.sum(axis=0, keepdims=True) for name, rows in panel.against(group).items()
         }
-        whole = Panel(**vars(panel) | {"groups": {group: sums}})
+        whole = dataclasses.replace(panel, groups={group: sums})
         return Estimates.of_players(whole, measure, group)
 
     if "replicate" not in cell[0].labels:

@@ -7,6 +7,8 @@ random sign: drawing units with replacement breaks down for two near-identical p
 whole difference may lie in one unit.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
@@ -15,6 +17,8 @@ from ..agents.compiling import kernel
 from ..model.measures import CONFIDENCE_LEVEL, MIN_UNITS, Array, standard_error
 
 RESAMPLES = 999
+#: Fewer units have too few resamples to show the far tail, so Bonferroni's bound is used.
+BOOTSTRAP_UNITS = 20
 #: Above this many players, simultaneous intervals for each take the place of all pairs.
 MAX_PAIRED = 500
 # A variance this small beside those it was computed from is rounding: the two series are equal.
@@ -47,9 +51,8 @@ def _significant(
     values: Array, pulls: Array, units: NDArray[np.int64], rng: np.random.Generator
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return how many rows are significantly above each row, and how many below."""
-    if len(values) > MAX_PAIRED:  # Bonferroni
-        level = 1 - (1 - CONFIDENCE_LEVEL) / (2 * len(values))
-        margin = standard_error(pulls, units) * stdtrit(units - 1, level)
+    if len(values) > MAX_PAIRED:
+        margin = standard_error(pulls, units) * _bonferroni(len(values), units)
         lows, highs = values - margin, values + margin
         above = len(values) - np.searchsorted(np.sort(lows), highs, side="right")
         return above, np.searchsorted(np.sort(highs), lows, side="left")
@@ -59,19 +62,27 @@ def _significant(
     variance = np.where(own - 2 * products > ROUNDING * own, own - 2 * products, 0)
     weights = np.divide(1, variance, out=np.zeros_like(variance), where=variance > 0)
 
-    count = pulls.shape[1]
-    shifts = np.einsum("ru,iu->ri", rng.choice([-1.0, 1.0], (RESAMPLES, count)), pulls)
-    ratios = np.zeros(RESAMPLES)
-    _largest_ratios(shifts, weights, ratios)
-    # A resample's own variance is the first one less the square of its mean.
-    ratio = np.quantile(ratios, CONFIDENCE_LEVEL, method="higher")
-    bootstrapped = ratio / max(1 - ratio / count, ROUNDING)
-    # With few units the bootstrap can fall short even of what one comparison alone needs.
-    single = stdtrit(units.min() - 1, (1 + CONFIDENCE_LEVEL) / 2) ** 2 * count / (count - 1)
+    count, fewest = pulls.shape[1], units.min()
+    if fewest < BOOTSTRAP_UNITS:
+        pairs = max(np.count_nonzero(variance) // 2, 1)
+        critical = _bonferroni(pairs, fewest) ** 2 * fewest / (fewest - 1)
+    else:
+        shifts = np.einsum("ru,iu->ri", rng.choice([-1.0, 1.0], (RESAMPLES, count)), pulls)
+        ratios = np.zeros(RESAMPLES)
+        _largest_ratios(shifts, weights, ratios)
+        ratio = np.quantile(ratios, CONFIDENCE_LEVEL, method="higher")
+        # A resample's own variance is the first one less the square of its mean.
+        critical = ratio / max(1 - ratio / count, ROUNDING)
+        critical = max(critical, _bonferroni(1, fewest) ** 2 * count / (count - 1))
 
     gap = values[:, None] - values
-    better = (gap > ROUNDING * np.abs(values)) & (gap**2 > max(bootstrapped, single) * variance)
+    better = (gap > ROUNDING * np.abs(values)) & (gap**2 > critical * variance)
     return better.sum(axis=0), better.sum(axis=1)
+
+
+def _bonferroni(tests: int, units: Any) -> Any:
+    """Return the t beyond which any of so many two-sided tests falls at most 5% of the time."""
+    return stdtrit(units - 1, 1 - (1 - CONFIDENCE_LEVEL) / (2 * tests))
 
 
 @kernel

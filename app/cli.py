@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
 from importlib import metadata
 from typing import Annotated
 
@@ -20,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
+COMMANDS: list[Callable[..., None]] = [
     experiments.run,
     experiments.new,
     play.match,
@@ -34,7 +35,8 @@ for command in (
     *replicate.COMMANDS,
     *fit.COMMANDS,
     *serve.COMMANDS,
-):
+]
+for command in COMMANDS:
     app.command()(command)
 
 

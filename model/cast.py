@@ -40,7 +40,7 @@ DEFAULT_GRID = {
 
 
 class _Size(Section):
-    size: Whole = pydantic.Field(100, ge=1, le=MAX_PLAYERS)
+    size: Whole = pydantic.Field(default=100, ge=1, le=MAX_PLAYERS)
 
 
 class Cast:

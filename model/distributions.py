@@ -14,7 +14,7 @@ from .keys import Number, Section
 
 class Normal(Section):
     mean: Number | None = None  # the trait's default
-    sd: Number = Field(0.1, ge=0, le=1000)
+    sd: Number = Field(default=0.1, ge=0, le=1000)
 
 
 class Uniform(Section):

@@ -39,31 +39,31 @@ def one_of(kind: str, choices: Any) -> pydantic.BeforeValidator:
 class Network(Section):
     kind: Annotated[str, one_of("kind of network", NETWORKS)] = "small-world"
     file: str | None = None
-    degree: Whole = Field(4, ge=2)
-    rewiring: Number = Field(0.1, ge=0, le=1)
+    degree: Whole = Field(default=4, ge=2)
+    rewiring: Number = Field(default=0.1, ge=0, le=1)
 
 
 class Evolution(Section):
     update: Annotated[str, one_of("update rule", UPDATES)] = "imitation"
-    selection: Number = Field(1.0, ge=0)
-    mutation: Number = Field(0.02, ge=0, le=1)
+    selection: Number = Field(default=1.0, ge=0)
+    mutation: Number = Field(default=0.02, ge=0, le=1)
 
 
 class Settings(Section):
     """What one run of the model needs. Making it reads and checks every file that it names."""
 
     game: Annotated[str, one_of("game", GAMES)] = "holdem"
-    seed: Whole = Field(1, ge=0, le=MAX_SEED)
-    rounds: Whole = Field(20, ge=1, le=MAX_ROUNDS)
-    hands: Whole = Field(5000, ge=1, le=MAX_HANDS)
+    seed: Whole = Field(default=1, ge=0, le=MAX_SEED)
+    rounds: Whole = Field(default=20, ge=1, le=MAX_ROUNDS)
+    hands: Whole = Field(default=5000, ge=1, le=MAX_HANDS)
     duplicate: bool = True
     exact: bool = False
-    stack: Whole = Field(DEFAULT_STACK, ge=1, le=MAX_STACK)
-    bankroll: Number = Field(1000.0, ge=0, le=1e15)
+    stack: Whole = Field(default=DEFAULT_STACK, ge=1, le=MAX_STACK)
+    bankroll: Number = Field(default=1000.0, ge=0, le=1e15)
     rule: Any = DEFAULT_RULE
     pairing: Annotated[str, one_of("pairing", PAIRINGS)] = "round-robin"
-    benchmarks: list[str] = Field(["ideal"])
-    collect_every: Whole = Field(1, ge=1)
+    benchmarks: list[str] = Field(default=["ideal"])
+    collect_every: Whole = Field(default=1, ge=1)
     roster: str | None = None
     players: list[Any] | None = None
     grid: dict[str, Any] | None = None

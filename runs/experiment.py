@@ -8,7 +8,7 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import pydantic
 import tomli_w
@@ -31,7 +31,7 @@ DEFAULT = "tournament"
 
 
 class _Replicates(Section):
-    replicates: Whole = pydantic.Field(1, ge=1, le=MAX_RUNS)
+    replicates: Whole = pydantic.Field(default=1, ge=1, le=MAX_RUNS)
 
 
 class Cell(NamedTuple):
@@ -57,6 +57,10 @@ class Experiment(_Replicates, Settings):
     sampling: Sampling | None = None
 
     _name: str = pydantic.PrivateAttr("experiment")
+
+    if TYPE_CHECKING:  # Type checkers would otherwise make one up from the fields.
+
+        def __init__(self, _files: Files | None = None, /, **keys: Any) -> None: ...
 
     @classmethod
     def read(

@@ -24,8 +24,8 @@ _STEPS = {"hands": 2, "network.degree": 2} | dict.fromkeys(
 
 class Sampling(Section):
     method: Annotated[str, one_of("method", ("sobol", "latin-hypercube"))] = "sobol"
-    size: Whole = Field(64, ge=2, le=MAX_CELLS)
-    ranges: dict[str, Any] = Field({})
+    size: Whole = Field(default=64, ge=2, le=MAX_CELLS)
+    ranges: dict[str, Any] = Field(default={})
 
 
 def flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

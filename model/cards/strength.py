@@ -233,7 +233,7 @@ def turn_potential(tables: Record, hole: int, board: int, group: int) -> float:
 
 @inlined
 def prepare(tables: Record, hole: int, group: int) -> None:
-    """Start fetching what `strength` will read. Waiting for memory would cost more than the rest."""
+    """Start fetching what `strength` will read. Waiting for memory is most of its cost."""
     prefetch(tables.known[np.uint64(group), np.uint64(ranks_of_two(hole))], 0)
 
 

@@ -39,9 +39,9 @@ class Batch(NamedTuple):
 
 
 class Units(NamedTuple):
-    """Couple c counts towards unit `fixed` if that is given, and else towards c mod `count`."""
+    """Couple c counts towards unit `fixed` if that is given, and else towards c mod `cycle`."""
 
-    count: int
+    cycle: int
     fixed: int | None
 
 
@@ -116,7 +116,7 @@ def _couples(current: Record) -> range:
 def _stretches(current: Record, units: Units, most: int, rows: int) -> Iterator[NDArray[Any]]:
     """Cover a round's couples with arrays of up to `rows` stretches and `most` couples."""
     couples = _couples(current)
-    step = units.count if units.fixed is None else 1
+    step = units.cycle if units.fixed is None else 1
     gathered: list[tuple[int, int, int, int]] = []
     size = 0
     for offset in range(min(step, len(couples))):

@@ -47,7 +47,8 @@ class Lineup:
         """Return `[player, view, (fold, check or call, raise)]`, with bluffs included."""
         chances = np.zeros((len(self.players), len(views), 3))
         self.call(fill_chances, views, chances)
-        return chances / chances.sum(axis=2, keepdims=True)
+        chances /= chances.sum(axis=2, keepdims=True)
+        return chances
 
     def error(self, index: int, seen: Record) -> InputError:
         """Return the error for a rule that failed, found by running it again as plain Python."""

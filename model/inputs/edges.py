@@ -58,7 +58,9 @@ def _below_header(
             if header <= set(words):
                 body = [line for line in lines[start + 1 :] if line[1] != cells]
                 return [words.index(word) for word in sorted(header)], body
-        if any(cell in index for cell in cells):
+        # Two near misses make a misspelt link, not a heading.
+        near = (nearest(cell, itertools.islice(index, 2000)) for cell in cells if cell)
+        if any(cell in index for cell in cells) or sum(map(bool, near)) > 1:
             if start:
                 log.warning("%s: rows above row %d are taken as headings.", name, lines[start][0])
             return _first_two(cells), lines[start:]

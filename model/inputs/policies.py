@@ -97,7 +97,7 @@ def _enter(row: NDArray[np.float64], state: Information, word: str, value: objec
     probability = _PROBABILITY.checked("probability", text)
     if word in _KINDS and probability == 0 and word not in state.actions:
         return
-    if _KINDS.get(word) not in map(kind_of, state.sequences):
+    if _KINDS.get(word) not in set(map(kind_of, state.sequences)):
         raise unknown(f"action in state {state.label!r}:", word, state.actions)
     if not np.isnan(row[_KINDS[word]]):
         raise InputError(f"{word} in state {state.label!r} is given twice.")

@@ -50,11 +50,11 @@ def _check_header(sheet: Sheet, traits: list[str]) -> None:
         for column in (*traits, "rule"):
             wanted = squeezed(column)
             if column in sheet.columns:
-                meant = wanted not in word and nearest(word, [wanted], 0.85)
+                meant = wanted not in word and bool(nearest(word, [wanted], 0.85))
             else:
                 starts = wanted[:4] in re.split(r"[\W_]+", heading.lower())  # as in "risk level"
                 part = starts or (len(word) > 3 and word in wanted)
-                meant = part or wanted in word or nearest(word, [wanted], 0.76)
+                meant = part or wanted in word or bool(nearest(word, [wanted], 0.76))
             if meant:
                 raise InputError(
                     f"{sheet.name}: the column {heading!r} looks like {column!r}. "

@@ -1,0 +1,146 @@
+"""Rosters, edge lists and players, as people write them."""
+
+import datetime
+import io
+
+import openpyxl
+import pytest
+
+from blufflab.agents import InputError
+from blufflab.model import PokerModel
+from blufflab.model.inputs import files
+
+CLEAN = "name,confidence,risk_appetite,bluff\nZoë,0.1,-0.25,0.25\nBo,-0.1,1,1/3\n"
+EXPECTED = [("Zoë", 0.1, -0.25, 0.25), ("Bo", -0.1, 1, 1 / 3)]
+
+
+def workbook(*rows):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
+def roster(folder, data):
+    (folder / "r.csv").write_bytes(data.encode() if isinstance(data, str) else data)
+    return [
+        (player.name, *player.traits.values()) for player in PokerModel(roster="r.csv").founders
+    ]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";").replace(".", ","),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.encode("utf-16-le"),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n").encode("cp1252"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("ë", "e\u0308").replace("-", "−"),
+        CLEAN.replace("name,confidence,risk_appetite", " NAME , Confidence,Risk Appetite"),
+        CLEAN.replace("risk_appetite", "RiskAppetite").replace("0.25\n", "25 %\n"),
+        "Confidence survey, spring\n,,,\n\n" + CLEAN.replace("\nBo", "\n\n,,,\n# a comment\nBo"),
+        CLEAN.replace("0.1,-0.25", '"0,1","-0,25"').replace("\n", ",\n"),
+        CLEAN.replace("\nBo", "\nname,confidence,risk_appetite,bluff\nBo"),
+        workbook(["Players"], [], CLEAN.split()[0].split(","), *EXPECTED),
+    ],
+    ids=range(15),
+)
+def test_a_roster_reads_as_people_save_it(here, data):
+    assert roster(here, data) == EXPECTED
+
+
+def test_extra_columns_are_named_in_a_note(here, caplog):
+    assert roster(here, "name,Age,bluff,bluff_se\nA,31,0,1\nB,45,1,1\n")[1] == ("B", 0, 0, 1)
+    assert "ignored: Age, bluff_se" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (CLEAN.replace("confidence", "confidense"), "'confidense' looks like 'confidence'"),
+        (CLEAN.replace("risk_appetite", "risk"), "'risk' looks like 'risk_appetite'"),
+        (CLEAN.replace("bluff", "Bluff frequency"), "looks like 'bluff'"),
+        (CLEAN.replace("1/3", "3"), "row 3: bluff = 3 .* one in 3 is written 1/3"),
+        (CLEAN.replace("1/3", "NaN"), "row 3: bluff = 'NaN' is not a number"),
+        (CLEAN.replace("1/3", "1/0"), "not a number"),
+        (CLEAN.replace("1/3", "03-Jan"), "is a date"),
+        (CLEAN.replace("1/3", ""), "row 3: bluff is empty"),
+        (CLEAN.replace("-0.1,", "-1.1,"), "confidence = -1.1 must be from -1 to 1"),
+        (CLEAN.replace("Bo", " Zoë"), "row 3: the name 'Zoë' is also in row 2"),
+        (CLEAN.replace("0.1,-0.25", "0,1,-0,25"), "row 2 has more cells"),
+        (CLEAN.replace("risk_appetite", "Bluff"), "'bluff' twice"),
+        (CLEAN.replace("Bo", "ideal"), "belongs to the benchmark"),
+        (CLEAN + "Total,0,0.75,0.58\n", "row of totals"),
+        (CLEAN.partition("\n")[2], "no header"),
+        (CLEAN.rpartition("Bo")[0], "at least 2 players"),
+        (CLEAN.partition("\n")[0], "no players"),
+        ("", "empty"),
+        (bytes(range(256)), "not a text file"),
+        (b"PK\x03\x04 cut short", "not a readable xlsx"),
+        (workbook(["name", "bluff"], ["A", datetime.date(2026, 1, 3)]), "is a date"),
+    ],
+    ids=range(21),
+)
+def test_a_bad_roster_is_refused_with_the_place_and_the_cause(here, data, message):
+    with pytest.raises(InputError, match=message):
+        roster(here, data)
+
+
+def test_an_oversized_file_is_refused_unread(here):
+    with (here / "r.csv").open("wb") as file:
+        file.truncate(files.MAX_FILE_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 50 MB"):
+        PokerModel(roster="r.csv")
+
+
+def test_an_exported_ranking_is_a_roster(blufflab, here):
+    (here / "r.csv").write_text("name,bluff,rule,play\n=1+1,0.5,utility,\n-x,0,,\nc,,,caller\n")
+    (here / "e.toml").write_text('roster = "r.csv"\nrounds = 1\nhands = 20\n')
+    blufflab("run e.toml --to ranking.csv")
+    assert "'=1+1" in (here / "ranking.csv").read_text()
+    before, after = (
+        {p.name: p.behaviour for p in PokerModel(roster=name).founders}
+        for name in ("r.csv", "ranking.csv")
+    )
+    assert before == after
+
+
+def links(folder, text):
+    (folder / "e.csv").write_text(text)
+    players = [{"name": name} for name in ("Ann", "Bo", "Cy")]
+    return PokerModel(players=players, pairing="network", file="e.csv").links.tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source,target\nAnn,Bo\nCy,Bo\n",
+        "Ann,Bo\nCy,Bo\nBo,Ann\n",
+        "Ann Bo {}\nBo Cy {}\n",
+        "Friends\n\nweight;To;From\n1;Ann;Bo\n0,5;Bo;Cy\n",
+        "one\tother\nAnn\tBo\nCy\tBo\n",
+    ],
+)
+def test_an_edge_list_reads_as_people_save_it(here, text):
+    assert links(here, text) == [[0, 1], [1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Ann,Bo\nAnne,Cy\n", "row 2: there is no player 'Anne'. Did you mean 'Ann'"),
+        ("Anne,Bob\nAnn,Cy\n", "row 1: there is no player 'Anne'"),
+        ("Ann,Bo\nCy,Cy\n", "to itself"),
+        ("Ann,Bo\nCy\n", "row 2 needs two players"),
+        ("source,target\n", "no links"),
+        ("1,2\n2,3\n", "no player"),
+    ],
+)
+def test_a_bad_edge_list(here, text, message):
+    with pytest.raises(InputError, match=message):
+        links(here, text)
