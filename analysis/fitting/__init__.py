@@ -1,1 +1,1 @@
-"""Traits estimated from hand histories."""
+"""Estimating players' traits from their recorded decisions."""
