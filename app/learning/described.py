@@ -1,9 +1,16 @@
-"""What an environment tells its user about the game and the opponents."""
+"""What an environment tells its user about the game, the hands and the opponents."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from ...agents.compiling import Record
+from ...model.cards.deck import format_cards
 from ...model.exact.tree import tree_of
 from ...model.games import require_small
+from ...model.games.betting import PLAYING
 from .room import Room
 
 
@@ -11,6 +18,7 @@ class Described:
     """What every environment tells about its game."""
 
     _room: Room
+    render_mode: str | None
 
     @property
     def action_names(self) -> tuple[str, ...]:
@@ -27,6 +35,37 @@ class Described:
         """A small game's information states, named as by `solve`; `info["state"]` indexes them."""
         require_small(self._room.game, "A list of states", "learn from the observation")
         return [state.label for state in tree_of(self._room.game).states]
+
+    def render(self) -> Any:
+        """Describe what the learner sees, in a line: returned for "ansi", printed for "human"."""
+        lines = self._lines()
+        return lines[0] if lines else None
+
+    def _lines(self) -> tuple[str, ...] | None:
+        if self.render_mode is None:
+            return None
+        lines = tuple(map(self._line, self._room.sittings, self._room.look()["observation"]))
+        if self.render_mode == "human":
+            print(*lines, sep="\n")
+            return None
+        return lines
+
+    def _follow(self) -> None:
+        """Render after a reset or a step, as both libraries expect in the human mode."""
+        if self.render_mode == "human":
+            self.render()
+
+    def _line(self, sitting: Record, row: NDArray[np.float32]) -> str:
+        game, layout, seat = self._room.game, self._room.layout, sitting["seat"]
+        words = [f"seat {seat}"]
+        for part in ("hole", "board"):
+            cards = np.flatnonzero(row[layout.parts[part]]) % layout.record["cards"]
+            if len(cards):
+                named = game.rank_names[cards[0]] if game.is_small else format_cards(cards)
+                words.append(f"{part} {named}")
+        put = sitting["state"]["put"] / game.unit
+        words.append(f"put in {put[seat]:g} against {put[1 - seat]:g} {game.profit_unit}")
+        return ", ".join(words + ["over"] * bool(sitting["state"]["status"] != PLAYING))
 
 
 class Opposed(Described):

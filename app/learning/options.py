@@ -18,7 +18,7 @@ from ...model.settings import MAX_SEED, Settings, one_of
 
 MAX_TABLES = 1_000_000
 DEFAULT_RAISES = (0.5, 1.0, 2.0)  # in pots
-RENDER_MODES = ["ansi"]
+RENDER_MODES = ["ansi", "human"]
 # A field needs two players, and an environment only one, so these stand in front of any drawn.
 _STAND_INS = ["caller", "folder"]
 

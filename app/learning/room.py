@@ -8,16 +8,14 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from ...agents.compiling import Record, new_record
+from ...agents.compiling import new_record
 from ...agents.errors import InputError, quietly, shown
-from ...model.cards.deck import format_cards
 from ...model.engine.chance import hand_keys
 from ...model.engine.deals import tables_for
 from ...model.engine.lineup import Lineup
 from ...model.engine.observations import Layout
 from ...model.engine.practice import EITHER_SEAT, LOOK, NEXT_HAND, PRACTICE, SITTING, advance
 from ...model.exact.tree import tree_of
-from ...model.games.betting import PLAYING
 from ...model.inputs.files import Files
 from .options import Options
 
@@ -50,7 +48,7 @@ class Room:
         kept = ("practice", "sittings", "seeded", "ready")
         return _rebuilt, made_from, {name: getattr(self, name) for name in kept}
 
-    def spaces(self) -> tuple[spaces.Dict, "spaces.Discrete[np.int64]"]:
+    def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         """Return new spaces for one learner's observations and actions."""
         row = spaces.Box(np.zeros_like(self.layout.high), self.layout.high)
         count = len(self.action_names)
@@ -58,13 +56,17 @@ class Room:
         return spaces.Dict(observation=row, action_mask=mask), spaces.Discrete(count)
 
     def deal(
-        self, seed: int | None, entropy: np.random.Generator, where: Any = True
+        self, seed: int | None, rng: np.random.Generator | None = None, where: Any = True
     ) -> Observation:
-        """Deal the next hand at the tables `where`, or the first of a new seed."""
+        """Deal the next hand at the tables `where`, or the first of a new seed.
+
+        If no seed was ever given, `rng` or else the system provides one.
+        """
         where = where if self.ready else True
-        if seed is not None or not self.seeded:
-            keys = hand_keys(int(entropy.integers(2**63)) if seed is None else seed, 0)
-            self.practice["cards_key"], self.practice["decisions_key"] = keys
+        if seed is None and not self.seeded:
+            seed = int(np.random.default_rng(rng).integers(2**63))
+        if seed is not None:
+            self.practice["cards_key"], self.practice["decisions_key"] = hand_keys(seed, 0)
             self.sittings["dealt"] = 0
         self.seeded = self.ready = True
         return self._advance(np.where(where, NEXT_HAND, np.full(len(self.sittings), LOOK)))
@@ -72,7 +74,11 @@ class Room:
     def play(self, actions: Any, shape: tuple[int, ...] = ()) -> Observation:
         """Play an action at each table. A table whose hand has ended deals the next instead."""
         self.require_ready()
-        choices, count = np.asarray(actions), len(self.action_names)
+        count = len(self.action_names)
+        try:
+            choices = np.asarray(actions)
+        except ValueError:  # a ragged list
+            choices = np.asarray(None)
         if choices.dtype.kind not in "iu" or choices.shape != shape:
             wanted = f"{shape[0]} whole numbers, one a table" if shape else "a whole number"
             raise InputError(f"step takes {wanted}, and was given {shown(actions)}.")
@@ -114,24 +120,6 @@ class Room:
         """The engine's numbers for no decision and for each state, sorted, and their places."""
         numbers = np.append(-1, tree_of(self.game).views["information"])
         return np.sort(numbers), np.argsort(numbers) - 1
-
-    def lines(self) -> tuple[str, ...] | None:
-        """Return a line on what each table's learner sees, if there is a render mode."""
-        if self.options.render_mode is None:
-            return None
-        return tuple(map(self._line, self.sittings, self.look()["observation"]))
-
-    def _line(self, sitting: Record, row: NDArray[np.float32]) -> str:
-        game = self.game
-        words = [f"seat {sitting['seat']}"]
-        for part in ("hole", "board"):
-            cards = np.flatnonzero(row[self.layout.parts[part]]) % self.layout.record["cards"]
-            if len(cards):
-                named = game.rank_names[cards[0]] if game.is_small else format_cards(cards)
-                words.append(f"{part} {named}")
-        put = sitting["state"]["put"][[sitting["seat"], 1 - sitting["seat"]]] / game.unit
-        words.append(f"put in {put[0]:g} against {put[1]:g} {game.profit_unit}")
-        return ", ".join(words + ["over"] * bool(sitting["state"]["status"] != PLAYING))
 
 
 def _rebuilt(*made_from: Any) -> Room:

@@ -37,7 +37,9 @@ class PokerEnv(Opposed, gymnasium.Env[Observation, Any]):
         """Deal the next hand, or the first of a new seed."""
         seed = checked_seed(seed)
         super().reset(seed=seed)
-        return only(self._room.deal(seed, self.np_random)), only(self._room.infos())
+        observation = only(self._room.deal(seed, self.np_random))
+        self._follow()
+        return observation, only(self._room.infos())
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Play an action, and the opponent's until it is the learner's turn or the hand ends."""
@@ -45,14 +47,10 @@ class PokerEnv(Opposed, gymnasium.Env[Observation, Any]):
         if room.sittings["ended"][0]:
             raise ResetNeeded("The hand has ended. Call reset() for the next.")
         observation = only(room.play(action))
+        self._follow()
         reward, ended = room.sittings["reward"].item(), room.sittings["ended"].item()
         return observation, reward, ended, False, only(room.infos())
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return the current mask, under the name by which maskable learners ask for it."""
         return np.asarray(self._room.look()["action_mask"][0], bool)
-
-    def render(self) -> Any:
-        """Return a line of text on what the learner sees."""
-        lines = self._room.lines()
-        return lines[0] if lines else None

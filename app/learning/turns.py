@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
@@ -55,7 +54,7 @@ class PokerAECEnv(Described, AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the next hand, or the first of a new seed."""
-        self._room.deal(checked_seed(seed), np.random.default_rng())
+        self._room.deal(checked_seed(seed))
         self.agents = list(AGENTS)
         self.rewards = dict.fromkeys(AGENTS, 0.0)
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
@@ -87,12 +86,11 @@ class PokerAECEnv(Described, AECEnv):  # type: ignore[misc]
             self._accumulate_rewards()
         self._pass_turn()
 
-    def render(self) -> str | None:
-        """Return a line of text on what `agent_selection` sees."""
+    def render(self) -> Any:
+        """Describe what `agent_selection` sees, as `PokerEnv` does."""
         self._room.require_ready()
         self._look_as(self.agent_selection)
-        lines = self._room.lines()
-        return lines[0] if lines else None
+        return super().render()
 
     def close(self) -> None:
         """Do nothing, since nothing is held open."""
@@ -110,3 +108,4 @@ class PokerAECEnv(Described, AECEnv):  # type: ignore[misc]
             for agent in AGENTS:
                 self.observe(agent)
                 self.infos[agent] |= only(room.infos())
+        self._follow()

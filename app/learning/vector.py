@@ -49,17 +49,20 @@ class PokerVectorEnv(Opposed, VectorEnv[Observation, Any, Array]):
         if seed is not None and not where.all():
             raise InputError("A seed starts every table afresh. Give a seed or a reset_mask.")
         super().reset(seed=seed)
-        return self._room.deal(seed, self.np_random, where), self._infos()
+        observations = self._room.deal(seed, self.np_random, where)
+        self._follow()
+        return observations, self._infos()
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
         """Play one action at each table, and the opponents' answers."""
         observations = self._room.play(actions, (self.num_envs,))
+        self._follow()
         rewards, ended = (self._room.sittings[key].copy() for key in ("reward", "ended"))
         return observations, rewards, ended, np.zeros(self.num_envs, bool), self._infos()
 
     def render(self) -> Any:
-        """Return a line of text for each table."""
-        return self._room.lines()
+        """Describe each table in a line, as `PokerEnv` does."""
+        return self._lines()
 
     def _infos(self) -> dict[str, Any]:
         infos = self._room.infos()

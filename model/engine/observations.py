@@ -46,7 +46,8 @@ class Layout:
         for name, part in self.parts.items():
             self.record[name] = part.start
         self.high = np.ones(sum(sizes.values()), np.float32)
-        self.high[self.record["put"] :] = math.log1p(_most_at_stake(game) / game.unit)
+        largest = math.log1p(_most_at_stake(game) / game.unit)
+        self.high[self.record["put"] :] = max(largest, 1)  # The betting holds flags too.
 
 
 def _most_at_stake(game: Game) -> int:
