@@ -28,21 +28,20 @@ from .hand import (
     names_of,
 )
 
-SIGN = re.compile(r"""^[ \t]*["']?(?:variant|starting_stacks)["']?[ \t]*=""", re.MULTILINE)
+SIGN = re.compile(r"""^[ \t]*["']?(?:variant|starting_stacks|actions)["']?[ \t]*=""", re.MULTILINE)
 LABELS = ("p2", "p1")  # by seat
 #: The fields that give each variant's bet sizes.
 BETS = {"NT": ("min_bet",), "FT": ("small_bet", "big_bet")}
 
 _HEADING = re.compile(r"^[ \t]*\[[^\[\],\n]+\][ \t]*(?:#.*)?\n", re.MULTILINE)
-_FIELD = re.compile(r"""^[ \t]*["']?(?:variant|actions)["']?[ \t]*=""", re.MULTILINE)
-_KINDS = {"f": FOLD, "cc": CALL}
+KINDS = {"f": FOLD, "cc": CALL}
 
 
 def read_phh(text: str) -> Iterator[RecordedHand | Skipped]:
     """Yield the hands of a .phh or .phhs file. Each is parsed alone, so damage costs only one."""
     line = 1
     for index, table in enumerate(_HEADING.split(text)):
-        if _FIELD.search(table):
+        if SIGN.search(table):
             try:
                 yield hand_from_fields(tomllib.loads(table), line - bool(index))
             except Unusable as reason:
@@ -95,7 +94,7 @@ def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
                 total = max(chips(amount), 0) + (0 if street else ante)
                 moves.append(Move(street, LABELS.index(label), RAISE, total))
             case [label, word]:
-                moves.append(Move(street, LABELS.index(label), _KINDS[word]))
+                moves.append(Move(street, LABELS.index(label), KINDS[word]))
             case _:
                 raise Unusable(DAMAGED)
     if any(

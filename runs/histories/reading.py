@@ -64,7 +64,7 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
         for reason, count in counts.most_common()
     )
     if not used:
-        raise InputError(f"No hand can be used: {why or 'there are none'}.")
+        raise InputError(f"No hand can be used: {why or 'no file was given'}.")
     table = _decisions(hands, sources, played)
     notes = [f"Skipped {len(skipped):,} of {used + len(skipped):,} hands: {why}."] if why else []
     table.attrs = {"hands": used, "skipped": dict(counts), "notes": notes}

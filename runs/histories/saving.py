@@ -1,11 +1,12 @@
 """The hands of a match, written as PHH."""
 
+import itertools
 import json
 from pathlib import Path
 from typing import Any
 
 from ...agents.errors import InputError, log
-from ...agents.view import CALL, FOLD
+from ...agents.view import VIEW
 from ...model.cards.deck import format_cards
 from ...model.engine.transcript import Hand
 from ...model.games.betting import UNLIMITED
@@ -14,10 +15,11 @@ from ...model.games.holdem import DEFAULT_STACK, LIMIT, NO_LIMIT
 from ...model.inputs.players import MAX_NAME, PlayerLike
 from ...model.match import DEFAULT_HANDS, Match, Progress
 from ..writing import check_writable, whole_file
-from .phh import BETS, LABELS
+from .phh import BETS, KINDS, LABELS
 from .reading import File
 
 VARIANTS = {NO_LIMIT.name: "NT", LIMIT.name: "FT"}
+_WORDS = {action: word for word, action in KINDS.items()}
 
 
 def save_hands(
@@ -84,24 +86,21 @@ def _toml(**fields: Any) -> str:
 
 
 def _actions(game: Game, hand: Hand) -> list[str]:
-    def deal_up_to(street: int) -> None:
-        for later in range(dealt + 1, street + 1):
-            cards = hand.board[game.board_cards[later - 1] : game.board_cards[later]]
-            actions.append(f"d db {format_cards(cards)}")
-
-    holes = [f"{LABELS[seat]} {{}}{format_cards(hand.holes[seat])}" for seat in (1, 0)]
-    actions, dealt, carried = [f"d dh {hole.format('')}" for hole in holes], 0, 0
+    boards = [
+        f"d db {format_cards(hand.board[start:end])}"
+        for start, end in itertools.pairwise(game.board_cards)
+    ]
+    holes = [(LABELS[seat], format_cards(hand.holes[seat])) for seat in (1, 0)]
+    actions = [f"d dh {label} {cards}" for label, cards in holes]
+    street = carried = 0
     for decision in hand.decisions:
-        seen = decision.seen
-        level = int(seen["pot"] + seen["to_call"]) // 2  # what each has in once bets are matched
-        if seen["street"] > dealt:
-            deal_up_to(seen["street"])
-            dealt, carried = int(seen["street"]), level
-        word = {FOLD: "f", CALL: "cc"}.get(decision.action)
-        actions.append(
-            f"{LABELS[seen['seat']]} {word or f'cbr {level - carried + decision.action}'}"
-        )
+        seen = dict(zip(VIEW.names or (), decision.seen.item(), strict=True))
+        level = (seen["pot"] + seen["to_call"]) // 2  # what each has in once the bets are matched
+        if seen["street"] > street:
+            actions.append(boards[street])
+            street, carried = seen["street"], level
+        word = _WORDS.get(decision.action) or f"cbr {level - carried + decision.action}"
+        actions.append(f"{LABELS[seen['seat']]} {word}")
     if hand.showdown:  # Unless both show, PokerKit splits the pot. After an all-in they show first.
-        actions += [hole.format("sm ") for hole in holes]
-        deal_up_to(game.streets - 1)
+        actions += [f"{label} sm {cards}" for label, cards in holes] + boards[street:]
     return actions

@@ -1,6 +1,6 @@
 """Poker sites' own text formats, through PokerKit's parsers.
 
-Those parsers want tidy input, know only no-limit, miss most sites' lines for the owner's cards,
+Those parsers want tidy input, know only no-limit, miss most sites' antes and owner's cards,
 and make up checks and folds to mend a hand. So each hand is tidied first and checked afterwards.
 """
 
@@ -59,7 +59,9 @@ UNPARSED = "that PokerKit could not parse"
 _GAME_TYPE = re.compile("<gametype>[^<]*")
 _OWN_CARDS = re.compile(r"^Deal(?:t|ing) to (.+?):? ?\[([^\]]+)\]", re.MULTILINE)
 _MUCKED = re.compile(r"^Seat \d+: (.+?)(?: \([a-z ]+\))* mucked \[([^\]]+)\]", re.MULTILINE)
-_ANTE = re.compile(r"^(.+?)(?:: posts the ante| antes| posts ante) \D{0,2}([\d.,]+)", re.MULTILINE)
+_ANTE = re.compile(
+    r"^(?P<player>.+?)(?:: posts the ante| antes| posts ante| - Ante) \D{0,2}(?P<ante>\d[\d.,]*)"
+)
 _SECOND_RUN = re.compile(
     r"^\*\*\* (?:SECOND .*|(?:FLOP|TURN|RIVER) 2 .*)", re.MULTILINE | re.DOTALL
 )
@@ -76,6 +78,7 @@ def read_site(text: str) -> Iterator[RecordedHand | Skipped]:
         line, counted = line + text.count("\n", counted, opening.start()), opening.start()
         site = SITES[(opening.lastindex or 1) - 1]
         parser = getattr(pokerkit.notation, site.parser)()
+        parser.ANTE_POSTING = _ANTE
         try:
             yield hand_from_fields(_fields(site, parser, text[counted:end], game_type), line)
         except Unusable as reason:
@@ -113,8 +116,6 @@ def _fields(site: Site, parser: Any, text: str, game_type: str) -> dict[str, Any
                 dealing = action.format(place, "")
                 fields["actions"] = [a for a in fields["actions"] if not a.startswith(dealing)]
                 fields["actions"].append(dealing + re.sub(r"[\s,]", "", cards))
-    if antes := dict(_ANTE.findall(text)):
-        fields["antes"] = [_amount(antes.get(name, "0")) for name in history.players]
     if is_limit:
         blind = max(history.blinds_or_straddles)
         fields |= {"variant": "FT", "small_bet": blind, "big_bet": 2 * blind}
