@@ -37,9 +37,10 @@ TEMPERAMENT = ["confidence", "risk_appetite"]
 NOTES = [
     "Of Chakraborty and others we have the abstract and the program, but not the full text. The "
     "abstract does not say by which measure a strategy is best, and the field is our inference.",
-    f"Timid is confidence (c) and risk appetite (r) of -{SLIGHT}, and bold is +{SLIGHT}, averaged "
-    "over three bluffs. We measure its lead over the best other pair of c and r, as profit or as "
-    "a share of hands.",
+    f"Slightly timid is underconfident and of lower risk appetite: confidence (c) and risk "
+    f"appetite (r) of -{SLIGHT}. Slightly bold is +{SLIGHT} for both. We measure the lead over the "
+    "best other pair of c and r, averaged over three bluffs, as profit or as a share of hands. A "
+    "claim holds if that lead is above 0.",
 ]
 
 

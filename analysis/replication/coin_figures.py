@@ -100,7 +100,7 @@ def departures(numbers: pd.DataFrame) -> Figure:
             title=f"Against {article} {opponent}", xlabel="x1: chance of choosing the honest plan"
         )
     axes[0].set_ylabel(PROFIT)
-    axes[1].legend(title="Chance of departing", title_fontsize=7, ncols=3, loc="upper center")
+    axes[1].legend(title="Chance of departing", title_fontsize=7, loc="upper left")
     return figure
 
 

@@ -1,7 +1,6 @@
 """The folder that a replication writes."""
 
 import contextlib
-import io
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ import pandas as pd
 from ...agents.errors import InputError
 from ...runs.store import _CLUTTER
 from ...runs.writing import PARTIAL, check_writable, write_whole
+from ..figures import files
 from ..figures.style import styled
 from ..tables import FORMATS, export
 from . import coin_figures, holdem_figures
@@ -28,12 +28,6 @@ FIGURES = {
     "winton-departures": coin_figures.departures,
 }
 TABLE_FORMATS = ("csv", "markdown", "latex")
-#: For each format of figure, the metadata to leave out so that a rerun gives the same file.
-_UNDATED: dict[str, dict[str, None]] = {
-    "png": {},
-    "pdf": {"CreationDate": None},
-    "svg": {"Date": None},
-}
 
 
 def claim_folder(folder: Path, label: dict[str, Any]) -> None:
@@ -64,9 +58,9 @@ def write_figures(folder: Path, plotted: Mapping[str, pd.DataFrame]) -> None:
         for name, numbers in plotted.items():
             export(numbers, figures / f"{name}.csv")
             figure = FIGURES[name](numbers)
-            for format, metadata in _UNDATED.items():
-                figure.savefig(drawn := io.BytesIO(), format=format, metadata=metadata)
-                write_whole(figures / f"{name}.{format}", drawn.getvalue())
+            for format in files.FORMATS:
+                files.save(figure, figures / f"{name}.{format}")
+                figure.set_layout_engine("none")  # All formats then share one layout.
 
 
 def _other_contents(folder: Path, label: dict[str, Any]) -> str | None:

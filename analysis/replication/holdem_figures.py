@@ -1,5 +1,7 @@
 """The figures of the claims of Chakraborty, Sarkar and Saha."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -10,6 +12,7 @@ from .chakraborty import MEASURES, SLIGHT, TEMPERAMENT, temperament_name
 
 AXES = {"profit": "Profit (big blinds a hand)", "hands_won": "Hands won (%)"}
 OPPONENTS = {"ideal": "Against ideal", "field": "Among the biased"}
+TRAITS = "Confidence (c) and risk appetite (r)"
 MARKERS = "osD^"
 GREY = "0.55"
 _SCALE = {"profit": 1, "hands_won": 100}
@@ -32,7 +35,7 @@ def players(numbers: pd.DataFrame) -> Figure:
             ax.axvline(0 if measure == "profit" else 50, color=GREY, linewidth=0.6, zorder=0)
             ax.set(xlabel=AXES[measure], ylim=(len(names) - 0.5, -0.5))
             ax.set_yticks(range(len(names)), [name.replace("-", "−") for name in names])
-    figure.supylabel("Confidence (c) and risk appetite (r)", fontsize=8)
+    figure.supylabel(TRAITS, fontsize=8)
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
 
@@ -45,8 +48,8 @@ def settings(numbers: pd.DataFrame) -> Figure:
     for row, (setting, rows) in zip(grid, by_setting, strict=True):
         for ax, (against, title) in zip(row, OPPONENTS.items(), strict=True):
             _temperaments(ax, rows[rows["against"] == against], f"{title}: {setting}")
-    handles = dict(zip(*grid[-2, 0].get_legend_handles_labels()[::-1], strict=True))
-    figure.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=3)
+    key: dict[str, Any] = {"title": TRAITS, "title_fontsize": 7, "ncols": 3}
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", **key)
     figure.supxlabel(AXES["hands_won"], fontsize=8)
     figure.supylabel(AXES["profit"], fontsize=8)
     return figure
@@ -65,7 +68,7 @@ def _temperaments(ax: Axes, rows: pd.DataFrame, title: str) -> None:
     place = _scaled(claimed, "hands_won")[0], claimed["profit"]
     ax.errorbar(*place, fmt="o", ms=10, mfc="none", mew=0.8, color="black", label="Claimed best")
     profit, hands_won = (rows[f"{measure}_verdict"].iloc[0] for measure in MEASURES)
-    ax.set_title(f"{title}\nby profit {profit}; by hands won {hands_won}", fontsize=7.5)
+    ax.set_title(f"{title}\nProfit: {profit}. Hands won: {hands_won}.", fontsize=7.5)
     ax.margins(0.08, 0.15)
 
 

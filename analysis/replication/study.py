@@ -35,12 +35,12 @@ class Replication:
         self.source = "all" if source is None else str(source).strip().lower()
         if self.source not in (*SOURCES, "all"):
             raise unknown("source", source, [*SOURCES, "all"])
-        checked = Settings(hands=hands, seed=seed)
+        checked = Settings(hands=hands, seed=seed, duplicate=False)
         self.hands, self.seed = checked.hands, checked.seed
-        if self.hands < MIN_HANDS:
+        if self.hands < MIN_HANDS or self.hands % 2:
             raise InputError(
-                f"hands = {hands} is too few: verdicts rest on intervals, and those need at least "
-                f"{MIN_HANDS} hands a pairing."
+                f"hands = {hands} must be even and at least {MIN_HANDS}: each deal is played "
+                f"twice, and the intervals behind a verdict need {MIN_DEALS} deals."
             )
         self.label = {
             "source": self.source,

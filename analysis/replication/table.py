@@ -31,8 +31,16 @@ def claims_table(found: Mapping[str, Findings], hands: int, seed: int) -> pd.Dat
     table.attrs = {
         "title": f"The claims of {whose}, tested",
         "notes": list(dict.fromkeys(note for some in found.values() for note in some.notes)),
-        "show": [*(name for name in _LABELS if table[name].nunique() > 1), *_RESULT],
+        "show": _shown(table),
         "seed": seed,
         "sample": f"{hands:,} hands a pairing",
     }
     return table
+
+
+def _shown(table: pd.DataFrame) -> list[str]:
+    """Return as few columns as tell the rows apart, so that the table fits a printed page."""
+    labels = [name for name in _LABELS if table[name].nunique() > 1]
+    if "setting" in labels:  # The interval tells the kind, and the claim says what is claimed.
+        return [*(name for name in labels if name != "kind"), "measured", "verdict"]
+    return [*labels, "claimed", "measured", "verdict"]

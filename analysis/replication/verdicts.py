@@ -15,7 +15,8 @@ EQUALS, ABOVE = "equals", "above"
 #: How near a simulated value must be shown to lie to the claimed one, in antes or as a chance.
 TOLERANCE = 0.02
 EQUALITY_NOTE = (
-    f"A simulated value supports an equality if its whole interval is within {TOLERANCE} of it."
+    "A value without an interval is exact. A simulated one supports an equality if its whole "
+    f"interval is within {TOLERANCE} of the claim."
 )
 
 Row = dict[str, Any]

@@ -39,7 +39,7 @@ NOTES = [
     EQUALITY_NOTE,
     "x1 is the chance that A chooses the honest plan, x2 that B folds, and d that A departs from "
     "its plan on tails. The mirror plays x2 = x1. A gap is from the claimed formula, and a "
-    "shortfall is what x1 = 1/2 earns less than the best x1.",
+    "shortfall is what x1 = 1/2 earns less than the best x1: both are claimed to be 0.",
     "We know Winton's game at second hand, and the formula of its last claim is lost. Rows with d "
     "test our reading of it, which may not be the author's.",
 ]
