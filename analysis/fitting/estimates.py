@@ -52,13 +52,15 @@ def fit(
         if progress:
             progress(done := done + len(own), total)
     table = pd.DataFrame(rows)
+    if "precision" not in table:  # Or a roster would take `decisions` for a misspelling of it.
+        table["precision"] = math.nan
     table = table.sort_values("decisions", ascending=False, kind="stable", ignore_index=True)
     table["name"], renamed = roster_names(table["name"].tolist())
     unseen = decisions["name"].nunique() - len(players)
     table.attrs = {
         "title": f"Traits fitted under the rule {chosen.name}",
         "show": ["name", "decisions", *chosen.traits, "slips", *_LOSSES[:2]],
-        "sample": f"{decisions['hand'].nunique():,} hands; log loss is held out, in nats a decision",
+        "sample": f"{decisions['hand'].nunique():,} hands; held-out log loss in nats a decision",
         "notes": [*decisions.attrs.get("notes", ()), *notes_on(table, unseen), *renamed],
     }
     return table

@@ -69,10 +69,10 @@ def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
     if len(antes) != 1 or min(small, big) <= 0:
         raise Unusable(ODD_BLINDS)
     # The engine bets whole chips, so make them far smaller than any coin.
-    scale = 10 ** max(0, 4 - math.floor(math.log10(big)))
+    scale: int = 10 ** max(0, 4 - math.floor(math.log10(big)))
 
     def chips(amount: Any) -> int:
-        return int(round(min(float(amount) * scale, UNLIMITED)))
+        return round(min(float(amount) * scale, UNLIMITED))
 
     ante, stacks = chips(antes.pop()), [chips(stack) for stack in fields["starting_stacks"]]
     bets = tuple(chips(fields[name]) for name in BETS[fields["variant"]])

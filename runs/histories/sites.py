@@ -26,7 +26,9 @@ class Site(NamedTuple):
 
 
 SITES = (
-    Site("PokerStars", "PokerStarsParser", r"PokerStars [\w ]*#", "Hold'em Limit", "Hold'em No Limit"),
+    Site(
+        "PokerStars", "PokerStarsParser", r"PokerStars [\w ]*#", "Hold'em Limit", "Hold'em No Limit"
+    ),
     Site(
         "Full Tilt",
         "FullTiltPokerParser",
@@ -50,7 +52,7 @@ SITES = (
     ),
     Site("Absolute Poker", "AbsolutePokerParser", r"Stage #\d", "  Normal", "  No Limit"),
     Site("iPoker", "IPokerNetworkParser", '<game gamecode="', "<gametype>Holdem F?L ", ""),
-)  # fmt: skip
+)
 SIGN = re.compile(
     "^[ \t]*(?:" + "|".join(f"({site.opening})" for site in SITES) + ")", re.MULTILINE
 )
