@@ -89,9 +89,9 @@ class Draft:
             width = trait.high - trait.low
             step = min(width / 100, 0.01)
             for key, value in self._shape(name, trait).items():
-                ends = (0, width / 2) if key == "sd" else (trait.low, trait.high)
+                low, high = (0, width / 2) if key == "sd" else (trait.low, trait.high)
                 label = f"{header(name)} {'spread' if key == 'sd' else key}"
-                yield self._slider(f"population.{name}.{key}", label, value, *ends, step)
+                yield self._slider(f"population.{name}.{key}", label, value, low, high, step)
 
     def _society(self) -> Iterator[Control]:
         base, network = self.base, self.base.cast.network

@@ -1,5 +1,5 @@
 <template>
-  <section class="panel hand">
+  <section class="panel hand" :data-round="round">
     <header v-if="hand.missing"><h2>A hand</h2></header>
     <p v-if="hand.missing" class="missing">{{ hand.missing }}</p>
     <template v-else>
@@ -26,7 +26,10 @@
       <div class="scroll" ref="log">
         <table>
           <thead>
-            <tr><th>Action</th><th class="numeric">Pot</th><th class="numeric">Strength</th><th class="numeric">Believed</th></tr>
+            <tr>
+              <th>Action</th><th class="numeric">Pot</th><th class="numeric">Strength</th>
+              <th class="numeric" title="The strength after any bluff. The rule then applies confidence.">Believed</th>
+            </tr>
           </thead>
           <tbody>
             <tr v-for="(decision, index) in hand.decisions.slice(0, step)" :key="index"

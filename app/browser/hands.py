@@ -47,7 +47,6 @@ def hand_of(live: Live, place: int | None, opponent: int | None, number: int) ->
         "opponent": opponent,
         "number": number,
         "hands": model.settings.hands,
-        "round": model.round,
         "seats": [
             {"name": name, "role": role, "cards": _cards(game, hole), "own": player == place}
             for name, role, hole, player in zip(names, roles, hand.holes, hand.players, strict=True)

@@ -11,7 +11,7 @@ from .live import Live
 MAX_ROWS = 500
 NO_INTERVALS = (
     "No intervals: under evolution this whole run is one observation. "
-    "For intervals, download the experiment and run it with replicates."
+    "Run the downloaded experiment with replicates, and see `blufflab effects`."
 )
 
 
@@ -30,13 +30,13 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
     rules = ["rule"] * (table["rule"].nunique() > 1)
     profits = [name for name in ("profit", "profit_vs_ideal", "profit_vs_nash") if name in table]
     table = table.copy(deep=False)
-    table.attrs["show"] = ["rank", "name", *profits, *rules, *traits]
+    table.attrs["show"] = [*["rank"] * bool(profits), "name", *profits, *rules, *traits]
     laid_out = layout(table)
     if model.settings.evolution and profits:
         notes = [NO_INTERVALS if note.startswith("No intervals") else note for note in notes]
     # What qualifies the numbers stays in sight. The rest is a click away.
     urgent = [n for n in notes if n.startswith(("No intervals", "Only", "A row", "The first"))]
-    headers = ["Profit vs field" if c.header == "Profit" else c.header for c in laid_out.columns]
+    headers = [c.header + " against field" * (c.name == "profit") for c in laid_out.columns]
     cells = zip(*(column.cells for column in laid_out.columns), strict=True)
     return {
         "headers": headers,

@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 from ...model import PokerModel
 from ...model.networks import lattice_shape
 
-MAX_SPRING = 499  # players. A larger network would take seconds to lay out, and gets a ring.
+# The most players that each layout places in about a second. Beyond both, they stand in a ring.
+MAX_KAMADA_KAWAI = 100
+MAX_SPRING = 499
 
 
 def is_grid(model: PokerModel) -> bool:
@@ -19,10 +21,13 @@ def positions(model: PokerModel) -> NDArray[np.float64]:
     """Return `[agent, (x, y)]`, the same for the same network."""
     size = len(model.field)
     if is_grid(model):
-        return np.column_stack(np.divmod(np.arange(size), lattice_shape(size)[1])[::-1]) * 1.0
+        rows, columns = np.divmod(np.arange(size), lattice_shape(size)[1])
+        return np.column_stack([columns, rows]).astype(float)
     graph = nx.empty_graph(size)
     graph.add_edges_from([] if model.links is None else model.links.tolist())
     places = nx.circular_layout(graph)
-    if size <= MAX_SPRING:
-        places = nx.kamada_kawai_layout(graph, pos=places) if nx.is_connected(graph) else places
+    if size <= MAX_KAMADA_KAWAI and nx.is_connected(graph):
+        places = nx.kamada_kawai_layout(graph, pos=places)
+    elif size <= MAX_SPRING:
+        places = nx.spring_layout(graph, pos=places, seed=0)
     return np.array([places[agent] for agent in range(size)])

@@ -52,7 +52,9 @@ def Plot(plot: dict[str, Any]) -> None: ...
 
 
 @_template
-def Hand(hand: dict[str, Any], event_choose: Callable[[dict[str, Any]], None]) -> None: ...
+def Hand(
+    hand: dict[str, Any], round: int, event_choose: Callable[[dict[str, Any]], None]
+) -> None: ...
 
 
 class OnScreen(NamedTuple):
@@ -69,7 +71,7 @@ def Page() -> None:
     tab = solara.use_memo(lambda: Tab(experiment), [])
     driver = solara.use_memo(lambda: solara.Reactive(Driver(tab, reset=False)), [])
     solara.use_effect(lambda: tab.close, [])
-    with solara.Div(classes=["blufflab"]):
+    with solara.Div(classes=["frame"]):
         solara.Title("blufflab")
         solara.Style(Path(__file__).with_name("page.css").read_text("utf-8"))
         SolaraViz(driver, components=[], model_params={"tab": tab}, name="blufflab")
@@ -89,6 +91,8 @@ def Sidebar(tab: Tab) -> None:
 @_component
 def Dashboard(tab: Tab, notes: list[str]) -> None:
     update_counter.get()  # Mesa raises it after each step.
+    tab.drawn.clear()
+    solara.use_effect(tab.drawn.set, None)
     live, chosen = tab.live.value, solara.use_reactive(Choices())
     with live.lock:
         shown = panels(live, chosen.value, solara.use_memo(dict, []))
@@ -98,20 +102,22 @@ def Dashboard(tab: Tab, notes: list[str]) -> None:
     def choose(changes: dict[str, Any]) -> None:
         chosen.set(chosen.peek()._replace(**changes))
 
-    with solara.Div(classes=["status"]):
-        status = f"Round {screen.round:,} of {live.experiment.rounds:,}"
-        solara.Text(status, classes=["round"])
-        facts = f"{len(live.lines):,} players, {live.experiment.game}, seed {live.experiment.seed}."
-        ending = ["The run is over: for a longer one, raise Rounds and press Reset."] * ended
-        solara.Text(" ".join([facts, *notes, *ending]), classes=["facts"])
-        Downloads(screen)
-    Message(tab, fault)
-    with solara.Div(classes=["panels"]):
-        Population(view=shown.population, event_choose=choose)
-        Leaderboard(board=shown.leaderboard, picked=shown.picked, event_choose=choose)
-        Plot(plot=shown.history)
-        Plot(plot=shown.curves)
-        Hand(hand=shown.hand, event_choose=choose)
+    experiment = screen.experiment
+    facts = [f"{len(live.lines):,} players, {experiment.game}, seed {experiment.seed}.", *notes]
+    if ended:
+        facts.append("The run is over. For a longer one, raise Rounds and press Reset.")
+    with solara.Div(classes=["blufflab"]):
+        with solara.Div(classes=["status"]):
+            solara.Text(f"Round {screen.round:,} of {experiment.rounds:,}", classes=["round"])
+            solara.Text(" ".join(facts), classes=["facts"])
+            Downloads(screen)
+        Message(tab, fault)
+        with solara.Div(classes=["panels"]):
+            Population(view=shown.population, event_choose=choose)
+            Leaderboard(board=shown.leaderboard, picked=shown.picked, event_choose=choose)
+            Plot(plot=shown.history)
+            Plot(plot=shown.curves)
+            Hand(hand=shown.hand, round=screen.round, event_choose=choose)
 
 
 @_component

@@ -20,7 +20,7 @@ Drawn = dict[str, tuple[Any, str]]
 class Choices(NamedTuple):
     """What the user chose to look at. A choice that a new run lacks gives way to the default."""
 
-    picked: int = 0
+    picked: int | None = None  # a founder
     x: str = "confidence"
     y: str = "risk_appetite"
     network: bool = True
@@ -47,10 +47,12 @@ def panels(live: Live, chosen: Choices, drawn: Drawn) -> Panels:
             drawn[name] = key, plot(*arguments)
         return drawn[name][1]
 
-    picked = chosen.picked if chosen.picked < len(live.lines) else 0
+    picked = chosen.picked
+    if picked is None or picked >= len(live.lines):
+        picked = int(live.lines.min())  # the first whose line has not died out
     place = live.place_of(picked)
-    x, y = (getattr(chosen, axis) for axis in "xy")
-    x, y = x if x in model.traits else Choices().x, y if y in model.traits else Choices().y
+    x = chosen.x if chosen.x in model.traits else Choices().x
+    y = chosen.y if chosen.y in model.traits else Choices().y
     networked = chosen.network and model.links is not None
     unplaced = np.isnan(plots.trait_values(live, x) + plots.trait_values(live, y)).sum()
     drawing = (plots.network_map, live) if networked else (plots.trait_map, live, x, y)

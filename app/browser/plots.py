@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -38,6 +39,7 @@ def _image(draw: Callable[Concatenate[Figure, Arguments], None]) -> Callable[Arg
 
     def image(*arguments: Arguments.args, **keys: Arguments.kwargs) -> str:
         with _DRAWING, styled():
+            matplotlib.rcParams["svg.fonttype"] = "none"  # The browser sets text faster.
             figure, file = Figure(figsize=(COLUMN_WIDTH, HEIGHT)), io.BytesIO()
             draw(figure, *arguments, **keys)
             figure.savefig(file, format="svg", dpi=200, transparent=True, metadata={"Date": None})
@@ -64,7 +66,7 @@ def trait_values(live: Live, trait: str) -> NDArray[np.float64]:
 def trait_map(figure: Figure, live: Live, x: str, y: str, place: int | None) -> None:
     """The players by two traits. A third sets the size, so that a grid's players all show."""
     axes = figure.add_axes((0.17, 0.14, 0.62, 0.79), xlabel=header(x), ylabel=header(y))
-    axes.locator_params(nbins=5)
+    axes.locator_params(nbins=4)
     sizes = np.ones(len(live.lines))
     for third in (trait for trait in live.model.traits if trait not in (x, y)):
         values = trait_values(live, third)
@@ -98,25 +100,27 @@ def _players(
 ) -> None:
     profit, order = np.nan_to_num(profits(live)), np.argsort(-sizes, kind="stable")
     sizes = sizes * np.clip(3000 / len(sizes), 2, 50)
+    # One heavy loser must not wash out the colours of all the others.
+    reach = np.quantile(np.abs(profit), 0.95) or np.abs(profit).max() or 1
     dots = axes.scatter(
         points[order, 0],
         points[order, 1],
         sizes[order],
         profit[order],
         cmap=DIVERGING,
-        norm=CenteredNorm(halfrange=np.abs(profit).max() or 1),
+        norm=CenteredNorm(halfrange=reach),
         edgecolors="#444444",
         linewidths=0.4 * (len(sizes) <= MAX_SHAPES),
         rasterized=len(sizes) > MAX_SHAPES,
     )
     if place is not None:
-        ring = (np.sqrt(sizes[place]) + 5) ** 2
-        axes.scatter(*points[place], s=ring, facecolors="none", edgecolors=COLOURS[4], lw=1.6)
+        (x, y), ring = points[place], (np.sqrt(sizes[place]) + 5) ** 2
+        axes.scatter(x, y, ring, facecolors="none", edgecolors=COLOURS[4], lw=1.6)
     axes.margins(0.08)
     settings, figure = live.model.settings, axes.figure
     when = " in the last round" if settings.evolution else ""
     bar = figure.add_axes((0.81, 0.14, 0.025, 0.79))
-    figure.colorbar(dots, bar, ticks=MaxNLocator(5, symmetric=True))
+    figure.colorbar(dots, bar, extend="both", ticks=MaxNLocator(5, symmetric=True))
     label = f"Profit{when} ({settings.played_game.profit_unit} a hand)"
     figure.text(0.995, 0.535, label, rotation=90, ha="right", va="center", fontsize=7)
 
@@ -149,7 +153,10 @@ def history(figure: Figure, live: Live, place: int | None) -> None:
         means = [moment.census[f"{trait}_mean"] for moment in live.history]
         label = header(trait) + " (right)" * (trait not in TRAITS)
         colour = (COLOURS[:4] + COLOURS[5:])[index % (len(COLOURS) - 1)]
-        lines += axes.plot(rounds, means, color=colour, label=label, marker=dot)
+        lines += axes.plot(rounds, means, color=colour, label=label, marker=dot, clip_on=False)
+        # Without this the axis would zoom in until the slightest drift looked like a trend.
+        room = 0.05 * max(abs(means[0]), 1)
+        axes.update_datalim([(0, means[0] - room), (0, means[0] + room)])
         axes.locator_params("y", nbins=3)
     figure.legend(
         handles=lines,

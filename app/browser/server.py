@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import logging
 import os
 import socket
 import warnings
@@ -35,20 +36,26 @@ def serve(experiment: Experiment | None, port: int, ready: Callable[[str], None]
         os.environ.update(_SOLARA)
         for module in ("solara", "solara_assets", "altair", "uvicorn"):
             require(module, "browser", "The browser page")
+        # Neither is the user's concern: Solara lints Mesa 3.3's code, and regrets that the page
+        # cannot be embedded in another site.
+        warnings.filterwarnings("ignore", ".*ComponentsView: `use_state` found")
+        warnings.filterwarnings("ignore", "Cookies with samesite=none")
         import uvicorn
 
         from . import page
 
         _rehearse(experiment)
         page.served = experiment
-        # Solara warns that the page cannot be embedded in another site, which is as it should be.
-        warnings.filterwarnings("ignore", "Cookies with samesite=none")
         from solara.server.starlette import app
 
         class Server(uvicorn.Server):
             async def startup(self, sockets: list[socket.socket] | None = None) -> None:
                 await super().startup(sockets)
                 ready(f"http://{HOST}:{listener.getsockname()[1]}")
+
+            async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+                logging.disable()  # A round that is cut short is no error.
+                await super().shutdown(sockets)
 
         config = uvicorn.Config(local_only(app), log_level="warning", timeout_graceful_shutdown=2)
         with contextlib.suppress(KeyboardInterrupt):

@@ -8,6 +8,8 @@ from ...runs import Experiment
 from .draft import Draft
 from .live import Live
 
+MAX_DRAWING_SECONDS = 30
+
 
 class Tab:
     """The settings in the sidebar, and the run that the last good ones began."""
@@ -16,6 +18,10 @@ class Tab:
         self.draft = solara.Reactive(Draft(experiment))
         self.live = solara.Reactive(Live(experiment))
         self.closed = False
+        #: Clear while the page is being drawn. Solara starts a drawing again if the round moves
+        #: on meanwhile, so without waiting for this, Play could keep it from ever finishing.
+        self.drawn = threading.Event()
+        self.drawn.set()
         self.stepper: threading.Thread | None = None  # the last thread to ask for a step
 
     def reset(self) -> None:
@@ -25,6 +31,7 @@ class Tab:
 
     def close(self) -> None:
         self.closed = True
+        self.drawn.set()
 
 
 class Driver:
@@ -45,6 +52,7 @@ class Driver:
     def step(self) -> None:
         if (thread := threading.current_thread()) is not self._late:
             self.tab.stepper = thread
+            self.tab.drawn.wait(MAX_DRAWING_SECONDS)
             self.live.step()
 
     @property
