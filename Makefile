@@ -5,13 +5,17 @@ BIN := .venv/bin
 SYNC := $(UV) sync --quiet --locked --compile-bytecode --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
 SOURCE := agents model runs analysis app
 
-.PHONY: run test lint types layers check benchmark install
+.PHONY: run test test-install lint types layers check benchmark install
 
 run: .venv/.core
 	@$(BIN)/blufflab run
 
 test: install
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+# Builds the package, and runs it from fresh environments. It downloads, and compiles several times.
+test-install: install
+	UV="$(CURDIR)/$(UV)" $(BIN)/pytest -m install
 
 check: lint types layers
 

@@ -1,5 +1,6 @@
 """What a folder of results says about itself: its manifest, and its table of cells."""
 
+import functools
 import json
 from importlib import metadata
 from pathlib import Path
@@ -29,8 +30,13 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
         "experiment": experiment.resolved(),
         "files": experiment.file_hashes,
         "traits": list(dict.fromkeys(traits)),
-        "versions": {package: metadata.version(package) for package in _NUMERIC},
+        "versions": dict(_versions()),
     }
+
+
+@functools.cache
+def _versions() -> dict[str, str]:
+    return {package: metadata.version(package) for package in _NUMERIC}
 
 
 def read_manifest(folder: Path) -> dict[str, Any] | None:

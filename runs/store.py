@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import tomli_w
 
 from ..agents.errors import InputError, log
 from .experiment import Experiment
@@ -125,13 +126,15 @@ class Store:
 
     def _copy_inputs(self, experiment: Experiment) -> None:
         """Keep what it takes to run the experiment again, where a referee will look."""
-        inputs = self.folder / INPUTS
-        write_whole(inputs / "experiment.toml", experiment.to_toml().encode())
+        inputs, moved = self.folder / INPUTS, {}
         for name, data in experiment.files.contents.items():
-            inside = not (Path(name).is_absolute() or ".." in Path(name).parts or name[0] == "~")
-            copy = inputs / (name if inside else f"{digest(data)[:8]}-{Path(name).name}")
+            if Path(name).is_absolute() or ".." in Path(name).parts or name.startswith("~"):
+                moved[name] = f"{digest(data)[:8]}-{Path(name).name}"
+            copy = inputs / moved.get(name, name)
             copy.parent.mkdir(parents=True, exist_ok=True)
             write_whole(copy, data)
+        keys = _renamed(experiment.resolved(), moved)
+        write_whole(inputs / "experiment.toml", tomli_w.dumps(keys).encode())
 
     def _clean(self) -> None:
         for run, receipt in list(self.receipts.items()):
@@ -147,3 +150,14 @@ class Store:
                 stray = RUN_FILE.fullmatch(path.name) and f"{part}/{path.name}" not in kept
                 if stray or (path.name.startswith(".") and path.suffix == PARTIAL):
                     path.unlink()
+
+
+def _renamed(value: Any, names: dict[str, str]) -> Any:
+    """Return settings in which the files of `names` go by their new names."""
+    if isinstance(value, dict):
+        return {key: _renamed(item, names) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_renamed(item, names) for item in value]
+    for old, new in names.items() if isinstance(value, str) else ():
+        value = value.replace(old, new)
+    return value

@@ -1,0 +1,74 @@
+"""Whole commands, each in a process of its own: start-up, memory, and the gain from cores.
+
+Run with: python benchmarks/commands.py (on Linux, with at least two idle cores)
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+BLUFFLAB = str(Path(sys.executable).with_name("blufflab"))
+DEPENDENCIES = "import mesa, numba, numpy, pandas, pyarrow, pydantic, rich, scipy, typer"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # of the largest process
+
+
+def cost(*command, **environment):
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        process = subprocess.Popen(command, cwd=folder, env=os.environ | environment, **quiet)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"{command} failed")
+        return Cost(time.perf_counter() - started, usage.ru_maxrss / 1000)
+
+
+def run(workers, experiment="tournament", **keys):
+    changes = [f"--set={key.replace('__', '.')}={value}" for key, value in keys.items()]
+    return cost(BLUFFLAB, "run", experiment, f"--workers={workers}", *changes)
+
+
+def row(measure, found, target):
+    print(f"| {measure} | {found} | {target} |", flush=True)
+
+
+def main():
+    print("| Measure | Found | Target |\n|---|--:|--:|")
+    with tempfile.TemporaryDirectory() as empty:
+        cold = cost(BLUFFLAB, "run", NUMBA_CACHE_DIR=empty)
+    run(2, rounds=1), cost(BLUFFLAB, "match", "caller", "ideal")
+    warm = run(2)
+    row("The very first default run, compiling included", f"{cold.seconds:.0f} s", "under 60 s")
+    row("A later default run", f"{warm.seconds:.1f} s", "")
+    memory = f"{cold.megabytes:.0f} MB, {warm.megabytes:.0f} MB"
+    row("Their peak memory", memory, "under 600 MB")
+
+    def fastest(*command):
+        return min(cost(*command).seconds for _ in range(5))
+
+    small = fastest(BLUFFLAB, "match", "confidence=0.1", "ideal", "--hands=1000")
+    imports = fastest(sys.executable, "-c", DEPENDENCIES)
+    row("`--help`", f"{fastest(BLUFFLAB, '--help'):.2f} s", "")
+    row("A small `match`, over importing its dependencies", f"{small / imports:.2f}", "under 2")
+
+    long = run(2, rounds=200)
+    row("Memory for ten times the hands", f"{long.megabytes / warm.megabytes:.2f}", "under 1.25")
+    few, many = (run(1, rounds=2, hands=200, sweep__seed=list(range(n))) for n in (30, 300))
+    row("Memory for ten times the cells", f"{many.megabytes / few.megabytes:.2f}", "under 1.25")
+
+    gain = run(1, rounds=200).seconds / long.seconds
+    row("Two cores over one, in one long run", f"{gain:.2f}", "at least 1.7")
+    one, two = (run(workers, "evolution", sweep__seed=[1, 2]).seconds for workers in (1, 2))
+    row("Two cores over one, in a sweep", f"{one / two:.2f}", "at least 1.7")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+"""Leduc: solving it beside OpenSpiel's CFR+, and an exact round-robin.
+
+Run with: python benchmarks/solving.py. Times are CPU time.
+"""
+
+import tempfile
+import time
+
+import pyspiel
+
+from blufflab.analysis import rank
+from blufflab.model import solve
+from blufflab.runs import Experiment, run
+
+
+def cfr_plus(target=0.001):
+    """Return the time that the iterations take, leaving out the checks of exploitability."""
+    game, seconds = pyspiel.load_game("leduc_poker"), 0.0
+    solver = pyspiel.CFRPlusSolver(game)
+    while seconds == 0 or pyspiel.exploitability(game, solver.average_policy()) > target:
+        started = time.process_time()
+        for _ in range(10):
+            solver.evaluate_and_update_policy()
+        seconds += time.process_time() - started
+    return seconds
+
+
+def round_robin(game, size):
+    population = {"size": size, "confidence": {"sd": 0.2}, "bluff": {"high": 0.4}}
+    with tempfile.TemporaryDirectory() as folder:
+        rank(run(Experiment(game=game, exact=True, population=population), folder, workers=1))
+
+
+def timed(work, *arguments):
+    started = time.process_time()
+    work(*arguments)
+    return time.process_time() - started
+
+
+def main():
+    round_robin("kuhn", 2)  # Start-up, on another game so that Leduc is not remembered.
+    ours, theirs = timed(solve, "leduc"), cfr_plus()
+    print("| Measure | Found | Target |\n|---|--:|--:|")
+    print(f"| Solving Leduc exactly | {ours:.1f} s | |")
+    print(
+        f"| OpenSpiel's CFR+ to an exploitability of 0.001, over that | {theirs / ours:.0f} | above 1 |"
+    )
+    print(
+        f"| An exact Leduc round-robin of 200 players | {timed(round_robin, 'leduc', 200):.1f} s | seconds |"
+    )
+
+
+if __name__ == "__main__":
+    main()

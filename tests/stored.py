@@ -1,0 +1,43 @@
+"""Shared by the tests of stored results."""
+
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+
+from blufflab.runs import load
+from blufflab.runs.schemas import TABLES
+
+BIN = Path(sys.executable).parent
+
+
+def assert_same_tables(first, second):
+    """Check that two folders hold the same tables, to us and to plain pandas."""
+    for table in TABLES:
+        ours = load(first).table(table)
+        pd.testing.assert_frame_equal(ours, load(second).table(table), check_exact=True)
+        if len(ours):
+            pd.testing.assert_frame_equal(ours, pd.read_parquet(Path(second, table)))
+
+
+def wait_for(condition, seconds=240):
+    """Return the first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return found
+
+
+def start(*command):
+    return subprocess.Popen(
+        [BIN / command[0], *command[1:]],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        # Tests run in the background would pass on that Ctrl-C is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )

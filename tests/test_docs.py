@@ -1,0 +1,54 @@
+"""Every example in the docs runs, page by page, in an empty folder."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from blufflab.app.cli import COMMANDS, main
+from blufflab.runs import Experiment
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n((?s:.*?))^```$', re.MULTILINE)
+
+
+def examples(page):
+    """Return the blocks that run, and those with a title, which are files for them to use."""
+    blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
+    return [block for block in blocks if block[1] or block[0] in ("python", "sh")]
+
+
+@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+def test_examples_run(page, here):
+    namespace = {"__name__": "__main__"}
+    for language, title, text in examples(page):
+        if title:
+            (here / title).write_text(text, encoding="utf-8")
+        elif language == "python":
+            exec(compile(text, str(page), "exec"), namespace)
+        else:
+            for line in text.replace("\\\n", "").splitlines():
+                if words := shlex.split(line, comments=True):
+                    assert words[0] == "blufflab"
+                    assert main(words[1:]) == 0, line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_every_command_key_and_page_is_listed():
+    def text(name):
+        return (ROOT / name).read_text("utf-8")
+
+    assert [c for c in COMMANDS if f"`blufflab {c.__name__}" not in text("docs/commands.md")] == []
+    assert [key for key in Experiment.model_fields if key not in text("docs/experiments.md")] == []
+    assert [page for page in PAGES[2:] if f"docs/{page.name}" not in text("README.md")] == []
