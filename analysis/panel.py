@@ -162,6 +162,8 @@ def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) 
     sample = "exact values" if cells["exact"].all() else f"{hands} hands a {per}"
     if (replicates := cells["replicates"].max()) > 1:
         sample += f", {replicates} replicates"
+    if results.unfinished:
+        sample = f"unfinished, of a planned {sample}"
     table.attrs |= {
         "title": f"{title} in {', '.join(cells['game'].unique())}",
         "notes": list(dict.fromkeys(filter(None, [results.unfinished, *notes]))),

@@ -8,6 +8,7 @@ import pandas as pd
 from ..agents.errors import InputError
 from ..agents.traits import TRAITS
 from ..model.engine.chance import Stream, generator
+from ..model.engine.ledger import PAIRWISE_BLOCKS
 from ..model.exact.values import TIE
 from ..model.measures import MEASURES, Array, estimate, influence, units_of, with_interval
 from ..runs.results import Results, ResultsLike, load
@@ -43,7 +44,8 @@ def rank(results: ResultsLike, by: str = "profit", against: str = FIELD) -> pd.D
     if measure == "nash_average":
         notes.append(
             "The Nash average is the profit against the equilibrium mix of this field "
-            "(`nash_weight`), so it is at most 0. Its bootstrap intervals are approximate."
+            "(`nash_weight`), so it is at most 0. Its intervals, from resampling "
+            f"{PAIRWISE_BLOCKS} blocks of deals a replicate, are approximate."
         )
     table.attrs["show"] = _shown(table, results, measure, group)
     opponents = "" if measure in _OTHER_MEASURES else f" against {'the ' * (group == FIELD)}{group}"

@@ -1,6 +1,7 @@
 """What the commands print: results on standard output, notes and progress on standard error."""
 
 import contextlib
+import io
 import logging
 import shutil
 import sys
@@ -74,8 +75,10 @@ class Output:
 
         text = export(table, self.to, format=self.format)
         if self.to is None:
-            encoding = sys.stdout.encoding or "utf-8"
-            print(text.encode(encoding, "replace").decode(encoding), end="", flush=True)
+            if isinstance(sys.stdout, io.TextIOWrapper):  # A file or pipe must keep every name.
+                encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+                sys.stdout.reconfigure(encoding=encoding, errors="replace")
+            print(text, end="", flush=True)
         for remark in table.attrs.get("notes", ()):
             note(f"Note: {remark}")
         if self.to is not None:

@@ -51,9 +51,8 @@ def main():
     print(f"| 10,000 evolving agents, 100 rounds of 100 hands, stored | {large:.0f} s | |")
     print(f"| That, over the engine's own time | {over_engine:.2f} | under 3 |")
     print(f"| Time for ten times the agents | {large / small:.1f} | about 10 |")
-    print(
-        f"| Time for ten times the cells | {stored(sweep(100)) / stored(sweep(10)):.1f} | about 10 |"
-    )
+    growth = stored(sweep(100)) / stored(sweep(10))
+    print(f"| Time for ten times the cells | {growth:.1f} | about 10 |")
 
 
 if __name__ == "__main__":

@@ -42,12 +42,9 @@ def main():
     ours, theirs = timed(solve, "leduc"), cfr_plus()
     print("| Measure | Found | Target |\n|---|--:|--:|")
     print(f"| Solving Leduc exactly | {ours:.1f} s | |")
-    print(
-        f"| OpenSpiel's CFR+ to an exploitability of 0.001, over that | {theirs / ours:.0f} | above 1 |"
-    )
-    print(
-        f"| An exact Leduc round-robin of 200 players | {timed(round_robin, 'leduc', 200):.1f} s | seconds |"
-    )
+    print(f"| OpenSpiel's CFR+ to exploitability 0.001, over that | {theirs / ours:.0f} | over 1 |")
+    seconds = timed(round_robin, "leduc", 200)
+    print(f"| An exact Leduc round-robin of 200 players | {seconds:.1f} s | seconds |")
 
 
 if __name__ == "__main__":

@@ -29,9 +29,9 @@ def one_of(kind: str, choices: Any) -> pydantic.BeforeValidator:
     """Return a check that a value is among `choices`, which suggests the nearest if not."""
 
     def check(value: Any) -> Any:
-        if not isinstance(value, str) or value not in choices:
+        if not isinstance(value, str) or value.strip().lower() not in choices:
             raise unknown(kind, value, choices)
-        return value
+        return value.strip().lower()
 
     return pydantic.BeforeValidator(check)
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import pydantic
 import tomli_w
 
-from ..agents.errors import InputError, located, quietly
+from ..agents.errors import InputError, located, log, quietly
 from ..agents.rule import Rule
 from ..agents.rules import RULES
 from ..agents.rules.custom import fingerprint, rule_from_function
@@ -78,6 +78,8 @@ class Experiment(_Replicates, Settings):
                 f"There is no file {path}, and the bundled experiments are: {', '.join(BUNDLED)}."
             )
         keys = parse_toml(decode(read_bytes(path, MAX_EXPERIMENT_BYTES), str(path)), str(path))
+        if not keys:
+            log.warning("%s sets no key, so this is the default tournament.", path)
         with located(str(source)):
             experiment = cls(Files(path.parent), **_changed(keys, changes or {}))
         experiment._name = path.stem

@@ -4,6 +4,7 @@ import time
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
+from ..agents.errors import located
 from ..model.model import PokerModel
 from ..model.settings import Settings
 from .experiment import Experiment
@@ -65,7 +66,8 @@ def plan(runs: list[Run], done: Mapping[tuple[int, int], int], always_time: bool
             s.cast.size.bit_length(),
         )
         if kind not in rates and len(rates) < MAX_PILOTS:
-            rates[kind] = _seconds_per_hand(s)
+            with located(f"In {run.name}"):
+                rates[kind] = _seconds_per_hand(s)
         rate = rates.get(kind) or sum(rates.values()) / len(rates)
         seconds += PER_RUN + hands * rate + hands / size * overhead * PER_AGENT_ROUND
     return Plan(len(runs), sum(left), seconds)

@@ -1,4 +1,4 @@
-"""The built-in rules against plain twins written from their formulas, and against their samplers."""
+"""The built-in rules against plain twins of their formulas, and against their samplers."""
 
 import math
 from collections import Counter
