@@ -1,1 +1,19 @@
-"""Figures for papers."""
+"""Figures for papers. Each takes a DataFrame and an optional `ax`, and returns the axes."""
+
+from .files import save
+from .histories import bankrolls, traits_over_time
+from .intervals import ranking, trait_effects
+from .matrices import heat_map, payoff_matrix
+from .play import actions, profit_against_hands_won
+
+__all__ = [
+    "actions",
+    "bankrolls",
+    "heat_map",
+    "payoff_matrix",
+    "profit_against_hands_won",
+    "ranking",
+    "save",
+    "trait_effects",
+    "traits_over_time",
+]

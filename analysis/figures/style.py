@@ -1,4 +1,4 @@
-"""The look that all figures share: legible at one column's width, and safe for colour-blind eyes."""
+"""The look of all figures: legible at one column's width, and safe for colour-blind eyes."""
 
 import contextlib
 from collections.abc import Iterator

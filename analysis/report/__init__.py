@@ -1,1 +1,5 @@
-"""One self-contained page for any stored run."""
+"""A report of stored results: one page, with its tables and figures also as files."""
+
+from .writing import write_report
+
+__all__ = ["write_report"]

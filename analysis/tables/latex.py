@@ -28,21 +28,20 @@ def to_latex(table: pd.DataFrame) -> str:
     parts = fit(laid.columns, _COMFORTABLE, _WIDEST)
     lines = [f"% In the preamble: {PREAMBLE}"]
     floats = len(parts) == 1 and _height(parts[0]) + len(laid.footnote) / 100 <= MAX_FLOAT_LINES
-    note = []
+    note = ""
     if laid.footnote:
-        text = rf"\textit{{Note:}} {with_code(laid.footnote)}"
-        note = [rf"{{\footnotesize\raggedright\noindent {text}\par}}"]
+        text = rf"\footnotesize\raggedright\textit{{Note:}} {with_code(laid.footnote)}"
+        note = rf"\parbox[t]{{\linewidth}}{{{text}}}"
     caption = rf"\caption{{{title}}}\label{{tab:{label}}}"
     if floats:
         lines += _floating(parts[0], caption, note)
     else:
         for number, part in enumerate(parts):
-            lines += _breaking(part, None if number else caption)
-        lines += [r"\nopagebreak", *note, r"\bigskip"]
+            lines += _breaking(part, "" if number else caption, note * (part is parts[-1]))
     return "\n".join(lines) + "\n"
 
 
-def _floating(part: list[Fitted], caption: str, note: list[str]) -> list[str]:
+def _floating(part: list[Fitted], caption: str, note: str) -> list[str]:
     return [
         r"\begin{table}[htbp]",
         r"\centering",
@@ -54,12 +53,12 @@ def _floating(part: list[Fitted], caption: str, note: list[str]) -> list[str]:
         *_body(part),
         r"\bottomrule",
         r"\end{tabular}}\par\smallskip",
-        *note,
+        *[note] * bool(note),
         r"\end{table}",
     ]
 
 
-def _breaking(part: list[Fitted], caption: str | None) -> list[str]:
+def _breaking(part: list[Fitted], caption: str, note: str) -> list[str]:
     """A table over several pages cannot be scaled, so it takes the largest type that fits."""
     sizes = [
         rf"\ifdim\linewidth<{total(part) * _EMS[n + 1]:.0f}pt \fontsize{{{n}}}{{{n + 2}}}\fi"
@@ -73,7 +72,7 @@ def _breaking(part: list[Fitted], caption: str | None) -> list[str]:
         r"\fontsize{10}{12}",
         *sizes,
         rf"\selectfont\setlength{{\tabcolsep}}{{{GAP / 2}em}}",
-        r"\setlength{\LTcapwidth}{\linewidth}\setlength{\LTpost}{\smallskipamount}",
+        r"\setlength{\LTcapwidth}{\linewidth}",
         rf"\begin{{longtable}}{{{_specification(part)}}}",
         *([rf"{caption} \\", *_head(part), r"\endfirsthead"] if caption else []),
         continued,
@@ -81,6 +80,9 @@ def _breaking(part: list[Fitted], caption: str | None) -> list[str]:
         r"\endhead",
         r"\bottomrule",
         r"\endfoot",
+        r"\bottomrule",
+        *[rf"\multicolumn{{{len(part)}}}{{c}}{{\makebox[0pt]{{{note}}}}} \\"] * bool(note),
+        r"\endlastfoot",
         *_body(part),
         r"\end{longtable}",
         r"\endgroup",

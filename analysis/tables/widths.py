@@ -8,7 +8,7 @@ from .layout import Column
 GAP = 0.9  # between columns. Every width here is in ems.
 _WIDTHS = dict.fromkeys("iljft.,:;'!|[]() ", 0.36) | dict.fromkeys("mw±-−×<>=+%&@#_~", 0.84)
 _WIDTHS |= dict.fromkeys("0123456789/–", 0.5) | dict.fromkeys("MW—", 1.05)
-_LONGEST_WORD = 9.0  # A longer one may be broken.
+_SHORT = 10.0  # Longer text may wrap, and a longer word may be broken.
 
 
 class Fitted(NamedTuple):
@@ -48,11 +48,11 @@ def fit(columns: list[Column], comfortable: float, most: float) -> list[list[Fit
         keys = names.index("name") + 1 if "name" in names else 1
         measured = [any("±" in cell or " [" in cell for cell in c.cells) for c in columns]
         keys = measured.index(True) if any(measured[1:]) and not measured[0] else keys
-        while keys > 1 and total(narrowest[:keys]) > 0.7 * most:
+        while keys > 1 and total(narrowest[:keys]) > comfortable / 2:
             keys -= 1
         parts = [narrowest[: keys + 1]]
         for fitted in narrowest[keys + 1 :]:
-            if total([*parts[-1], fitted]) > most:
+            if total([*parts[-1], fitted]) > comfortable:
                 parts.append(narrowest[:keys])
             parts[-1].append(fitted)
     return [_widened([fitted.column for fitted in part], comfortable) for part in parts]
@@ -84,4 +84,5 @@ def _extent(column: Column) -> tuple[float, float]:
         return width, width
     most = max(head, *map(width_of, cells))
     word = max(width_of(word) for cell in cells for word in cell.split(" "))
-    return max(head, min(max(word, most**0.5 + 2), _LONGEST_WORD, most)), most
+    least = max(head, min(word, _SHORT), min(1.5 * most**0.5, 2 * _SHORT))
+    return most if most <= _SHORT else least, most

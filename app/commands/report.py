@@ -1,5 +1,31 @@
 """`report`."""
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: list[Callable[..., None]] = []
+import typer
+
+from ..console import ResultsArgument, note, progress_bar
+
+
+def report(
+    folder: ResultsArgument,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, DIR/report.")] = None,
+    cell: Annotated[
+        int | None, typer.Option(metavar="N", help="The cell of a sweep to show in detail.")
+    ] = None,
+) -> None:
+    """Write an HTML report, with its tables and figures as files."""
+    from ...analysis.report import write_report
+    from ...runs import load
+
+    results = load(folder)
+    with progress_bar("Drawing") as update:
+        page = write_report(results, out, cell=cell, progress=update)
+    if results.unfinished:
+        note(f"Note: {results.unfinished}")
+    print(page)
+
+
+COMMANDS: list[Callable[..., None]] = [report]

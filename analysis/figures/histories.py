@@ -1,0 +1,89 @@
+"""What happens round by round."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.ticker import EngFormatter, MaxNLocator
+
+from ...agents.errors import InputError
+from ...model.measures import MIN_UNITS, with_interval
+from ..tables.layout import words
+from .parts import canvas, check, legend_above, short_names, zero_line
+from .style import COLOURS
+
+MAX_NAMED, MAX_PATHS = 6, 200
+_DASHES = ("-", "--", "-.", ":")
+
+
+def bankrolls(table: pd.DataFrame, ax: Axes | None = None, *, unit: str | None = None) -> Axes:
+    """Draw each agent's bankroll, from `results.rounds`. `unit` is big blinds or antes.
+
+    Above 6 agents only the richest and the poorest are named. Above 200, so many are drawn,
+    evenly spaced by final bankroll.
+    """
+    check(table, "results.rounds", ["round", "agent", "name", "bankroll"], ["cell", "replicate"])
+    paths = table.pivot(index="round", columns="agent", values="bankroll")
+    agents = paths.iloc[-1].sort_values(ascending=False, kind="stable").index
+    drawn = agents[np.linspace(0, len(agents) - 1, min(len(agents), MAX_PATHS)).round().astype(int)]
+    named = agents if len(agents) <= MAX_NAMED else agents[[0, -1]]
+    # Under evolution one agent plays as several players in turn.
+    lives = table[table["agent"].isin(named)].groupby("agent")
+    lasting = (lives["id" if "id" in table else "name"].nunique() == 1).all()
+    names = short_names(
+        [lives["name"].first()[a] if lasting else f"agent {a}" for a in named], longest=20
+    )
+    with canvas(table, ax) as ax:
+        if len(others := drawn.difference(named)):
+            heavy = len(others) * len(paths) > 20_000
+            ax.plot(paths[others], color="0.75", linewidth=0.4, rasterized=heavy)
+        styles = zip(named, names, COLOURS, itertools.cycle(_DASHES), strict=False)
+        for agent, name, colour, dashes in styles:
+            # A legend leaves out a label that starts with an underscore.
+            ax.plot(paths[agent], color=colour, linestyle=dashes, label=f"\u200b{name}")
+        legend_above(ax, 2)
+        if paths.abs().max().max() >= 10_000:
+            ax.yaxis.set_major_formatter(EngFormatter(sep=""))
+        ax.set_ylabel(f"Bankroll ({unit})" if unit else "Bankroll")
+        _rounds_axis(ax)
+    return ax
+
+
+def traits_over_time(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Draw the population's mean traits, from `results.population`, averaged over replicates.
+
+    The band is the 95% interval for each round. With under five replicates there is none, and
+    each replicate has a thin line of its own.
+    """
+    check(table, "results.population", ["round"], ["cell"])
+    means = [n for n in table if n.endswith("_mean") and n != "bankroll_mean"]
+    means = [name for name in means if table[name].notna().any()]
+    if not means:
+        raise InputError("No player here has traits. Give `results.population` of some that do.")
+    table = table if "replicate" in table else table.assign(replicate=0)
+    with canvas(table, ax) as ax:
+        for name, colour, dashes in zip(means, itertools.cycle(COLOURS), itertools.cycle(_DASHES)):
+            paths = table.pivot(index="round", columns="replicate", values=name)
+            mean, units = paths.mean(axis=1), paths.count(axis=1)
+            error = paths.sem(axis=1).where(units >= MIN_UNITS)
+            band = with_interval("mean", mean, error, units)
+            label = words(name.removesuffix("_mean"))
+            sns.lineplot(x=paths.index, y=mean, color=colour, ls=dashes, label=label, ax=ax)
+            if error.notna().any():
+                low, high = band["mean_low"], band["mean_high"]
+                ax.fill_between(paths.index, low, high, color=colour, alpha=0.2, linewidth=0)
+            elif paths.shape[1] > 1:
+                ax.plot(paths, color=colour, linewidth=0.4, alpha=0.5)
+        legend_above(ax)
+        zero_line(ax)
+        ax.set_ylabel("Mean over the population")
+        _rounds_axis(ax)
+    return ax
+
+
+def _rounds_axis(ax: Axes) -> None:
+    ax.set_xlabel("Round")
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    ax.margins(x=0)

@@ -1,0 +1,174 @@
+"""Estimates as points with their intervals: players, effects, and the cells of a sweep."""
+
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from ...agents.errors import InputError, unknown
+from ...runs.experiment import as_text
+from ..tables.layout import SHARES, header, words
+from .parts import (
+    MARKERS,
+    canvas,
+    check,
+    colours_by,
+    ends,
+    legend_above,
+    measure_label,
+    ranked_by,
+    short_names,
+    zero_line,
+)
+from .style import COLOURS
+
+MAX_NAMED = 60  # players in a ranking
+#: Kinds of effect that can share an axis.
+FAMILIES = {
+    "ends": ("final", "change"),
+    "surface": ("slope", "curvature", "interaction"),
+    "sobol": ("sobol_first", "sobol_total"),
+}
+
+
+def ranking(
+    table: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    by: str | None = None,
+    hue: str | None = "confidence",
+) -> Axes:
+    """Draw the players of `rank` from best to worst, each with its 95% interval.
+
+    `by` is the measure, by default the one ranked by. `hue` is the trait that colours the points.
+    Above 60 players, places stand in for names.
+    """
+    by = by or ranked_by(table)
+    check(table, "rank(results)", ["name", by], ["cell", "replicate"])
+    table = table.sort_values(by, ascending=by == "exploitability", kind="stable")
+    named, places = len(table) <= MAX_NAMED, np.arange(1, len(table) + 1)
+    value, low, high = ends(table, by)
+    with canvas(table, ax, max(0.8 + 0.115 * len(table), 1.7) if named else 3.4) as ax:
+        colours = colours_by(table, hue, ax)
+        many = len(table) > 1000
+        ax.hlines(places, low, high, colours, linewidth=1 if named else 0.5, rasterized=many)
+        ax.scatter(value, places, 9 if named else 3, colours, linewidths=0, rasterized=many)
+        if named:
+            ax.set_yticks(places, short_names(table["name"]), fontsize="small")
+            ax.grid(axis="y", color="0.93", linewidth=0.5)
+            ax.set_axisbelow(True)
+        else:
+            ax.set_ylabel(f"Place among {len(table):,} players")
+        if by.startswith(("profit", "nash_average")) and by != "profit_sd":
+            zero_line(ax, upright=True)
+        room = max(0.7, len(table) / 80)
+        ax.set(ylim=(len(table) + room, 1 - room), xlabel=measure_label(table, by, 26))
+        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=2))
+    return ax
+
+
+def trait_effects(
+    table: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    outcome: str | None = None,
+    kind: str | Sequence[str] | None = None,
+) -> Axes:
+    """Draw the rows of `effects` for one `outcome`, with their 95% intervals.
+
+    By default that is profit or, under evolution, where every trait ends up. `kind` chooses among
+    the table's kinds, as in `"slope"` or `["sobol_first", "sobol_total"]`.
+    """
+    check(table, "effects(results)", ["outcome", "kind", "term", "effect"])
+    table = _chosen_effects(table, outcome, kind)
+    first = table.iloc[0]
+    surface = first["kind"] in FAMILIES["surface"]
+    series = "against" if surface and "against" in table else "kind"
+    keys = [key for key in table.loc[:, :"term"] if key not in ("cell", "kind", series)]
+    keys = [key for key in [*keys, "profit_unit"] if key in table and table[key].nunique() > 1]
+    labels = [
+        ", ".join(_said(key, row[key]) for key in keys or ["term" if surface else "outcome"])
+        for row in table.to_dict("records")
+    ]
+    rows, names = pd.factorize(pd.Series(labels))
+    names = [textwrap.fill(name, 26, max_lines=5, placeholder="…") for name in names]
+    groups, kinds = pd.factorize(table[series].fillna(""))
+    step = max(0.07 * len(kinds), 0.125 * max(name.count("\n") + 1 for name in names)) + 0.05
+    scale = 100 if surface and first["outcome"] in SHARES else 1
+    value, low, high = (scale * end for end in ends(table, "effect"))
+    with canvas(table, ax, max(0.9 + step * len(names), 1.6)) as ax:
+        places = rows + (groups - (len(kinds) - 1) / 2) * 0.6 / len(kinds)
+        for k, name in enumerate(kinds):
+            mine, colour = groups == k, COLOURS[k % len(COLOURS)]
+            label = f"against {name}" if series == "against" else words(name).split(" ")[0]
+            ax.hlines(places[mine], low[mine], high[mine], colour, linewidth=1)
+            ax.plot(value[mine], places[mine], MARKERS[k % len(MARKERS)], c=colour, label=label)
+        if any(kinds):
+            legend_above(ax)
+        zero_line(ax, upright=True)
+        ax.set_yticks(range(len(names)), names, fontsize="small")
+        ax.set(ylim=(len(names) - 0.4, -0.6), xlabel=_effect_label(table))
+    return ax
+
+
+def _chosen_effects(
+    table: pd.DataFrame, outcome: str | None, kind: str | Sequence[str] | None
+) -> pd.DataFrame:
+    for key, wanted in (("outcome", outcome), ("kind", kind)):
+        if wanted is not None:
+            listed, known = [wanted] if isinstance(wanted, str) else wanted, table[key].unique()
+            if strange := [name for name in listed if name not in known]:
+                raise unknown(f"{key} in this table:", strange[0], known)
+            table = table[table[key].isin(listed)]
+    families = [kinds for kinds in FAMILIES.values() if table["kind"].isin(kinds).any()]
+    if not families or (kind is not None and len(families) > 1):
+        choices = "; ".join(", ".join(kinds) for kinds in FAMILIES.values())
+        raise InputError(f"One axis takes kinds from one of these groups: {choices}.")
+    table = table[table["kind"].isin(families[0])]
+    if families[0] == FAMILIES["ends"]:
+        return table
+    return table[table["outcome"] == table["outcome"].iloc[0]]
+
+
+def _said(key: str, value: object) -> str:
+    if key in ("term", "outcome", "profit_unit"):
+        return words(str(value))
+    return f"{words(key)} {as_text(value)}"
+
+
+def _effect_label(table: pd.DataFrame) -> str:
+    outcome, kind = table.iloc[0][["outcome", "kind"]]
+    if kind in FAMILIES["ends"]:
+        return "Value for the population"
+    if kind in FAMILIES["sobol"]:
+        return f"Share of the variance\nof {words(outcome)}"
+    label = measure_label(table.drop(columns="against", errors="ignore"), outcome, 100)
+    label = (words(outcome) + label[len(outcome) :]).replace("%", "percentage points")
+    return f"Effect on {label}".replace(" (", "\n(")
+
+
+def across_cells(table: pd.DataFrame, ax: Axes | None = None, *, key: str, by: str) -> Axes:
+    """Draw each cell's estimate of `by` against a swept key."""
+    check(table, "a row for each cell", [key, by])
+    value, low, high = ends(table, by)
+    with canvas(table, ax, 2.3) as ax:
+        if table[key].dtype.kind in "iuf":
+            ax.vlines(table[key], low, high, COLOURS[0], linewidth=0.8)
+            size = 16 if len(table) < 50 else 6
+            sns.scatterplot(x=table[key], y=value, color=COLOURS[0], s=size, linewidth=0, ax=ax)
+            ax.set(xlabel=header(key), ylabel=measure_label(table, by))
+            return ax
+        rows, names = pd.factorize(table[key])
+        within = table.groupby(rows).cumcount() + 0.5
+        places = rows + 0.5 * (within / np.bincount(rows)[rows] - 0.5)
+        ax.hlines(places, low, high, COLOURS[0], linewidth=0.8)
+        ax.plot(value, places, "o", color=COLOURS[0])
+        every = -(-len(names) // 12)
+        ax.set_yticks(range(len(names))[::every], short_names(names)[::every], fontsize="small")
+        ax.set(ylim=(len(names) - 0.5, -0.5), xlabel=measure_label(table, by, 26))
+        ax.set_ylabel(header(key))
+    return ax

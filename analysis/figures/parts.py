@@ -1,0 +1,140 @@
+"""What the figures have in common: checks of their table, axes, labels, points and legends."""
+
+import contextlib
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import matplotlib
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
+
+from ...agents.errors import InputError
+from ...model.measures import MEASURES
+from ..tables.layout import SHARES, header, one_line
+from .style import COLOURS, new_figure, styled
+
+GREY = "0.6"
+MARKERS = "osD^vPX"
+LONGEST_NAME = 24
+UNFINISHED: dict[str, Any] = {"t": "Unfinished results", "size": "medium", "color": COLOURS[1]}
+#: Viridis without its palest end, which is lost on white paper.
+SEQUENTIAL = ListedColormap(matplotlib.colormaps["viridis"](range(225)))
+
+
+def check(table: Any, source: str, needed: Iterable[str], one: Iterable[str] = ()) -> None:
+    """Refuse a table that lacks the `needed` columns, or has several values in any of `one`."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"This figure takes a DataFrame, such as {source}.")
+    if missing := [name for name in needed if name not in table]:
+        raise InputError(f"The table has no column {missing[0]!r}. Give one such as {source}.")
+    if table.empty:
+        raise InputError("The table has no rows, so there is nothing to draw.")
+    for key in one:
+        if key in table and table[key].nunique() > 1:
+            raise InputError(
+                f"This figure shows one {key}, and the table has {table[key].nunique():,}. "
+                f'Choose one, as in table[table["{key}"] == {table[key].iloc[0]}].'
+            )
+
+
+@contextlib.contextmanager
+def canvas(table: pd.DataFrame, ax: Axes | None, height: float = 2.6) -> Iterator[Axes]:
+    """Yield the user's axes in the user's style, or new axes in ours."""
+    if ax is not None:
+        with matplotlib.rc_context({"text.parse_math": False}):
+            yield ax
+        return
+    with styled():
+        figure = new_figure(height)
+        if any("results are unfinished" in note for note in table.attrs.get("notes", ())):
+            figure.suptitle(**UNFINISHED)
+        yield figure.add_subplot()
+
+
+def short_names(names: Iterable[Any], longest: int = LONGEST_NAME) -> list[str]:
+    """Return names cut in the middle to fit an axis, and numbered where that makes two alike."""
+    seen: Counter[str] = Counter()
+    labels = []
+    for name in map(one_line, names):
+        # Capitals and the widest letters take half as much room again.
+        room = int(
+            longest / (1 + sum(c.isupper() or c in "mw" for c in name) / (2 * len(name) + 1))
+        )
+        if len(name) > room:
+            name = f"{name[: room - room // 3 - 1]}…{name[-(room // 3) :]}"
+        seen[name] += 1
+        labels.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return labels
+
+
+def ranked_by(table: pd.DataFrame) -> str:
+    """Return the measure that a ranking is in the order of."""
+    measures = (*MEASURES, "nash_average", "exploitability")
+    shown = table.attrs.get("show", ()) if isinstance(table, pd.DataFrame) else ()
+    return next((name for name in shown if name in measures and name in table), "profit")
+
+
+def measure_label(table: pd.DataFrame, name: str, width: int = 32) -> str:
+    """Return an axis label that says against whom and in what unit."""
+
+    def only(key: str) -> str:
+        return str(table[key].iloc[0]) if key in table and table[key].nunique() == 1 else ""
+
+    label = header(name)
+    if name in MEASURES and (against := only("against")):
+        label += f" against {'the ' * (against == 'field')}{against}"
+    in_chips = name.startswith(("profit", "nash_average", "exploitability")) and only("profit_unit")
+    unit = "(%)" if name in SHARES else f"({only('profit_unit')} a hand)" if in_chips else ""
+    joint = "\n" if len(label) + len(unit) >= width and len(unit) > 3 else " "
+    return f"{textwrap.fill(label, width)}{joint}{unit}".strip()
+
+
+def ends(table: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series, pd.Series]:
+    """Return a measure and the ends of its interval, which may be missing, in the axis's unit."""
+    scale = 100 if name in SHARES else 1
+    chosen = table.reindex(columns=[name, f"{name}_low", f"{name}_high"]).astype(float) * scale
+    return chosen.iloc[:, 0], chosen.iloc[:, 1], chosen.iloc[:, 2]
+
+
+def colours_by(table: pd.DataFrame, hue: str | None, ax: Axes) -> list[Any]:
+    """Return a colour for each row by a column of numbers, and add its key. Grey is for none."""
+    if hue is not None and (hue in table or hue != "confidence"):
+        if hue not in table or table[hue].dtype.kind not in "iuf":
+            raise InputError(f"hue = {hue!r} must be a column of numbers, such as a trait.")
+        values = table[hue].astype(float)
+        if values.nunique() > 1:
+            scale = ScalarMappable(Normalize(values.min(), values.max()), SEQUENTIAL)
+            tall = ax.bbox.height > 1.2 * ax.bbox.width
+            ticks = sorted(values.dropna().unique()) if _evenly_few(values) else None
+            key = ax.figure.colorbar(
+                scale, ax=ax, label=header(hue), ticks=ticks, shrink=0.4 if tall else 0.9, pad=0.03
+            )
+            key.ax.spines[:].set_visible(False)
+            return [GREY if pd.isna(value) else scale.to_rgba(value) for value in values]
+    return [COLOURS[0]] * len(table)
+
+
+def _evenly_few(values: pd.Series) -> bool:
+    gaps = values.dropna().drop_duplicates().sort_values().diff().dropna()
+    return bool(gaps.min() > gaps.sum() / 8)
+
+
+def legend_above(ax: Axes, columns: int = 3, title: str | None = None) -> None:
+    """Put the legend where it cannot hide data."""
+    spacing = {"columnspacing": 1.0, "handletextpad": 0.4, "handlelength": 1.6, "borderpad": 0}
+    ax.legend(
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=columns,
+        title=title,
+        frameon=False,
+        **spacing,
+    )
+
+
+def zero_line(ax: Axes, upright: bool = False) -> None:
+    (ax.axvline if upright else ax.axhline)(0, color=GREY, linewidth=0.6, zorder=0)

@@ -1,0 +1,78 @@
+"""How players play: what winning hands is worth, and what they do with a hand."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ...agents.errors import InputError, unknown
+from ...model.curves import ACTION_COLUMNS, SITUATIONS
+from .parts import canvas, check, colours_by, ends, legend_above, measure_label, zero_line
+from .style import COLOURS
+
+_FILLS = ["0.88", COLOURS[5], COLOURS[1]]  # From light to dark, so they also differ in grey.
+_WORDS = dict(zip(SITUATIONS, [("fold", "check", "bet"), ("fold", "call", "raise")], strict=True))
+_MAX_BARS = 10  # A small game has only a few strengths.
+
+
+def profit_against_hands_won(
+    table: pd.DataFrame, ax: Axes | None = None, *, hue: str | None = "confidence"
+) -> Axes:
+    """Draw each player of `rank` by its share of hands won and its profit, with 95% intervals."""
+    check(table, "rank(results)", ["profit", "hands_won"], ["cell", "replicate"])
+    (x, left, right), (y, low, high) = ends(table, "hands_won"), ends(table, "profit")
+    with canvas(table, ax) as ax:
+        colours, many = colours_by(table, hue, ax), len(table) > 1000
+        ax.hlines(y, left, right, colours, linewidth=0.5, alpha=0.6, rasterized=many)
+        ax.vlines(x, low, high, colours, linewidth=0.5, alpha=0.6, rasterized=many)
+        size = 10 if len(table) <= 100 else 4
+        ax.scatter(x, y, size, colours, linewidths=0, zorder=3, rasterized=many)
+        zero_line(ax)
+        ax.set(xlabel="Hands won (%)", ylabel=measure_label(table, "profit"))
+    return ax
+
+
+def actions(
+    table: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    player: int | None = None,
+    situation: str = SITUATIONS[1],
+) -> Axes:
+    """Draw one player's exact chance of each action by hand strength, from `results.curves`.
+
+    `player` is an `id`, as `rank` and `results.players` give it. `situation` is `"facing a bet"`
+    or `"first to act"`: on the river in hold'em, and in the first round of a small game.
+    """
+    check(table, "results.curves", ["id", "situation", "strength", *ACTION_COLUMNS], ["cell"])
+    if situation not in SITUATIONS:
+        raise unknown("situation", situation, SITUATIONS)
+    table = table[table["situation"] == situation]
+    ids = table["id"].unique()
+    if (player is None and len(ids) != 1) or (player is not None and player not in list(ids)):
+        raise InputError(
+            f"Choose a player by its id, from {ids.min()} to {ids.max()}, as in "
+            'player=rank(results)["id"][0]. Curves are kept for the first 500 players.'
+            if len(ids)
+            else f"The table has no rows for {situation!r}."
+        )
+    table = table if player is None else table[table["id"] == player]
+    check(table, "results.curves", [], ["replicate"])
+    chances = table.groupby("strength")[ACTION_COLUMNS].mean()
+    with canvas(table, ax, 2.2) as ax:
+        tops, few = chances.cumsum(axis=1), len(chances) <= _MAX_BARS
+        places = np.arange(len(chances)) if few else chances.index
+        for action, word, fill in zip(ACTION_COLUMNS, _WORDS[situation], _FILLS, strict=True):
+            if action == "fold" and situation == SITUATIONS[0] and not chances[action].any():
+                continue
+            bottom = tops[action] - chances[action]
+            if few:
+                ax.bar(places, chances[action], 0.7, bottom, color=fill, label=word)
+            else:
+                ax.fill_between(places, bottom, tops[action], color=fill, lw=0, label=word)
+        if few:
+            ax.set_xticks(places, [f"{strength:.2g}" for strength in chances.index])
+        else:
+            ax.set_xlim(0, 1)
+        legend_above(ax)
+        ax.set(ylim=(0, 1), xlabel="Hand strength", ylabel=f"Chance, {situation}")
+    return ax

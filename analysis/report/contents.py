@@ -1,0 +1,214 @@
+"""Which tables and figures suit some results."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ...agents.errors import InputError
+from ...model.curves import SITUATIONS
+from ...model.games import game_named
+from ...runs.results import Results
+from .. import figures
+from ..figures.intervals import FAMILIES, across_cells
+from ..figures.parts import UNFINISHED, short_names
+from ..figures.style import COLUMN_WIDTH, new_figure, styled
+from ..pairwise import payoffs
+from ..ranking import rank
+from ..tables.layout import words
+from ..trait_effects import effects
+from .cells import cell_summary, one_cell
+
+MAX_MATRIX = 300  # players
+MAX_EFFECTS = 40  # rows of a figure
+MAX_SWEEP_FIGURES = 12
+BARS = "Bars are 95% intervals, where there are enough independent units."
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A figure and its caption, or else a table. `name` is that of its files."""
+
+    name: str
+    table: Any = None
+    figure: Figure | None = None
+    caption: str = ""
+
+
+@dataclass
+class Section:
+    heading: str
+    exhibits: list[Exhibit] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    def draw(self, name: str, ax: Axes, caption: str) -> None:
+        self.exhibits.append(Exhibit(name, figure=ax.figure.figure, caption=caption))
+
+    @contextlib.contextmanager
+    def optional(self, what: str) -> Iterator[None]:
+        """Say why these results do not have something, and go on."""
+        try:
+            yield
+        except InputError as error:
+            self.remarks.append(f"No {what}. {error}")
+
+
+def contents(results: Results, cell: int | None) -> list[Section]:
+    """Return the sections of a report: of all cells together, and of one in detail."""
+    chosen, where = one_cell(results, cell)
+    facts = chosen.cells.iloc[0]
+    sections = []
+    if facts["update"]:
+        sections.append(_evolution(results, int(facts["cell"]), where))
+    # A founder that is drawn anew in each replicate is one observation, and cannot be ranked.
+    if not (facts["update"] and facts["redrawn"]):
+        sections.append(_players(results, chosen, where))
+    if results.swept:
+        sections = [_sweep(results), _effects(results), *sections]
+    else:
+        sections.insert(1, _effects(results))
+    sections.append(_bankrolls(chosen, where))
+    for exhibit in (exhibit for section in sections for exhibit in section.exhibits):
+        if results.unfinished and exhibit.figure is not None:
+            with styled():
+                exhibit.figure.suptitle(**UNFINISHED)
+        elif results.unfinished:
+            notes = [n for n in exhibit.table.attrs["notes"] if n != chosen.unfinished]
+            exhibit.table.attrs["notes"] = list(dict.fromkeys([results.unfinished, *notes]))
+    return sections
+
+
+def _players(results: Results, chosen: Results, where: str) -> Section:
+    section, table = Section(f"Players{where}"), rank(chosen)
+    table.attrs["title"] += where
+    table.attrs["show"] = [
+        n for n in table.attrs["show"] if n not in table.loc[:, :"rank"].columns[:-1]
+    ]
+    section.draw("ranking", figures.ranking(table), f"Players from best to worst. {BARS}")
+    if min(table["confidence"].nunique(), table["risk_appetite"].nunique()) > 1:
+        for by in ("profit", "profit_vs_ideal"):
+            if by in table:
+                caption = f"The {words(by)} of each confidence and risk appetite."
+                name = "heat-map" + by.removeprefix("profit").replace("_", "-")
+                section.draw(name, figures.heat_map(table, by=by), caption)
+    scatter = figures.profit_against_hands_won(table)
+    section.draw("profit-against-hands-won", scatter, f"Profit and the share of hands won. {BARS}")
+    tables = [Exhibit("ranking", table)]
+    if len(table) <= MAX_MATRIX and not chosen.cells["update"].iloc[0]:
+        with section.optional("pairwise table"):
+            pairs = payoffs(chosen)
+            pairs.attrs["title"] += where
+            pairs.attrs["show"] = ["player", "opponent", "profit"]
+            caption = "What each row wins from each column. Grey pairs never met."
+            section.draw("payoffs", figures.payoff_matrix(pairs), caption)
+            tables.append(Exhibit("payoffs", pairs))
+    section.exhibits += [*_actions(chosen, table), *tables]
+    if where and len(everyone := rank(results)) > len(table):
+        everyone.attrs["title"] += ", in every cell and replicate"
+        section.exhibits.append(Exhibit("ranking-all", everyone))
+    return section
+
+
+def _actions(chosen: Results, ranking: pd.DataFrame) -> Iterator[Exhibit]:
+    curves, players = chosen.curves, chosen.players
+    ranked = ranking[ranking["id"].isin(curves["id"])]
+    if ranked.empty:
+        return
+    marks = players[players["benchmark"] & (players["replicate"] == players["replicate"].min())]
+    shown = pd.concat([ranked.iloc[[0, -1]], marks.head(2)])
+    roles = [*(f"Rank {place}" for place in ranked["rank"].iloc[[0, -1]]), "Benchmark", "Benchmark"]
+    with styled():
+        figure = new_figure(3.8, 2 * COLUMN_WIDTH)
+        grid = figure.subplots(2, len(shown), sharey=True)
+        named = zip(grid.T, shown["id"], roles, short_names(shown["name"], 20), strict=False)
+        for column, player, role, name in named:
+            for ax, situation in zip(column, SITUATIONS, strict=True):
+                figures.actions(curves, ax, player=player, situation=situation)
+                ax.label_outer()
+            column[0].set_title(f"{role}\n{name}", pad=16)
+    small = game_named(chosen.cells["game"].iloc[0]).is_small
+    when = "in the first round" if small else "on the river, after one raise before the flop"
+    caption = f"The exact chance of each action {when}."
+    yield Exhibit("actions", figure=figure, caption=caption)
+
+
+def _effects(results: Results) -> Section:
+    section = Section("Effects")
+    with section.optional("effects"):
+        table = effects(results)
+        for family, kinds in FAMILIES.items():
+            rows = table[table["kind"].isin(kinds)]
+            for outcome in [None] if family == "ends" else rows["outcome"].unique():
+                some = rows if outcome is None else rows[rows["outcome"] == outcome]
+                if some["term"].nunique() > MAX_EFFECTS:
+                    some = some[some["kind"] == "slope"]
+                if 0 < len(some) <= 2 * MAX_EFFECTS:
+                    name = [
+                        "effects",
+                        *[family] * (family != "surface"),
+                        *[outcome] * bool(outcome),
+                    ]
+                    caption = _EFFECT_CAPTIONS[family].format(words(outcome or ""))
+                    drawn = figures.trait_effects(some)
+                    section.draw(_file_name(*name), drawn, f"{caption} {BARS}")
+        section.exhibits.append(Exhibit("effects", table))
+    return section
+
+
+_EFFECT_CAPTIONS = {
+    "ends": "The mean traits and the Gini coefficient after the last round, and their change.",
+    "surface": "The effect of one unit of each term on {}, in a quadratic fit.",
+    "sobol": "Sobol indices: how much of the variance of {} each key accounts for.",
+}
+
+
+def _sweep(results: Results) -> Section:
+    section = Section("Cells of the sweep")
+    table, keys, outcomes = cell_summary(results)
+    pairs = [(by, key) for by in outcomes for key in keys if table[by].nunique() > 1]
+    for by, key in pairs[:MAX_SWEEP_FIGURES]:
+        # Antes and big blinds cannot share an axis.
+        units = table["profit_unit"] if by.startswith("profit") else pd.Series("", table.index)
+        for unit, some in table.groupby(units, sort=False):
+            if some[key].nunique() > 1 and some[by].notna().any():
+                name = _file_name("cells", by, key, *[unit] * (units.nunique() > 1))
+                caption = (
+                    f"The population's {words(by)}, by {words(key)}. A point is a cell. {BARS}"
+                )
+                section.draw(name, across_cells(some, key=key, by=by), caption)
+    section.exhibits.append(Exhibit("cells", table))
+    return section
+
+
+def _evolution(results: Results, cell: int, where: str) -> Section:
+    where = where.partition(", replicate")[0]
+    section = Section(f"Traits over time{where}")
+    with section.optional("figure"):
+        caption = (
+            "The population's mean traits, averaged over replicates. A band is the 95% interval "
+            "for each round. With under five replicates, thin lines show each instead."
+        )
+        history = results.table("population", cell)
+        section.draw("traits-over-time", figures.traits_over_time(history), caption)
+    return section
+
+
+def _bankrolls(chosen: Results, where: str) -> Section:
+    section, rounds = Section(f"Bankrolls{where}"), chosen.rounds
+    first = rounds["replicate"].min()
+    unit = chosen.cells["profit_unit"].iloc[0]
+    paths = figures.bankrolls(rounds[rounds["replicate"] == first], unit=unit)
+    caption = (
+        f"The bankrolls of replicate {first}, which is one history and no estimate. "
+        "In a large field, the richest and the poorest at the end are in colour."
+    )
+    section.draw("bankrolls", paths, caption)
+    return section
+
+
+def _file_name(*parts: str) -> str:
+    return "".join(c if c.isascii() and c.isalnum() else "-" for c in "-".join(parts))

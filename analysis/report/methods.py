@@ -1,0 +1,196 @@
+"""A methods paragraph, and the way to reproduce the results, from the manifest."""
+
+import json
+from pathlib import PurePath
+from typing import Any
+
+from ...agents.traits import format_number
+from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS
+from ...runs.manifest import SWEPT
+from ...runs.results import Results
+from ...runs.store import INPUTS
+from ...runs.sweeps import flattened
+from ..tables.layout import one_line, words
+
+COMMANDS = f"blufflab run {INPUTS}/experiment.toml --out rerun\nblufflab report rerun"
+_MAX_LISTED = 11
+_GAMES = {
+    "holdem": "heads-up no-limit Texas hold'em",
+    "holdem-limit": "heads-up limit Texas hold'em",
+    "holdem-capped": "the capped heads-up hold'em of Chakraborty, Sarkar and Saha (2025)",
+    "vajda": "Vajda's (1956) bluffing game",
+    "coin-toss": "Winton's (2003) coin-toss game",
+    "kuhn": "Kuhn poker",
+    "leduc": "Leduc poker",
+}
+_PAIRINGS = {
+    "round-robin": "every other player",
+    "random": "one opponent drawn at random",
+    "network": "its neighbours on a network",
+}
+_UPDATES = {"imitation": "imitation (the Fermi rule)", "moran": "a Moran process", "ruin": "ruin"}
+_UNITS = {"block": "blocks of deals"}
+
+
+class _Design:
+    """An experiment's keys in words. A swept key has all of its values."""
+
+    def __init__(self, results: Results) -> None:
+        self.results, self.cells = results, results.cells
+        swept = tuple(f"{key}." for key in results.swept)
+        fixed = flattened(results.manifest["experiment"])
+        self.keys = {k: _said(v, "and") for k, v in fixed.items() if not k.startswith(swept)}
+        self.keys |= {key: self.fact(SWEPT + key) for key in results.swept}
+
+    def fact(self, column: str, names: dict[Any, str] | None = None) -> str:
+        values = [value for value in self.cells[column].unique().tolist() if value != ""]
+        return _said([names.get(v, v) for v in values] if names else values, "or")
+
+    def within(self, section: str, *left_out: str) -> str:
+        """Return the keys of a section, as in "degree 4; rewiring 0.1"."""
+        inner = {
+            k.removeprefix(f"{section}."): v
+            for k, v in self.keys.items()
+            if k.startswith(f"{section}.")
+        }
+        told = [f"{words(key)} {value}" for key, value in inner.items() if key not in left_out]
+        if section in self.results.swept:
+            told.insert(0, "varied by cell")
+        return f" ({'; '.join(told)})" if told else ""
+
+
+def methods(results: Results) -> str:
+    """Return a paragraph that says what was simulated and how it was measured."""
+    design, manifest = _Design(results), results.manifest
+    software = f"blufflab {manifest['versions']['blufflab']} (engine {manifest['engine_version']})"
+    stack = ""
+    if (design.cells["game"] == "holdem").any():
+        stack = f" No-limit stacks were {design.keys['stack']} big blinds in every hand."
+    sentences = [
+        f"We simulated {design.fact('game', _GAMES)} with {software}.{stack}",
+        *_players(design),
+        *_play(design),
+        *_sweep(design),
+        *_statistics(design),
+        results.unfinished or "",
+    ]
+    return one_line(" ".join(filter(None, sentences)).replace("`", ""))
+
+
+def _players(design: _Design) -> list[str]:
+    given = {key.partition(".")[0] for key in design.keys}
+    sources = {
+        "roster": f"the roster {design.keys.get('roster')}",
+        "players": "a list",
+        "grid": f"every combination of a grid{design.within('grid')}",
+        "population": f"{design.fact('drawn')} random draws, truncated to each trait's range"
+        + design.within("population", "size"),
+    }
+    origin = [text for key, text in sources.items() if key in given] or ["the default grid"]
+    sentences = [
+        f"The {design.fact('players')} players came from {_said(origin, 'and')}.",
+        f"Unless given another, they decided by the {design.keys['rule']} rule.",
+    ]
+    if marks := list(dict.fromkeys(" ".join(design.cells["benchmarks"]).split())):
+        plural = "s" * (len(marks) > 1)
+        some = "" if design.cells["benchmarks"].nunique() == 1 else ", where the cell has them"
+        sentences.append(f"Each also played the benchmark{plural} {_said(marks, 'and')}{some}.")
+    return sentences
+
+
+def _play(design: _Design) -> list[str]:
+    cells, rounds = design.cells, design.fact("rounds")
+    network = design.within("network") if (cells["pairing"] == "network").any() else ""
+    sentences = [
+        f"In {'the one round' if rounds == '1' else f'each of {rounds} rounds'}, each player met "
+        f"{design.fact('pairing', _PAIRINGS)}{network} for {design.fact('hands')} hands."
+    ]
+    played = ~cells["exact"]
+    for chosen, text in (
+        (cells["exact"], "winnings were exact expected values, and no cards were dealt."),
+        (played & cells["duplicate"], "every deal was played twice, with the seats swapped."),
+        (played & ~cells["duplicate"], "every hand had a fresh deal, and seats alternated."),
+    ):
+        if chosen.any():
+            sentences.append(text.capitalize() if chosen.all() else f"In some cells {text}")
+    if (cells["update"] != "").any():
+        idle = ["selection"] * (set(cells["update"]) <= {"", "ruin"})
+        sentences.append(
+            f"After each round the population evolved by {design.fact('update', _UPDATES)}"
+            f"{design.within('evolution', 'update', *idle)}, "
+            f"from bankrolls of {design.keys['bankroll']}."
+        )
+    return sentences
+
+
+def _sweep(design: _Design) -> list[str]:
+    results, sentences = design.results, []
+    sampling = results.manifest["experiment"].get("sampling") or {}
+    ranges = flattened(sampling.get("ranges", {}))
+    crossed = [f"{words(key)} ({design.keys[key]})" for key in results.swept if key not in ranges]
+    parts = [f"varied {_said(crossed, 'and')}"] if crossed else []
+    if ranges:
+        drawn = [f"{words(key)} from {low} to {high}" for key, (low, high) in ranges.items()]
+        method = "a Sobol design" if sampling["method"] == "sobol" else "a Latin hypercube"
+        parts.append(f"sampled {_said(drawn, 'and')} by {method} of size {sampling['size']}")
+    if parts:
+        sentences.append(f"The {len(design.cells):,} cells {', and '.join(parts)}.")
+    runs, redrawn = design.fact("replicates"), design.fact("redrawn")
+    each = " of each cell" if parts else ""
+    seed = design.fact("seed", {seed: str(seed) for seed in design.cells["seed"].tolist()})
+    if runs == "1":
+        return [*sentences, f"There was one run{each}, from seed {seed}."]
+    afresh = f", each drawing its own {redrawn}" if redrawn else ""
+    return [*sentences, f"There were {runs} replicates{each}{afresh}, from seed {seed}."]
+
+
+def _statistics(design: _Design) -> list[str]:
+    cells = design.cells
+    sentences = [
+        f"Profit is mean winnings in {design.fact('profit_unit')} a hand, over both seats."
+    ]
+    units = [unit for unit in cells["independent_unit"].unique() if unit != "exact"]
+    if units:
+        named = _said([_UNITS.get(unit, f"{unit}s") for unit in units], "or")
+        sentences.append(
+            f"Intervals are {CONFIDENCE_LEVEL:.0%}, from Student's t with {named} as the "
+            f"independent units, and are given only with {MIN_UNITS} or more units."
+        )
+        if (cells["update"] == "").any():
+            sentences.append("Ranges of ranks hold for all players at once.")
+    if ((cells["redrawn"] != "") & (cells["update"] == "")).any():
+        sentences.append("A player's results are conditional on the draw of its replicate.")
+        if (cells["replicates"] > 1).any():
+            sentences.append("Intervals for effects rest on replicates.")
+    return sentences
+
+
+def obstacles(results: Results) -> list[str]:
+    """Return what the commands alone do not reproduce."""
+    found = []
+    if '"python:' in json.dumps(results.manifest["experiment"]):
+        found.append(
+            "A rule was given as a Python function, which the folder does not hold. "
+            "Run the script that defined it, or move the rule to a file."
+        )
+    for name, digest in results.manifest["files"].items():
+        path = PurePath(name)
+        if path.is_absolute() or ".." in path.parts or name.startswith("~"):
+            found.append(
+                f"{name} lay outside the experiment's folder. First put the name of its copy, "
+                f"{digest[:8]}-{path.name}, in its place in {INPUTS}/experiment.toml."
+            )
+    return found
+
+
+def _said(value: Any, joint: str) -> str:
+    if isinstance(value, list):
+        if len(value) > _MAX_LISTED and all(isinstance(item, int | float) for item in value):
+            return f"{_said(min(value), joint)} to {_said(max(value), joint)}"
+        items = [_said(item, joint) for item in value]
+        return f" {joint} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return f"{int(value):,}" if value == int(value) else format_number(value)
+    return str(value)

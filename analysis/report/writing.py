@@ -1,0 +1,106 @@
+"""The report's folder."""
+
+import importlib.util
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from ...agents.errors import InputError
+from ...runs.results import ResultsLike, load
+from ...runs.writing import check_writable
+from ..figures import files as figure_files
+from ..tables import FORMATS, write_file
+from ..tables.tex_text import escaped
+from .contents import Exhibit, contents
+from .methods import methods
+from .page import GENERATOR, page
+
+PAGE = "index.html"
+MAX_TYPESET_ROWS = 500  # A longer table is data, and is written only as CSV.
+_LINKED = re.compile(r'href="((?:tables/|figures/|methods)[\w-]*\.\w+)"')
+
+
+def write_report(
+    results: ResultsLike,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    cell: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Path:
+    """Write a self-contained page about stored results, and return its path.
+
+    It goes to `out`, by default `report` within the results, with its tables, figures and methods
+    paragraph as files beside it. Of a sweep, one `cell` is shown in detail: by default the first.
+    """
+    results = load(results)
+    if results.folder is None:
+        raise InputError("A report is of stored results. Give what `run` returned, or its folder.")
+    folder = results.folder / "report" if out is None else Path(out)
+    _check_folder(folder)
+    sections, paragraph = contents(results, cell), methods(results)
+    exhibits = [exhibit for section in sections for exhibit in section.exhibits]
+    files = {
+        "methods.txt": f"{paragraph}\n".encode(),
+        "methods.tex": f"{escaped(paragraph)}\n".encode(),
+    }
+    for done, exhibit in enumerate(exhibits, 1):
+        files |= _files_of(exhibit)
+        if progress:
+            progress(done, len(exhibits))
+    # The page comes first. It lists the rest, so even after a crash they are known to be ours.
+    _replace(folder, {PAGE: page(results, sections, paragraph, files).encode()} | files)
+    return folder / PAGE
+
+
+def _files_of(exhibit: Exhibit) -> dict[str, bytes]:
+    if exhibit.figure is not None:
+        drawn = {}
+        for kind in reversed(figure_files.FORMATS):
+            drawn[f"figures/{exhibit.name}.{kind}"] = figure_files.rendered(exhibit.figure, kind)
+            exhibit.figure.set_layout_engine("none")  # Once is enough, and it is half the work.
+        return drawn
+    table, written = exhibit.table, {}
+    table.attrs["label"] = exhibit.name
+    typeset = ("latex", "markdown", "xlsx", "docx") if len(table) <= MAX_TYPESET_ROWS else ()
+    for name in ("csv", *typeset):
+        extension, render, needs = FORMATS[name]
+        if needs is None or importlib.util.find_spec(needs):
+            content = render(table)
+            data = content if isinstance(content, bytes) else content.encode()
+            written[f"tables/{exhibit.name}{extension}"] = data
+    return written
+
+
+def _check_folder(folder: Path) -> None:
+    """Refuse, before any work, a place where no folder can be made."""
+    try:
+        existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
+    if not existing.is_dir():
+        raise InputError(f"{existing} is a file, not a folder. Choose another place with --out.")
+    if not os.access(existing, os.W_OK | os.X_OK):
+        raise InputError(f"{existing} is read-only. Choose another place with --out.")
+
+
+def _replace(folder: Path, files: dict[str, bytes]) -> None:
+    """Put the files in place of an earlier report's, and touch no others."""
+    try:
+        earlier = (folder / PAGE).read_text("utf-8", "replace") if (folder / PAGE).is_file() else ""
+        ours = {PAGE, *_LINKED.findall(earlier)} if GENERATOR in earlier else set()
+        for name in files.keys() - ours:
+            if (folder / name).exists():
+                raise InputError(
+                    f"{folder / name} is not from a report, and is left as it is. "
+                    "Choose another folder with --out."
+                )
+        for name in files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            check_writable(folder / name)
+        for name in ours - files.keys():
+            (folder / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
+    for name, data in files.items():
+        write_file(folder / name, data)
