@@ -23,7 +23,7 @@ def estimate_with_intervals(sample: Sample, deals: NDArray[np.int64]) -> tuple[A
         top, point = sample.best
         everything = np.ones(len(point), bool)
         information = sample.score_and_information(point, everything)[1]
-        covariance = np.linalg.inv(damped(information, sample.likelihood.span))
+        covariance = np.linalg.inv(damped(information, sample.likelihood.span)).astype(float)
         effects = design_effects(sample, point, deals)
         ends = [
             [_end(sample, top, index, side, covariance, effect) for side in (-1, 1)]

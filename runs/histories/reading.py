@@ -83,6 +83,7 @@ def _paths(files: Iterable[File]) -> Iterator[Path]:
 
 def _read(path: Path) -> Iterator[RecordedHand | Skipped]:
     text = decode(read_bytes(path, MAX_FILE_BYTES), str(path))
+    text = text.replace("\xa0", " ")  # as in text copied from a web page
     for sign, reader in FORMATS:
         if sign.search(text):
             return reader(text)

@@ -5,6 +5,7 @@ and make up checks and folds to mend a hand. So each hand is tidied first and ch
 """
 
 import contextlib
+import html
 import io
 import re
 import warnings
@@ -118,6 +119,8 @@ def _fields(site: Site, parser: Any, text: str, game_type: str) -> dict[str, Any
                 dealing = action.format(place, "")
                 fields["actions"] = [a for a in fields["actions"] if not a.startswith(dealing)]
                 fields["actions"].append(dealing + re.sub(r"[\s,]", "", cards))
+    if text.startswith("<"):  # XML
+        fields["players"] = [html.unescape(name) for name in history.players]
     if is_limit:
         blind = max(history.blinds_or_straddles)
         fields |= {"variant": "FT", "small_bet": blind, "big_bet": 2 * blind}

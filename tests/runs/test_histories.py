@@ -168,6 +168,12 @@ def test_equal_antes_join_the_pot(tmp_path):
     assert list(table["amount"][:3]) == [2, 0, 4.5]
 
 
+def test_a_hand_that_is_all_in_from_the_blinds_has_no_decisions(tmp_path):
+    actions = [action for action in HAND["actions"] if " c" not in action]
+    table = read(tmp_path, phh(actions=actions, starting_stacks=[5, 0.03], finishing_stacks=None))
+    assert (len(table), table.attrs["hands"]) == (0, 1)
+
+
 def test_a_board_run_twice_keeps_its_decisions(tmp_path):
     table = read(tmp_path, phh(actions=[*HAND["actions"], "d db Ac", "d db 4s"]))
     assert len(table) == 5 and table["profit"].isna().all()

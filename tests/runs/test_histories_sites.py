@@ -238,6 +238,10 @@ def test_decimal_commas(read):
     assert list(read(IPOKER.replace("1,200", "1200").replace(".", ","))["pot"][:3]) == [1.5, 4, 6]
 
 
+def test_no_break_spaces_and_xml_escapes(read):
+    assert read(IPOKER.replace("Bo", "B&amp;o").replace(" ", "\xa0"))["name"][1] == "B&o"
+
+
 def test_limit(read):
     opening = OPENING.replace("No Limit ($0.25/$0.50", "Limit ($0.50/$1")
     raises = "Ann Lee: raises $0.50 to $1\nBo: raises $0.50 to $1.50\nAnn Lee: raises $0.50 to $2\n"
