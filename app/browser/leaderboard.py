@@ -11,7 +11,7 @@ from .live import Live
 MAX_ROWS = 500
 NO_INTERVALS = (
     "No intervals: under evolution this whole run is one observation. "
-    "Run the downloaded experiment with replicates, and see `blufflab effects`."
+    "Run the downloaded experiment with replicates, and see blufflab effects."
 )
 
 

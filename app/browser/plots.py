@@ -65,7 +65,7 @@ def trait_values(live: Live, trait: str) -> NDArray[np.float64]:
 @_image
 def trait_map(figure: Figure, live: Live, x: str, y: str, place: int | None) -> None:
     """The players by two traits. A third sets the size, so that a grid's players all show."""
-    axes = figure.add_axes((0.17, 0.14, 0.62, 0.79), xlabel=header(x), ylabel=header(y))
+    axes = figure.add_axes((0.2, 0.14, 0.57, 0.79), xlabel=header(x), ylabel=header(y))
     axes.locator_params(nbins=4)
     sizes = np.ones(len(live.lines))
     for third in (trait for trait in live.model.traits if trait not in (x, y)):
@@ -80,7 +80,7 @@ def trait_map(figure: Figure, live: Live, x: str, y: str, place: int | None) -> 
 
 @_image
 def network_map(figure: Figure, live: Live, place: int | None) -> None:
-    axes = figure.add_axes((0.01, 0.03, 0.78, 0.94))
+    axes = figure.add_axes((0.01, 0.03, 0.76, 0.94))
     axes.set_axis_off()
     ends = live.positions[live.model.links]
     if is_grid(live.model):  # The links that wrap round would cross the whole picture.
@@ -119,7 +119,7 @@ def _players(
     axes.margins(0.08)
     settings, figure = live.model.settings, axes.figure
     when = " in the last round" if settings.evolution else ""
-    bar = figure.add_axes((0.81, 0.14, 0.025, 0.79))
+    bar = figure.add_axes((0.785, 0.14, 0.025, 0.79))
     figure.colorbar(dots, bar, extend="both", ticks=MaxNLocator(5, symmetric=True))
     label = f"Profit{when} ({settings.played_game.profit_unit} a hand)"
     figure.text(0.995, 0.535, label, rotation=90, ha="right", va="center", fontsize=7)
@@ -129,8 +129,8 @@ def _players(
 def history(figure: Figure, live: Live, place: int | None) -> None:
     """Bankrolls above, and mean traits below."""
     above, below = (
-        figure.add_axes((0.17, 0.6, 0.73, 0.33)),
-        figure.add_axes((0.17, 0.14, 0.73, 0.3)),
+        figure.add_axes((0.19, 0.6, 0.71, 0.33)),
+        figure.add_axes((0.19, 0.14, 0.71, 0.3)),
     )
     rounds = [moment.round for moment in live.history]
     bankrolls = np.array([moment.bankrolls for moment in live.history])
@@ -142,7 +142,7 @@ def history(figure: Figure, live: Live, place: int | None) -> None:
     if place is not None:
         above.plot(rounds, bankrolls[:, place], color=COLOURS[4], marker=dot)
     unit = live.model.settings.played_game.profit_unit
-    _title(above, f"Bankrolls ({unit}): range, middle half, median", x=-0.2)
+    _title(above, f"Bankrolls ({unit}): range, middle half, median", x=-0.24)
     above.yaxis.set_major_formatter(EngFormatter(sep=""))
 
     lines, other_scale = [], None

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import gc
 import logging
 import os
 import socket
@@ -40,6 +41,7 @@ def serve(experiment: Experiment | None, port: int, ready: Callable[[str], None]
         # cannot be embedded in another site.
         warnings.filterwarnings("ignore", ".*ComponentsView: `use_state` found")
         warnings.filterwarnings("ignore", "Cookies with samesite=none")
+        import matplotlib
         import uvicorn
 
         from . import page
@@ -50,7 +52,12 @@ def serve(experiment: Experiment | None, port: int, ready: Callable[[str], None]
 
         class Server(uvicorn.Server):
             async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+                plain = type(matplotlib.rcParams)
                 await super().startup(sockets)
+                # Solara gives each tab its own Matplotlib settings, which slows every drawing.
+                # Our figures take turns instead.
+                matplotlib.rcParams.__class__ = plain
+                gc.freeze()  # Or every few steps would pause to search all that numba holds.
                 ready(f"http://{HOST}:{listener.getsockname()[1]}")
 
             async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -289,6 +289,9 @@ def test_an_experiment_with_files_a_sweep_and_awkward_names(open_tab, here, bluf
         assert tab.page.locator(".blufflab b").count() == 0
         board, archive = tab.board(), tab.download("Experiment")[1]
         csv, latex = (tab.download(label)[1].decode() for label in ("CSV", "LaTeX"))
+        assert tab.errors == []
+    tab.page.close()  # Ctrl+C came with the tab open, which has been trying to reconnect since.
+    tab.errors.clear()
 
     shutil.rmtree(study)
     zipfile.ZipFile(io.BytesIO(archive)).extractall("copy")
