@@ -70,7 +70,7 @@ def traits_over_time(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
             error = paths.sem(axis=1).where(units >= MIN_UNITS)
             band = with_interval("mean", mean, error, units)
             label = words(name.removesuffix("_mean"))
-            sns.lineplot(x=paths.index, y=mean, color=colour, ls=dashes, label=label, ax=ax)
+            sns.lineplot(mean, errorbar=None, color=colour, ls=dashes, label=label, ax=ax)
             if error.notna().any():
                 low, high = band["mean_low"], band["mean_high"]
                 ax.fill_between(paths.index, low, high, color=colour, alpha=0.2, linewidth=0)

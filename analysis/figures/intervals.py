@@ -20,6 +20,7 @@ from .parts import (
     ends,
     legend_above,
     measure_label,
+    place_ticks,
     ranked_by,
     short_names,
     zero_line,
@@ -62,6 +63,7 @@ def ranking(
             ax.grid(axis="y", color="0.93", linewidth=0.5)
             ax.set_axisbelow(True)
         else:
+            ax.set_yticks(place_ticks(len(table)))
             ax.set_ylabel(f"Place among {len(table):,} players")
         if by.startswith(("profit", "nash_average")) and by != "profit_sd":
             zero_line(ax, upright=True)

@@ -14,7 +14,7 @@ from ...agents.traits import format_number
 from ...model.cast import MAX_ROUND_ROBIN
 from ..tables.digits import NOISE, decimals
 from ..tables.layout import header
-from .parts import canvas, check, ends, measure_label, ranked_by, short_names
+from .parts import canvas, check, ends, measure_label, place_ticks, ranked_by, short_names
 from .style import DIVERGING
 
 MAX_LEVELS, BINS = 21, 6  # A trait with more values is cut into ranges.
@@ -103,8 +103,9 @@ def _diverging(grid: pd.DataFrame, neutral: float) -> dict[str, Any]:
 def payoff_matrix(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw the table of `payoffs`: what each row wins from each column, best players first.
 
-    A dot marks an interval that includes 0, and grey a pair that never met. Above 16 players,
-    places stand in for names and benchmarks are left out. Above 60 there are no dots.
+    A dot marks an interval that includes 0 or is missing, and grey a pair that never met. Above 16
+    players, places stand in for names and benchmarks are left out.
+    Above 60 there are no dots.
     """
     check(table, "payoffs(results)", ["player", "opponent", "profit"], ["cell", "replicate"])
     outside = table["benchmark"] if "benchmark" in table else pd.Series(False, table.index)
@@ -124,7 +125,8 @@ def payoff_matrix(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         keyed = values.set_axis(pd.MultiIndex.from_frame(table[["player", "opponent"]]))
         return keyed.unstack().reindex(index=players, columns=opponents)
 
-    grid, unsure = square(value), square((low <= 0) & (high >= 0) & (high > low))
+    doubtful = (low <= 0) & (high >= 0) & (high > low)
+    grid, unsure = square(value), square(doubtful | (low.isna() & value.notna()))
     with canvas(table, ax, 3.2 if named else 2.9) as ax:
         sns.heatmap(
             grid,
@@ -138,15 +140,13 @@ def payoff_matrix(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         rows, columns = np.nonzero(unsure.eq(True).to_numpy())
         if len(rows) and len(players) <= MAX_DOTTED:
             ax.scatter(columns + 0.5, rows + 0.5, 4 if named else 0.8, "black", linewidths=0)
-            ax.set_title("Dot: the 95% interval includes 0", fontsize="small")
+            said = "no interval, or it" if low.isna().any() else "the 95% interval"
+            ax.set_title(f"Dot: {said} includes 0", fontsize="small")
         for axis, names, role in ((ax.xaxis, opponents, "Opponent"), (ax.yaxis, players, "Player")):
             if named:
                 axis.set_ticks(np.arange(len(names)) + 0.5, short_names(names, 17), size="small")
             else:
-                ticks = np.array(
-                    MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(1, len(names)), int
-                )
-                ticks = np.unique(ticks[ticks <= len(names)].clip(1))
+                ticks = place_ticks(len(names))
                 axis.set_ticks(ticks - 0.5, map(str, ticks))
             axis.set_label_text(role if named else f"{role}, from best to worst")
         ax.tick_params(axis="x", labelrotation=90 if named else 0)

@@ -7,10 +7,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import matplotlib
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
 from ...agents.errors import InputError
 from ...model.measures import MEASURES
@@ -134,6 +137,12 @@ def legend_above(ax: Axes, columns: int = 3, title: str | None = None) -> None:
         frameon=False,
         **spacing,
     )
+
+
+def place_ticks(players: int) -> NDArray[np.int64]:
+    """Return first place and a few round ones, for an axis with too many players to name."""
+    ticks = np.array(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(1, players), np.int64)
+    return np.unique(ticks[ticks <= players].clip(1))
 
 
 def zero_line(ax: Axes, upright: bool = False) -> None:

@@ -28,7 +28,7 @@ _PAIRINGS = {
     "random": "one opponent drawn at random",
     "network": "its neighbours on a network",
 }
-_UPDATES = {"imitation": "imitation (the Fermi rule)", "moran": "a Moran process", "ruin": "ruin"}
+_UPDATES = {"imitation": "Fermi-rule imitation", "moran": "a Moran process", "ruin": "ruin"}
 _UNITS = {"block": "blocks of deals"}
 
 
@@ -41,6 +41,9 @@ class _Design:
         fixed = flattened(results.manifest["experiment"])
         self.keys = {k: _said(v, "and") for k, v in fixed.items() if not k.startswith(swept)}
         self.keys |= {key: self.fact(SWEPT + key) for key in results.swept}
+        self.sampling = results.manifest["experiment"].get("sampling") or {}
+        self.ranges = flattened(self.sampling.get("ranges", {}))
+        self.keys |= {key: f"{low} to {high}" for key, (low, high) in self.ranges.items()}
 
     def fact(self, column: str, names: dict[Any, str] | None = None) -> str:
         values = [value for value in self.cells[column].unique().tolist() if value != ""]
@@ -53,7 +56,13 @@ class _Design:
             for k, v in self.keys.items()
             if k.startswith(f"{section}.")
         }
-        told = [f"{words(key)} {value}" for key, value in inner.items() if key not in left_out]
+        groups: dict[str, list[str]] = {}
+        for key, value in inner.items():
+            name, _, parameter = key.partition(".")
+            if name not in left_out:
+                said = value if parameter in ("", "distribution") else f"{words(parameter)} {value}"
+                groups.setdefault(name, []).append(said)
+        told = [f"{words(name)} {', '.join(parts)}" for name, parts in groups.items()]
         if section in self.results.swept:
             told.insert(0, "varied by cell")
         return f" ({'; '.join(told)})" if told else ""
@@ -125,12 +134,11 @@ def _play(design: _Design) -> list[str]:
 
 def _sweep(design: _Design) -> list[str]:
     results, sentences = design.results, []
-    sampling = results.manifest["experiment"].get("sampling") or {}
-    ranges = flattened(sampling.get("ranges", {}))
+    sampling, ranges = design.sampling, design.ranges
     crossed = [f"{words(key)} ({design.keys[key]})" for key in results.swept if key not in ranges]
     parts = [f"varied {_said(crossed, 'and')}"] if crossed else []
     if ranges:
-        drawn = [f"{words(key)} from {low} to {high}" for key, (low, high) in ranges.items()]
+        drawn = [f"{words(key)} from {design.keys[key]}" for key in ranges]
         method = "a Sobol design" if sampling["method"] == "sobol" else "a Latin hypercube"
         parts.append(f"sampled {_said(drawn, 'and')} by {method} of size {sampling['size']}")
     if parts:

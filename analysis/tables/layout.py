@@ -17,7 +17,7 @@ _HEADERS = {
     "n_hands": "Hands",
     "n_units": "Units",
     "id": "ID",
-    "to_call": "To call",
+    "sweep.rule": "default rule",
     "player_probability": "Player's probability",
     "sobol_first": "first-order Sobol index",
     "sobol_total": "total Sobol index",

@@ -1,0 +1,165 @@
+import html
+import re
+import shlex
+import shutil
+
+import pandas as pd
+import pytest
+
+from blufflab.analysis import rank
+from blufflab.analysis.report import writing
+from blufflab.analysis.report.contents import contents
+from blufflab.analysis.report.methods import methods, obstacles
+from blufflab.app.cli import main
+from blufflab.runs import Experiment, load, run
+
+DRAWN = {"size": 8, "confidence": {"distribution": "normal", "mean": 0.1, "sd": 0.2}}
+EVOLVING = {"population": DRAWN, "pairing": "random", "evolution": {}}
+RULE = """
+import pathlib
+from blufflab.agents import CALL, offer
+
+pathlib.Path({trace!r}).touch()
+
+def meek(view, traits, actions):
+    offer(actions, CALL, 1.0)
+"""
+
+
+def played(folder, **keys):
+    return run(Experiment(**{"game": "kuhn", "rounds": 5, "hands": 20} | keys), folder, workers=1)
+
+
+def exhibits(results, cell=None):
+    found = [exhibit for section in contents(results, cell) for exhibit in section.exhibits]
+    return {e.name: e.figure for e in found if e.figure}, {
+        e.name: e.table for e in found if not e.figure
+    }
+
+
+@pytest.fixture(scope="module")
+def reported(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reported")
+    names = ["<b>x</b>", "=1+1", "tight_50% & co"]
+    played(folder, players=[{"name": n, "bluff": k / 4} for k, n in enumerate(names)], seed=1234)
+    assert main(["report", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Figures are slow to save, and the tests of the folder do not look at them."""
+    monkeypatch.setattr(writing.figure_files, "rendered", lambda figure, kind: b"figure")
+
+
+def test_the_page_needs_nothing_else_and_links_every_file(reported):
+    folder = reported / "report"
+    page = (folder / "index.html").read_text("utf-8")
+    sources = re.findall(r'src="([^"]*)"', page)
+    assert sources and all(source.startswith("data:image/svg+xml") for source in sources)
+    files = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    assert set(re.findall(r'href="([^"#]+)"', page)) == files - {"index.html"}
+    assert {f"figures/ranking.{kind}" for kind in ("pdf", "svg", "png")} <= files
+    assert {f"tables/ranking.{kind}" for kind in ("csv", "tex", "md", "xlsx", "docx")} <= files
+    assert "<td>&lt;b&gt;x&lt;/b&gt;</td>" in page and "<b>x</b>" not in page
+    assert str(reported) not in page
+    stored = pd.read_csv(folder / "tables/ranking.csv")
+    assert stored["profit"].tolist() == pytest.approx(rank(reported)["profit"].tolist())
+
+
+def test_the_pages_command_reproduces_the_results(reported, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(reported, tmp_path / "sent to a referee"))
+    page = (reported / "report/index.html").read_text("utf-8")
+    command = html.unescape(re.search("<pre>blufflab (.*)", page)[1])
+    assert main([*shlex.split(command), "--workers", "1"]) == 0
+    pd.testing.assert_frame_equal(rank("rerun"), rank(reported))
+
+
+def test_the_methods_state_the_design(reported):
+    text = methods(load(reported))
+    for fact in ("Kuhn poker", "3 players", "5 rounds", "20 hands", "seed 1234", "ideal and nash"):
+        assert fact in text
+    assert "stack" not in text and "evolved" not in text
+
+
+def test_exact_results_claim_no_intervals(tmp_path):
+    results = played(tmp_path, players=["caller", "nash"], exact=True)
+    assert "exact expected values" in methods(results) and "Intervals" not in methods(results)
+    drawn, tables = exhibits(results)
+    assert set(tables) == {"ranking", "payoffs"}
+    assert "heat-map" not in drawn
+
+
+def test_an_evolution_shows_its_traits_and_no_ranking_of_redrawn_founders(tmp_path):
+    results = played(tmp_path, replicates=2, **EVOLVING)
+    drawn, tables = exhibits(results)
+    assert set(drawn) == {"traits-over-time", "effects-ends", "bankrolls"}
+    assert set(tables) == {"effects"}
+    assert "confidence normal, mean 0.1, SD 0.2" in methods(results)
+
+
+def test_a_sweep_sums_up_every_cell_and_details_the_chosen_one(tmp_path):
+    keys = {"grid": {"bluff": [0, 0.5]}, "sweep": {"game": ["holdem", "kuhn"], "hands": [20, 40]}}
+    results = played(tmp_path, **keys)
+    _, tables = exhibits(results, cell=3)
+    everyone = rank(results)
+    means = everyone.groupby("cell")["profit_vs_ideal"].mean()
+    assert tables["cells"]["profit_vs_ideal"].tolist() == pytest.approx(means.tolist())
+    assert tables["ranking"]["profit"].tolist() == everyone.query("cell == 3")["profit"].tolist()
+    assert "cell 3 (game = kuhn, hands = 40)" in tables["ranking"].attrs["title"]
+    assert "20 or 40 hands" in methods(results)
+
+
+def test_a_sampled_sweep_has_its_sobol_indices(tmp_path):
+    sampling = {"size": 2, "ranges": {"population.confidence.mean": [-0.3, 0.3]}}
+    results = played(tmp_path, sampling=sampling, benchmarks=[], **EVOLVING)
+    drawn, tables = exhibits(results)
+    assert len(tables["cells"]) == 6
+    assert {"effects-sobol-confidence", "cells-final-gini-population-confidence-mean"} <= set(drawn)
+    assert "mean -0.3 to 0.3" in methods(results)
+
+
+def test_unfinished_results_say_so_in_every_table_and_figure(tmp_path):
+    played(tmp_path, population=DRAWN, pairing="network", replicates=2)
+    max((tmp_path / "progress").glob("*.json")).unlink()
+    results = load(tmp_path)
+    drawn, tables = exhibits(results)
+    assert "unfinished" in methods(results)
+    assert all(table.attrs["notes"][0] == results.unfinished for table in tables.values())
+    assert {figure.get_suptitle() for figure in drawn.values()} == {"Unfinished results"}
+
+
+def test_a_report_runs_no_code_of_the_experiment(tmp_path, undrawn):
+    trace, file = tmp_path / "trace", tmp_path / "mine.py"
+    file.write_text(RULE.format(trace=str(trace)))
+    results = played(tmp_path / "out", rule=f"{file}:meek", grid={"bluff": [0, 0.5]}, exact=True)
+    trace.unlink()
+    assert main(["report", str(results.folder)]) == 0
+    assert not trace.exists()
+    (copy,) = (results.folder / "inputs").glob("*mine.py")
+    assert copy.name in obstacles(results)[0]
+
+
+def test_a_new_report_replaces_the_old_one_and_no_other_file(reported, tmp_path, undrawn, capsys):
+    out = shutil.copytree(reported / "report", tmp_path / "paper")
+    (out / "figures/mine.pdf").write_text("mine")
+    other = played(tmp_path / "other", **EVOLVING).folder
+    assert main(["report", str(other), "--out", str(out)]) == 0
+    assert not (out / "figures/ranking.pdf").exists()
+    assert (out / "figures/mine.pdf").read_text() == "mine"
+    (out / "index.html").write_text("my own page")
+    assert main(["report", str(other), "--out", str(out)]) == 2
+    assert "left as it is" in capsys.readouterr().err
+    assert (out / "index.html").read_text() == "my own page"
+
+
+def test_mistakes_get_a_message_and_write_nothing(reported, tmp_path, capsys):
+    (tmp_path / "file").touch()
+    for arguments, message in [
+        ([tmp_path], "no results"),
+        ([reported, "--out", tmp_path / "file/report"], "not a folder"),
+        ([reported, "--out", tmp_path / "new", "--cell", 5], "no cell 5"),
+    ]:
+        assert main(["report", *map(str, arguments)]) == 2
+        assert message in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
