@@ -34,7 +34,7 @@ layers: install
 	$(BIN)/lint-imports
 
 benchmark: install
-	$(BIN)/python benchmarks/speed.py
+	for script in benchmarks/*.py; do $(BIN)/python $$script; done
 
 install: .venv/.all
 

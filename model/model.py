@@ -64,6 +64,8 @@ class PokerModel(mesa.Model):  # type: ignore[misc]
             PokerAgent(self, player, id, settings.bankroll)
             for id, player in enumerate(self.founders)
         ]
+        # Mesa 3.3 numbers agents in a table of its own, which would keep every model alive.
+        getattr(mesa.Agent, "_ids", {}).pop(self, None)
         self.links = settings.cast.links(replicate) if settings.pairing == "network" else None
         self._neighbours = (
             None if self.links is None else neighbours_of(self.links, len(self.field))

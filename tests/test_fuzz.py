@@ -26,8 +26,8 @@ WORDS = [
 ]  # fmt: skip
 KEYS = [
     *Experiment.model_fields, *WORDS[:8], "size", "mean", "sd", "low", "high", "distribution",
-    "kind", "file", "degree", "update", "selection", "method", "ranges", "population.size", "grid.bluff",
-    "players.0.bluff", "hands.x",
+    "kind", "file", "degree", "update", "selection", "method", "ranges", "population.size",
+    "grid.bluff", "players.0.bluff", "hands.x",
 ]  # fmt: skip
 word = st.sampled_from(WORDS) | st.text(max_size=4)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...agents.traits import Trait
 from ...model.inputs.players import MAX_NAME, NAMED
-from ...model.inputs.roster import _SUMMARIES
+from ...model.inputs.roster import SUMMARIES
 from ...model.inputs.sheets import squeezed
 
 MIN_DECISIONS, MIN_DEALS = 100, 20
@@ -73,7 +73,7 @@ def roster_names(names: list[str]) -> tuple[list[str], list[str]]:
     given, notes = [], []
     for name in names:
         new = name
-        if name in NAMED[:2] or squeezed(name) in _SUMMARIES:
+        if name in NAMED[:2] or squeezed(name) in SUMMARIES:
             while new in names:
                 new = f"{new} (fitted)"[-MAX_NAME:]
             notes.append(f"A roster keeps the name {name!r} for itself, so it is {new!r} here.")

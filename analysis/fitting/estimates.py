@@ -52,8 +52,6 @@ def fit(
         if progress:
             progress(done := done + len(own), total)
     table = pd.DataFrame(rows)
-    if "precision" not in table:  # Or a roster would take `decisions` for a misspelling of it.
-        table["precision"] = math.nan
     table = table.sort_values("decisions", ascending=False, kind="stable", ignore_index=True)
     table["name"], renamed = roster_names(table["name"].tolist())
     unseen = decisions["name"].nunique() - len(players)

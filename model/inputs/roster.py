@@ -10,7 +10,7 @@ from .players import NAMED, PlayerReader
 from .sheets import Sheet, number_text, read_sheet, squeezed
 
 _DESCRIBING = ("name", "rule", "play", "table")
-_SUMMARIES = {"total", "totals", "sum", "grandtotal", "subtotal"}
+SUMMARIES = {"total", "totals", "sum", "grandtotal", "subtotal"}
 
 
 def read_roster(name: str, reader: PlayerReader, limit: int) -> list[Player]:
@@ -54,7 +54,7 @@ def _check_header(sheet: Sheet, traits: list[str]) -> None:
             else:
                 starts = wanted[:4] in re.split(r"[\W_]+", heading.lower())  # as in "risk level"
                 part = starts or (len(word) > 3 and word in wanted)
-                meant = part or wanted in word or bool(nearest(word, [wanted], 0.76))
+                meant = part or wanted in word or bool(nearest(word, [wanted], 0.8))
             if meant:
                 raise InputError(
                     f"{sheet.name}: the column {heading!r} looks like {column!r}. "
@@ -66,7 +66,7 @@ def _check_header(sheet: Sheet, traits: list[str]) -> None:
 
 def _entry(row: dict[str, str], reader: PlayerReader) -> dict[str, str]:
     entry = {column: cell for column, cell in row.items() if cell}
-    if squeezed(entry.get("name", "")) in _SUMMARIES:
+    if squeezed(entry.get("name", "")) in SUMMARIES:
         raise InputError(f"{entry['name']!r} looks like a row of totals. Delete or rename it.")
     if entry.get("rule", "").lower() in NAMED:  # as in an exported ranking
         entry["play"] = entry.pop("rule")

@@ -29,8 +29,12 @@ class Sheet:
     rows: list[tuple[int, dict[str, str]]]
 
     def note_others(self) -> None:
+        # An exported table has an interval for each estimate, which would double the list.
+        named = [other for other in self.others if not other.endswith(("_low", "_high"))]
         if self.others:
-            log.warning("%s: these columns are ignored: %s.", self.name, ", ".join(self.others))
+            rest = " and the ends of intervals" if 0 < len(named) < len(self.others) else ""
+            listed = ", ".join(named or self.others) + rest
+            log.warning("%s: these columns are ignored: %s.", self.name, listed)
 
 
 def squeezed(heading: str) -> str:

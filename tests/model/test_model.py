@@ -1,3 +1,5 @@
+import gc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import mesa
@@ -145,6 +147,12 @@ def test_networks(kind, degree, links):
     assert len(first) == links
     assert set(first.ravel()) == set(range(36))
     assert np.array_equal(first, second) == (kind == "lattice")
+
+
+def test_a_dropped_model_is_freed():
+    model = weakref.ref(finished(**DRAWN, rounds=1))
+    gc.collect()
+    assert model() is None
 
 
 def test_gini():
