@@ -45,8 +45,9 @@ def shown(value: object) -> str:
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     """Return the choice that `word` most likely misspells, if any is close."""
-    close = difflib.get_close_matches(word[:100].lower(), list(choices), n=1, cutoff=cutoff)
-    return close[0] if close else None
+    spellings = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word[:100].lower(), spellings, n=1, cutoff=cutoff)
+    return spellings[close[0]] if close else None
 
 
 def unknown(kind: str, word: object, choices: Iterable[str]) -> InputError:

@@ -134,7 +134,7 @@ class Rule:
                 raise InputError(
                     f"Rule {self.name!r}: declare {trait} as Trait(default, low, high)."
                 )
-            if trait in RESERVED:
+            if trait in RESERVED or hasattr(np.record, trait):  # such as `mean` or `max`
                 raise InputError(f"Rule {self.name!r}: the name {trait!r} is taken. Pick another.")
         if len(TRAITS) + len(self.extra_traits) > MAX_TRAITS:
             raise InputError(

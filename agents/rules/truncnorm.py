@@ -27,23 +27,22 @@ BEYOND_THREE = 0.5 * math.erfc(3 / math.sqrt(2))
 
 
 LOWEST_M, ROWS_PER_M, COLUMNS = -2, 16, 256
+GRID_STEP = 3 / 60_000
 
 
-def _brackets() -> NDArray[np.float32]:
-    """Return `[m, draw, (low, high)]`: bounds on the quantile throughout each cell of a grid.
+def _quantile_grid() -> NDArray[np.uint16]:
+    """Return the quantile by `[m, draw]`, in whole steps of `GRID_STEP`.
 
-    The quantile rises with both, so two corners bound a cell. Where the bounds lead to the same
-    action, that is the action, exactly. Only the other few draws need the quantile itself.
+    It rises with both, so two corners bound it throughout a cell. Where the bounds lead to the
+    same action, that is the action, exactly. Only the other few draws need the quantile itself.
     """
     m = np.minimum(LOWEST_M + np.arange((3 - LOWEST_M) * ROWS_PER_M + 2) / ROWS_PER_M, 3)[:, None]
     draw = np.linspace(0, 1, COLUMNS + 1)
     t = m - special.ndtri((1 - draw) * special.ndtr(m) + draw * special.ndtr(m - 3))
-    margin = 1e-6  # More than single precision can round.
-    bounds = np.stack([t[:-1, :-1] - margin, t[1:, 1:] + margin], axis=-1)
-    return np.asarray(np.clip(bounds, 0, 3), np.float32)
+    return np.asarray(np.rint(np.clip(t, 0, 3) / GRID_STEP), np.uint16)
 
 
-BRACKETS = _brackets()
+GRID = _quantile_grid()
 
 
 @inlined
@@ -125,9 +124,11 @@ def sample(view: Record, traits: Record, draw: float) -> int:
         return action_for(0.0, view)
     m, chips_per_t = 3 * (mean / ceiling), ceiling * view.pot * (1 / 3)
     if m >= LOWEST_M:
-        row, column = np.uint64(int((m - LOWEST_M) * ROWS_PER_M)), np.uint64(int(draw * COLUMNS))
-        action = action_for(chips_per_t * BRACKETS[row, column, 0], view)
-        if action == action_for(chips_per_t * BRACKETS[row, column, 1], view):
+        row, column = int((m - LOWEST_M) * ROWS_PER_M) & 0xFF, int(draw * COLUMNS) & (COLUMNS - 1)
+        # A step to each side allows for the grid's rounding.
+        low, high = max(GRID[row, column] - 1, 0), GRID[row + 1, column + 1] + 1
+        action = action_for(low * (GRID_STEP * chips_per_t), view)
+        if action == action_for(high * (GRID_STEP * chips_per_t), view):
             return action
     return action_for(chips_per_t * quantile(draw, m), view)
 

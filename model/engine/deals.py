@@ -18,18 +18,21 @@ from ..cards.strength import (
     strength,
     turn_potential,
 )
-from ..games.betting import MAX_STREETS, SHOWDOWN, SPLIT, view
+from ..games.betting import MAX_STREETS, SHOWDOWN, SPLIT, turn_of, view
 from ..games.game import Game
 from .chance import derive
 
 UNKNOWN = -2
+REVEALED = 2 * MAX_STREETS
 
 DEAL = np.dtype(
     [
-        ("cards", "i8", 32),  # seat 0's, seat 1's, the board, and any dealt beyond those
+        ("cards", "i1", 32),  # seat 0's, seat 1's, the board, and any dealt beyond those
         ("key", "i8"),  # of the random numbers behind its decisions
         ("best", "i8"),  # the seat with the better cards, SPLIT, or UNKNOWN
-        ("known", "i8"),  # a bit for each street and seat that is filled in below
+        ("known", "i8"),  # bits for what is filled in below: by street and seat, then by street
+        ("board", "i8", MAX_STREETS),  # as a set of cards
+        ("group", "i8", MAX_STREETS),  # of the board's ranks
         ("strength", "f8", (MAX_STREETS, 2)),
         ("potential", "f8", (MAX_STREETS, 2)),
     ],
@@ -79,7 +82,7 @@ def shuffle(rules: Record, deal: Record, keys: tuple[int, int], pairing: int, nu
 def see(rules: Record, tables: Record, deal: Record, state: Record, seen: Record) -> None:
     """Fill in all that the seat to act sees: the betting and its own cards."""
     view(rules, state, seen)
-    street, seat = state.street, state.seat
+    seat, street = turn_of(state)
     if not deal.known >> (2 * street + seat) & 1:
         deal.known |= 1 << (2 * street + seat)
         appraise(rules, tables, deal, street, seat)
@@ -95,18 +98,27 @@ def appraise(rules: Record, tables: Record, deal: Record, street: int, seat: int
     if rules.hole_cards == 1:
         deal.strength[street, seat] = _small_strength(rules, deal, street, seat)
     elif street == 0:
-        deal.strength[0, seat] = tables.starting[deal.cards[2 * seat], deal.cards[2 * seat + 1]]
+        deal.strength[0, seat] = tables.starting[
+            deal.cards[2 * seat] & 63, deal.cards[2 * seat + 1] & 63
+        ]
     else:
         _appraise_board(rules, tables, deal, street, seat)
-    if rules.hole_cards == 2 and street < 3 and not deal.known >> (2 * street + 1 - seat) & 1:
-        _look_ahead(rules, tables, deal, street + 1)
+    if rules.hole_cards == 2 and street + 1 < rules.streets:
+        _reveal(rules, tables, deal, street + 1)  # Early, to be ready if the hand gets there.
+
+
+@inlined
+def _reveal(rules: Record, tables: Record, deal: Record, street: int) -> None:
+    if not deal.known >> (REVEALED + street) & 1:
+        _turn_up(rules, tables, deal, street)
 
 
 @kernel
-def _look_ahead(rules: Record, tables: Record, deal: Record, street: int) -> None:
-    """Have the next street's entries in the tables fetched while this one is bet on."""
-    board = _board(rules, deal, street)
-    group = group_of(board)
+def _turn_up(rules: Record, tables: Record, deal: Record, street: int) -> None:
+    """Turn up a hold'em street's board, and have its entries in the tables fetched."""
+    deal.known |= 1 << (REVEALED + street)
+    deal.board[street] = board = _board(rules, deal, street)
+    deal.group[street] = group = group_of(board)
     prepare(tables, _hole(deal, 0), group)
     prepare(tables, _hole(deal, 1), group)
     prepare_flushes(tables, board, group)
@@ -114,8 +126,9 @@ def _look_ahead(rules: Record, tables: Record, deal: Record, street: int) -> Non
 
 @kernel
 def _appraise_board(rules: Record, tables: Record, deal: Record, street: int, seat: int) -> None:
-    hole, board = _hole(deal, seat), _board(rules, deal, street)
-    group = group_of(board)
+    seat, street = seat & 1, street & (MAX_STREETS - 1)
+    _reveal(rules, tables, deal, street)
+    hole, board, group = _hole(deal, seat), deal.board[street], deal.group[street]
     deal.strength[street, seat] = strength(tables, hole, board, group)
     if street == 1:
         deal.potential[street, seat] = flop_potential(tables, hole, board, group)

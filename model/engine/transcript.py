@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ...agents.compiling import Record, new_record
+import numpy as np
+
+from ...agents.compiling import Record
 from ...agents.view import ACTIONS, VIEW
 from ..games.betting import PLAYING, SHOWDOWN, STATE, apply, payoff, start
 from .chance import decision_draws
@@ -38,8 +40,9 @@ def transcribe(
 ) -> Iterator[Hand]:
     """Yield hands of `pair` just as the engine played them, on the deals of `pairing`."""
     game, rules, tables = lineup.game, lineup.game.rules, tables_for(lineup.game)
-    deal, state, actions = new_record(DEAL), new_record(STATE), new_record(ACTIONS)
-    seen, held = new_record(VIEW), game.hole_cards
+    # Records without attributes are much quicker to read from Python.
+    deal, state, actions, seen = (np.zeros(1, kind)[0] for kind in (DEAL, STATE, ACTIONS, VIEW))
+    held, with_attributes = game.hole_cards, np.dtype((np.record, VIEW))
     for number in numbers:
         players = pair[::-1] if number % 2 else pair
         deal_hand(rules, deal, current, pairing, number)
@@ -53,7 +56,9 @@ def transcribe(
             if action == FAULT:
                 raise lineup.error(who, seen)
             strength = believed(lineup.records[who], seen, draws[0])
-            decisions.append(Decision(seen.copy(), strength, action))
+            decisions.append(
+                Decision(np.array(seen).view(with_attributes)[()].copy(), strength, action)
+            )
             apply(rules, state, action)
         cards, showdown = deal["cards"].tolist(), bool(state["status"] == SHOWDOWN)
         face_up = game.board_cards[-1 if showdown else state["street"]]

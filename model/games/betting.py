@@ -72,9 +72,15 @@ def start(rules: Record, state: Record) -> None:
 
 
 @inlined
+def turn_of(state: Record) -> tuple[int, int]:
+    """Return the seat to act and the street. The masks spare every index a test of its sign."""
+    return state.seat & 1, state.street & (MAX_STREETS - 1)
+
+
+@inlined
 def view(rules: Record, state: Record, seen: Record) -> None:
     """Fill in what the seat to act sees of the betting."""
-    seat, street = state.seat, state.street
+    seat, street = turn_of(state)
     mine, theirs = state.put[seat], state.put[1 - seat]
     seen.street, seen.seat, seen.unit = street, seat, rules.unit
     seen.pressure = state.pressure[seat]
@@ -110,7 +116,8 @@ def legal(rules: Record, seen: Record, action: int) -> int:
 @inlined
 def apply(rules: Record, state: Record, action: int) -> None:
     """Play a legal action for the seat to act."""
-    seat, other = state.seat, 1 - state.seat
+    seat, _ = turn_of(state)
+    other = 1 - seat
     state.actions[seat] += 1
     if action == FOLD:
         state.lean[seat] -= 1

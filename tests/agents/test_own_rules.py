@@ -161,6 +161,12 @@ def test_a_python_function_is_a_rule_on_workers_too(here):
         run(Experiment(rule=stayer(0.6), **keys), "on1")
 
 
+@pytest.mark.parametrize("name", ["bluff", "profit", "mean"])
+def test_a_trait_cannot_take_a_name_that_is_in_use(name):
+    with pytest.raises(InputError, match="is taken"):
+        with_traits(**{name: Trait(0, 0, 1)})(lambda view, traits, actions: None)
+
+
 def test_a_raise_above_the_stack_is_all_in():
     def shove(view, traits, actions):
         offer(actions, 1e12, 1.0)
