@@ -46,7 +46,8 @@ def _plain(value: Any) -> Any:
 
 def cell_summary(results: Results) -> tuple[pd.DataFrame, list[str], list[str]]:
     """Return what the whole population comes to in each cell, its swept keys, and its outcomes."""
-    rows, outcomes = [], {}
+    rows = []
+    outcomes: dict[str, None] = {}
     finished = set(results.runs.loc[results.runs["finished"], "cell"])
     started = set(results.runs.loc[results.runs["rounds"] > 0, "cell"])
     for facts in results.cells.to_dict("records"):

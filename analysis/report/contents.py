@@ -150,7 +150,7 @@ def _effects(results: Results) -> Section:
                     name = [
                         "effects",
                         *[family] * (family != "surface"),
-                        *[outcome] * bool(outcome),
+                        *filter(None, [outcome]),
                     ]
                     caption = _EFFECT_CAPTIONS[family].format(words(outcome or ""))
                     drawn = figures.trait_effects(some)

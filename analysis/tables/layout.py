@@ -157,6 +157,9 @@ def _note(table: pd.DataFrame, columns: list[Column]) -> str:
     parts = []
     if units := listed("profit_unit"):
         parts.append(f"Profit is in {' or '.join(units)} a hand.")
+    if {"effect", "difference"} & set(table):
+        for name in sorted(SHARES & {*listed("outcome"), *listed("measure")}):
+            parts.append(f"{header(name)} is a share of 1.")
     marks = [name for mark, name in (("±", "±"), ("[", "A pair in brackets")) if marked(mark)]
     if marks:
         source = ""

@@ -65,7 +65,7 @@ def _printed(letter: str) -> str | None:
         return letter
     if letter.isspace():
         return " "
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if marks and (written := _printed(base)) and all(mark in _ACCENTS for mark in marks):
         for mark in marks:
             written = f"\\{_ACCENTS[mark]}{{{written}}}"
