@@ -65,6 +65,8 @@ def _breaking(part: list[Fitted], caption: str, note: str) -> list[str]:
         for n in range(9, 4, -1)
     ]
     continued = rf"\multicolumn{{{len(part)}}}{{@{{}}l}}{{\tablename~\thetable, continued}} \\"
+    # The note is a row, tied to the last two. As a foot it could push a row off without a header.
+    rows = _body(part)
     return [
         r"\begingroup",
         *([] if caption else [r"\addtocounter{table}{-1}"]),
@@ -80,10 +82,13 @@ def _breaking(part: list[Fitted], caption: str, note: str) -> list[str]:
         r"\endhead",
         r"\bottomrule",
         r"\endfoot",
-        r"\bottomrule",
-        *[rf"\multicolumn{{{len(part)}}}{{c}}{{\makebox[0pt]{{{note}}}}} \\"] * bool(note),
         r"\endlastfoot",
-        *_body(part),
+        *rows[:-2],
+        *(f"{row}*" for row in rows[-2:]),
+        r"\noalign{\nobreak\vskip\aboverulesep}",  # A page may break after a real \bottomrule.
+        rf"\multispan{{{len(part)}}}\leaders\hrule height\heavyrulewidth\hfill\cr",
+        r"\noalign{\nobreak\smallskip}",
+        *[rf"\multicolumn{{{len(part)}}}{{c}}{{\makebox[0pt]{{{note}}}}} \\"] * bool(note),
         r"\end{longtable}",
         r"\endgroup",
     ]

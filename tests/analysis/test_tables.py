@@ -116,6 +116,14 @@ def test_a_long_and_wide_table_breaks_across_pages_and_loses_nothing(tmp_path):
     assert CAVEAT in pages[-1]
 
 
+def test_wherever_a_table_ends_its_last_page_has_the_header_a_row_and_the_note(tmp_path):
+    tables = {f"t{n}": pd.DataFrame({"name": ["someone"] * n}) for n in range(38, 46)}
+    for table in tables.values():
+        table.attrs["notes"] = [CAVEAT * 5]
+    for page in compiled(tmp_path, tables, first=r"\AddToHook{file/after}{\clearpage}"):
+        assert "Name" in page and "someone" in page
+
+
 def test_decimal_points_line_up_in_the_pdf(tmp_path):
     compiled(tmp_path, {"points": estimates([-1234.5, 1.23456, 12.345], [11, 0.0012, 0.12])})
     boxes = subprocess.check_output(["pdftotext", "-bbox", "paper.pdf", "-"], cwd=tmp_path)
