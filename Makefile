@@ -11,7 +11,7 @@ run: .venv/.core
 	@$(BIN)/blufflab run
 
 test: install
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
 # Builds the package, and runs it from fresh environments. It downloads, and compiles several times.
 test-install: install

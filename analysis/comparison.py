@@ -1,5 +1,6 @@
 """Paired differences. Where deals are shared, overlapping intervals are no test; this is."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -48,9 +49,11 @@ def compare(
     table.insert(0, "a", str(a))
     if ((table["n_units"] < MIN_UNITS) & (table["independent_unit"] != "exact")).any():
         notes.append(f"An interval needs {MIN_UNITS} independent units. Run more replicates.")
+    if (table["independent_unit"] == "replicate").any():
+        notes.append("The hands needed are to be reached with more replicates, not longer ones.")
     labels = table.columns[2 : table.columns.get_loc("difference")]
     table.attrs["show"] = [*labels, "difference", "hands_needed"]
-    return finish(table, results, f"Paired difference of {a} less {b}", notes)
+    return finish(table, results, f"Paired difference of {a} minus {b}", notes)
 
 
 def _rows(labels: dict[str, Any], difference: Estimates, panel: Panel, hands: int) -> pd.DataFrame:
@@ -68,18 +71,29 @@ def _of_players(
     results: Results, a: str, b: str, measure: str, against: str | None, notes: list[str]
 ) -> Iterator[pd.DataFrame]:
     found, missing = False, InputError("There are no results.")
-    for panel in panels(results):
+    for _, grouped in itertools.groupby(panels(results), lambda panel: panel.facts["cell"]):
+        cell = list(grouped)
         try:
-            first, second = (_player(panel, side, results.manifest["traits"]) for side in (a, b))
+            chosen = [
+                [_player(p, side, results.manifest["traits"]) for side in (a, b)] for p in cell
+            ]
         except InputError as error:  # A sweep over the grid has other players in other cells.
             missing = error
             continue
         found = True
-        notes += panel.notes()
-        for group in [against] if against else panel.groups:
-            scores = Estimates.of_players(panel, measure, group)
-            labels = panel.labels | {"measure": measure, "against": group}
-            yield _rows(labels, scores.take([first]) + -scores.take([second]), panel, panel.hands)
+        notes += [f"{t} is taken as {n}." for t, n in zip((a, b), chosen[0], strict=True) if t != n]
+        # Players who are the same in every replicate are compared over all of its draws.
+        pooled = set(chosen[0]) <= set(_lasting(cell))
+        for some, names in (
+            [(cell, chosen[0])] if pooled else zip(([p] for p in cell), chosen, strict=True)
+        ):
+            panel = some[0]
+            notes += panel.notes() if len(some) == 1 else []
+            labels = {k: v for k, v in panel.labels.items() if k != "replicate" or len(some) == 1}
+            for group in [against] if against else panel.groups:
+                difference = _named(some, names, measure, group).combined(np.array([[1.0, -1.0]]))
+                row = labels | {"measure": measure, "against": group}
+                yield _rows(row, difference, panel, sum(p.hands for p in some))
     if not found:
         raise missing
 
@@ -111,7 +125,7 @@ def _of_cells(
             means = (field_mean(cell, measure, group) for cell in (first, second))
             yield difference({"name": WHOLE_FIELD} | labels, *means)
         names = [name for name in _lasting(first) if name in set(_lasting(second))]
-        if names:
+        if names and not any("replicate" in c[0].labels and len(c) == 1 for c in (first, second)):
             sides = (_named(cell, names, measure, group) for cell in (first, second))
             yield difference({"name": names} | labels, *sides)
 
@@ -125,12 +139,12 @@ def _lasting(cell: list[Panel]) -> list[str]:
 def _named(cell: list[Panel], names: list[str], measure: str, group: str) -> Estimates:
     rows = pd.Index(cell[0].players["name"]).get_indexer(names)
     scores = {p.replicates[0]: Estimates.of_players(p, measure, group).take(rows) for p in cell}
-    if "replicate" not in cell[0].labels:
+    if len(cell) == 1:
         return scores[cell[0].replicates[0]]
     return Estimates.of_replicates({replicate: s.values for replicate, s in scores.items()})
 
 
-def _player(panel: Panel, text: str, traits: list[str]) -> int:
+def _player(panel: Panel, text: str, traits: list[str]) -> str:
     players = panel.players
     chosen = players["name"] == text
     if not chosen.any() and "=" in text:
@@ -148,7 +162,7 @@ def _player(panel: Panel, text: str, traits: list[str]) -> int:
         raise InputError(f"{shown(text)} fits {chosen.sum()} players, such as {some}. Name one.")
     if not chosen.any():
         raise unknown("player", text, players["name"])
-    return int(chosen.to_numpy().argmax())
+    return str(players.loc[chosen, "name"].item())
 
 
 def _cell(results: Results, text: str) -> int | None:

@@ -13,7 +13,8 @@ from .panel import Panel, finish, panels
 def payoffs(results: ResultsLike) -> pd.DataFrame:
     """Return the profit of each `player` against each `opponent` it met, benchmarks included.
 
-    `table.pivot(index="player", columns="opponent", values="profit")` is the square table.
+    `table.pivot(index="player", columns=["benchmark", "opponent"], values="profit")` is
+    the square table.
     """
     results = load(results)
     parts, notes = [], []

@@ -68,6 +68,10 @@ class Panel:
                     f"Each replicate draws its own {facts['redrawn']}, and its estimates are "
                     "conditional on that draw. Claims about the population rest on replicates."
                 )
+        if facts["independent_unit"] == "round" and self.rounds > len(self.units):
+            notes.append(f"The {self.rounds:,} rounds are pooled into {len(self.units)} units.")
+        if not units_of(self.groups[FIELD]).all():
+            notes.append("Some players met no opponent in the field, and have no score against it.")
         if facts["update"]:
             notes.append("A row is a founder with all its descendants. Traits are the founder's.")
         if facts["pairing"] == "network":

@@ -64,7 +64,7 @@ def _significant(
 
     count, fewest = pulls.shape[1], units.min()
     if fewest < BOOTSTRAP_UNITS:
-        pairs = max(np.count_nonzero(variance) // 2, 1)
+        pairs = max(int(np.count_nonzero(variance)) // 2, 1)
         critical = _bonferroni(pairs, fewest) ** 2 * fewest / (fewest - 1)
     else:
         shifts = np.einsum("ru,iu->ri", rng.choice([-1.0, 1.0], (RESAMPLES, count)), pulls)

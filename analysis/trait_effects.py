@@ -22,7 +22,7 @@ from .sensitivity import sobol_indices
 from .surface import Surface, fit_surface
 
 OUTCOMES = ("profit", "hands_won")
-_NOT_FACTORS = ("seed", "replicates", "collect_every")
+_NOT_FACTORS = ("cell", "seed", "replicates", "collect_every")
 
 
 def effects(results: ResultsLike, against: str | None = None) -> pd.DataFrame:
@@ -38,6 +38,8 @@ def effects(results: ResultsLike, against: str | None = None) -> pd.DataFrame:
     evolving = results.cells["update"] != ""
     if evolving.any() and not evolving.all():
         raise InputError("Some cells evolve and some do not. Use `compare` on two of them.")
+    if evolving.all() and against is not None:
+        raise InputError("Under evolution the outcomes are traits. Leave `against` out.")
     if evolving.all():
         parts = list(_of_evolution(results, notes))
     else:
@@ -77,7 +79,8 @@ def effects(results: ResultsLike, against: str | None = None) -> pd.DataFrame:
 
 
 def _factors(results: Results, facts: dict[str, Any]) -> dict[str, Any]:
-    return {key: facts[SWEPT + key] for key in results.swept if key not in _NOT_FACTORS}
+    labels = cell_labels(results, facts)
+    return {key: value for key, value in labels.items() if key not in _NOT_FACTORS}
 
 
 def _explain(surface: Surface, notes: list[str]) -> None:
@@ -119,7 +122,11 @@ def _of_traits(
         notes += [] if redrawn[-1] else panel.notes()
     if not designs or not groups or not sum(map(len, designs)):
         return
-    surface = fit_surface(pd.concat(designs).dropna(axis=1))
+    whole = pd.concat(designs, ignore_index=True)
+    if whole["rule"].astype(str).equals(whole.get(SWEPT + "rule", pd.Series()).astype(str)):
+        del whole[SWEPT + "rule"]
+    # A trait that only some rules have sits at its centre for the others, where it has no effect.
+    surface = fit_surface(whole.fillna(whole.mean(numeric_only=True)))
     if not surface.terms:
         return
     _explain(surface, notes)

@@ -91,7 +91,8 @@ def misplaced(key: str, section: str) -> InputError:
 def with_keys(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """Return a copy of `data` with each dotted key, such as `evolution.selection`, set."""
     changed = dict(data)
-    for dotted, value in changes.items():
+    # A whole table is set before any key within it.
+    for dotted, value in sorted(changes.items(), key=lambda change: change[0].count(".")):
         table: Any = changed
         *path, last = dotted.split(".")
         for part in path:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 import pydantic
 from pydantic import Field
 
-from ..agents.errors import InputError, quietly, unknown
+from ..agents.errors import InputError, log, quietly, unknown
 from .cast import Cast
 from .evolution import UPDATES
 from .games import GAMES, game_named, require_small
@@ -91,6 +91,8 @@ class Settings(Section):
             )
         if self.evolution and self.evolution.update == "ruin" and self.bankroll == 0:
             raise InputError("bankroll = 0 ruins everyone at the start. Give a positive bankroll.")
+        if self.network and self.pairing != "network":
+            log.warning('[network] has no effect here. It is used with pairing = "network".')
         self.cast.check()
 
     def __reduce__(self) -> tuple[Any, ...]:

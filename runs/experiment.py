@@ -71,6 +71,7 @@ class Experiment(_Replicates, Settings):
         `changes` sets dotted keys first. One that the experiment sweeps is then held fixed.
         """
         path = Path(source)
+        folder = path.parent  # For a bundled experiment, that is the working folder.
         if str(source) in BUNDLED and not path.is_file():
             path = BUNDLED[str(source)]
         elif not path.suffix and not path.exists():
@@ -81,7 +82,7 @@ class Experiment(_Replicates, Settings):
         if not keys:
             log.warning("%s sets no key, so this is the default tournament.", path)
         with located(str(source)):
-            experiment = cls(Files(path.parent), **_changed(keys, changes or {}))
+            experiment = cls(Files(folder), **_changed(keys, changes or {}))
         experiment._name = path.stem
         return experiment
 
@@ -148,6 +149,8 @@ class Experiment(_Replicates, Settings):
         return Path("results", f"{self.name}-{self.identity[:8]}")
 
     def _check(self) -> None:
+        if _holds_none(self.to_dict()):
+            raise InputError("None is not a value that an experiment can hold. Leave the key out.")
         if (runs := sum(cell.replicates for cell in self.cells)) > MAX_RUNS:
             raise InputError(f"Cells and replicates make {runs:,} runs. The limit is {MAX_RUNS:,}.")
 
@@ -186,9 +189,17 @@ def _changed(keys: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
     for table, key in ((keys, "sweep"), (sampling, "ranges")):
         if isinstance(table, dict) and isinstance(table.get(key), dict):
             table[key] = {k: v for k, v in flattened(table[key]).items() if k not in changes}
+    if isinstance(sweep := keys.get("sweep"), dict):  # A swept table must not undo a key in it.
+        inside = tuple(f"{key}." for key in sweep)
+        sweep |= {key: [value] for key, value in changes.items() if key.startswith(inside)}
     if keys.get("sweep") == {}:
         del keys["sweep"]
     return keys
+
+
+def _holds_none(value: Any) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return value is None or any(map(_holds_none, inner))
 
 
 def _label(values: Mapping[str, Any]) -> str:

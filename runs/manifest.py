@@ -1,5 +1,6 @@
 """What a folder of results says about itself: its manifest, and its table of cells."""
 
+import contextlib
 import functools
 import json
 from importlib import metadata
@@ -9,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ..agents.errors import InputError
+from ..agents.traits import parse_number
 from ..model.settings import Settings
 from .experiment import ENGINE_VERSION, Experiment, as_text
 from .sweeps import flattened
@@ -83,6 +85,9 @@ def cells_table(experiment: Experiment) -> pd.DataFrame:
     )
     for key in experiment.cells[0].values:
         values = [cell.values[key] for cell in experiment.cells]
+        if any(isinstance(value, str) for value in values):
+            with contextlib.suppress(InputError):  # "1/3" is a number.
+                values = [parse_number(key, value) for value in values]
         kinds = {type(value) for value in values}
         uniform = kinds <= {int, float} or kinds == {bool}
         table[SWEPT + key] = values if uniform else [as_text(value) for value in values]

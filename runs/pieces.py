@@ -68,13 +68,17 @@ def pieces(
     else:
         checkpoint.restore(model, state)
     while model.running:
+        # A piece that ends within a round has no scores, so the next one ends with that round.
+        overdue = model.dealer.batches_done > 0
         for hands in model.play():
             recorder.hands += hands
             report(hands)
             if recorder.seconds > 2 * PIECE_SECONDS:
                 yield recorder.piece()
+                overdue = True
         recorder.finish_round()
-        if not model.running or recorder.seconds > PIECE_SECONDS or recorder.size > PIECE_BYTES:
+        full = recorder.seconds > PIECE_SECONDS or recorder.size > PIECE_BYTES
+        if overdue or full or not model.running:
             yield recorder.piece()
 
 

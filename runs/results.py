@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..agents.errors import InputError, quietly, unknown
+from ..model.collection import census
 from ..model.model import PokerModel
 from . import schemas
 from .experiment import Experiment
@@ -155,7 +156,7 @@ def _of_model(model: PokerModel) -> Results:
         "players": lambda: schemas.founders(model),
         "curves": lambda: schemas.curves(model),
         "rounds": lambda: schemas.collected(model)[0],
-        "population": lambda: schemas.collected(model)[1],
+        "population": lambda: _census_history(model),
     }
 
     def read(table: str, cell: int | None) -> pd.DataFrame:
@@ -165,6 +166,13 @@ def _of_model(model: PokerModel) -> Results:
     hands = model.round * model.settings.hands * len(model.dealer.ledger.pairings)
     run = {"cell": 0, "replicate": 0, "rounds": model.round, "hands": hands, "finished": True}
     return Results(new_manifest(experiment), cells_table(experiment), pd.DataFrame([run]), read)
+
+
+def _census_history(model: PokerModel) -> schemas.Columns:
+    """Return what was collected, and the present round even if it was not."""
+    collected, now = schemas.collected(model)[1], census(model, model.traits)
+    earlier = len(collected["round"]) - (model.round in collected["round"][-1:])
+    return {name: [*values[:earlier], now[name]] for name, values in collected.items()}
 
 
 def _damaged(path: Path) -> InputError:

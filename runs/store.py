@@ -20,7 +20,7 @@ from .writing import PARTIAL, write_whole
 CELLS = "cells.parquet"
 INPUTS = "inputs"
 _LOCK = ".blufflab.lock"
-_CLUTTER = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
+CLUTTER = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 def check_folder(folder: Path, manifest: dict[str, Any]) -> dict[str, Any] | None:
@@ -34,7 +34,7 @@ def check_folder(folder: Path, manifest: dict[str, Any]) -> dict[str, Any] | Non
         )
     if not stored and folder.is_dir() and not read_receipts(folder, manifest["identity"]):
         for entry in folder.iterdir():
-            if entry.name not in _CLUTTER and entry.suffix != PARTIAL:
+            if entry.name not in CLUTTER and entry.suffix != PARTIAL:
                 raise InputError(
                     f"{folder} holds other files, such as {entry.name}, and is left as it is. "
                     "Choose a new or empty folder with --out."
@@ -76,15 +76,16 @@ class Store:
                 folder,
             )
             manifest["versions"] = stored["versions"]
-        if stored and stored["experiment"]["replicates"] > experiment.replicates:
-            experiment = experiment.replace({"replicates": stored["experiment"]["replicates"]})
+        self.receipts = read_receipts(folder, manifest["identity"])
+        begun = 1 + max((replicate for _, replicate in self.receipts), default=0)
+        if begun > max(cell.replicates for cell in experiment.cells):  # Those stay in the folder.
+            experiment = experiment.replace({"replicates": begun})
             manifest["experiment"] = experiment.resolved()
         write_whole(folder / MANIFEST, json.dumps(manifest, indent=1).encode())
         for name in (*TABLES, PROGRESS, INPUTS):
             (folder / name).mkdir(exist_ok=True)
         write_whole(folder / CELLS, cells_table(experiment).to_parquet())
         self._copy_inputs(experiment)
-        self.receipts = read_receipts(folder, manifest["identity"])
         self._clean()
 
     def receipt(self, cell: int, replicate: int) -> Receipt:
@@ -112,7 +113,7 @@ class Store:
             cell,
             replicate,
             pieces=old.pieces + 1,
-            rounds=piece.rounds,
+            rounds=piece.rounds if piece.standing else old.rounds,  # those that the scores hold
             hands=old.hands + piece.hands,
             finished=piece.state is None,
             added=old.added | written(piece.added, "parquet"),

@@ -20,7 +20,7 @@ def examples(page):
     return [block for block in blocks if block[1] or block[0] in ("python", "sh")]
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_examples_run(page, here):
     namespace = {"__name__": "__main__"}
     for language, title, text in examples(page):

@@ -3,9 +3,12 @@
 import functools
 import hashlib
 import inspect
+import itertools
+import pickle
 import sys
 import traceback
 import types
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -57,28 +60,57 @@ def fingerprint(rule: Rule) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _contents(value: Any, seen: set[int]) -> Any:
+def _contents(value: Any, seen: set[int], names: Collection[str] = ()) -> Any:
+    """Return plain data for a value. Of a module or class it holds the attributes in `names`."""
     value = getattr(value, "py_func", value)
+    if isinstance(value, int | float | complex | str | bytes | None):
+        return value
     if isinstance(value, types.CodeType):
         return value.co_code, value.co_names, _contents(value.co_consts, seen)
-    if inspect.isfunction(value):
-        if id(value) in seen or (value.__module__ or "").startswith("blufflab."):
-            return value.__name__
-        seen.add(id(value))
-        named = [value.__globals__.get(name) for name in value.__code__.co_names]
-        enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
-        return _contents([value.__code__, value.__defaults__, named, enclosed], seen)
-    if isinstance(value, dict):
-        return _contents(list(value.items()), seen)
     if isinstance(value, set | frozenset):
         return sorted(map(repr, value))
-    if isinstance(value, list | tuple):
-        return [_contents(item, seen) for item in value]
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    if isinstance(value, int | float | str | bytes | None):
-        return value
-    return getattr(value, "__name__", type(value).__name__)
+    if id(value) in seen:
+        return "itself"
+    seen = seen | {id(value)}
+    if isinstance(value, dict | list | tuple):
+        parts = list(value.items() if isinstance(value, dict) else value)
+    elif isinstance(value, functools.partial):
+        parts = [value.func, value.args, value.keywords]
+    elif inspect.ismethod(value):
+        parts = [value.__func__, value.__self__]
+    elif _is_installed(value):
+        return getattr(value, "__name__", "")
+    elif inspect.isfunction(value):
+        names = _names(value.__code__)
+        parts = [value.__code__, value.__defaults__, value.__kwdefaults__]
+        parts += [value.__globals__.get(name) for name in names]
+        parts += [cell.cell_contents for cell in value.__closure__ or ()]
+    elif inspect.ismodule(value) or inspect.isclass(value):
+        parts = [vars(value).get(name) for name in (*names, "__call__")]
+    elif hasattr(value, "__dict__") and not _is_installed(type(value)):
+        parts = [type(value), vars(value)]
+    else:
+        try:
+            return pickle.dumps(value)
+        except Exception:  # What cannot be looked into is taken as different from all else.
+            return id(value)
+    return [_contents(part, seen, names) for part in parts]
+
+
+def _names(code: types.CodeType) -> list[str]:
+    inner = (_names(const) for const in code.co_consts if isinstance(const, types.CodeType))
+    return [*code.co_names, *itertools.chain(*inner)]
+
+
+def _is_installed(value: Any) -> bool:
+    """Return whether a module, class or function is Python's, ours, or a library's."""
+    if not (inspect.ismodule(value) or inspect.isclass(value) or inspect.isroutine(value)):
+        return False
+    module = value.__name__ if inspect.ismodule(value) else value.__module__ or ""
+    file = getattr(sys.modules.get(module), "__file__", None) or ""
+    return module.split(".")[0] in (*sys.stdlib_module_names, "blufflab") or "-packages" in file
 
 
 def describe(error: BaseException, file: str) -> str:

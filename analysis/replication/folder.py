@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ...agents.errors import InputError
-from ...runs.store import _CLUTTER
+from ...runs.store import CLUTTER
 from ...runs.writing import PARTIAL, check_writable, write_whole
 from ..figures import files
 from ..figures.style import styled
@@ -72,7 +72,7 @@ def _other_contents(folder: Path, label: dict[str, Any]) -> str | None:
         changes = [f"{k} {stored[k]}, not {label[k]}" for k in label if stored[k] != label[k]]
         return f"a different replication ({'; '.join(changes)})" if changes else None
     names = sorted(entry.name for entry in folder.iterdir() if entry.suffix != PARTIAL)
-    return next((f"other files, such as {name}" for name in names if name not in _CLUTTER), None)
+    return next((f"other files, such as {name}" for name in names if name not in CLUTTER), None)
 
 
 @contextlib.contextmanager

@@ -86,7 +86,8 @@ def _problem(player: Player, seen: Record) -> str | None:
             with np.errstate(all="ignore"):
                 function(seen.copy(), traits.copy(), actions)
         except Exception as error:
-            return describe(error, player.rule.function.__code__.co_filename)
+            code = getattr(player.rule.function, "__code__", None)
+            return describe(error, code.co_filename if code else "")
     offered = actions["probability"][: actions["count"]].tolist()
     if bad := [p for p in offered if not -ROUNDING <= p < math.inf]:
         return f"it offered the probability {bad[0]:g}, which is not from 0 to 1"

@@ -1,3 +1,6 @@
+import functools
+import types
+
 import pandas as pd
 import pytest
 
@@ -174,3 +177,34 @@ def test_a_raise_above_the_stack_is_all_in():
     table = explain({"rule": shove}, "AsKd")
     assert table[["action", "amount", "probability"]].values.tolist() == [["raise", 198, 1.0]]
     assert match({"rule": shove}, "caller", hands=100)["showdowns"].item() == 1
+
+
+def threshold(view, traits, actions, level):
+    offer(actions, CALL if view.strength > level else FOLD, 1)
+
+
+LEVEL = 0
+
+
+class Limits:
+    level = 0
+
+
+def test_rules_that_differ_only_in_a_value_that_they_reach_are_told_apart(monkeypatch):
+    def identities(level):
+        holder = types.SimpleNamespace(level=level)
+        monkeypatch.setattr(Limits, "level", level)
+        monkeypatch.setitem(globals(), "LEVEL", level)
+        rules = (
+            functools.partial(threshold, level=level),
+            lambda view, traits, actions: threshold(view, traits, actions, holder.level),
+            lambda view, traits, actions: threshold(view, traits, actions, Limits.level),
+            lambda view, traits, actions: (lambda: threshold(view, traits, actions, LEVEL))(),
+        )
+        return [Experiment(rule=rule).identity for rule in rules]
+
+    assert identities(-1) == identities(-1)
+    assert len({*identities(-1), *identities(2)}) == 8
+    players = ({"rule": functools.partial(threshold, level=level)} for level in (-1, 2))
+    profits = [match(p, "raiser", game="kuhn", exact=True)["profit"][0] for p in players]
+    assert profits == pytest.approx([0, -1])

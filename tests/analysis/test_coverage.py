@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from blufflab.analysis import compare, effects, rank
+from blufflab.analysis import compare, rank
 from blufflab.analysis.rank_intervals import rank_intervals
 from blufflab.model import PokerModel, match
 from blufflab.runs import load
@@ -63,15 +63,15 @@ def test_profit_and_rank_intervals_in_holdem(long_run, keys):
     assert np.mean(jointly) >= 0.91
 
 
-def test_other_measures_differences_and_effects_against_exact_values():
+def test_other_measures_and_differences_against_exact_values():
     keys = {"game": "leduc", "rounds": 1, "hands": 2000}
 
     def tables(results):
-        return rank(results).sort_values("id"), compare(results, "sly", "plain"), effects(results)
+        return rank(results).sort_values("id"), compare(results, "sly", "plain")
 
-    ranking, difference, effect = tables(played(0, exact=True, **keys))
+    ranking, difference = tables(played(0, exact=True, **keys))
     truths = [(0, m, ranking[m]) for m in ("profit_sd", "hands_won", "showdowns", "tendency")]
-    truths += [(1, "difference", difference["difference"]), (2, "effect", effect["effect"])]
+    truths += [(1, "difference", difference["difference"])]
     found = [tables(played(seed, **keys)) for seed in SEEDS]
     for place, name, truth in truths:
         low, high = (

@@ -4,6 +4,7 @@ from scipy import stats
 
 from blufflab.agents import InputError
 from blufflab.analysis import compare, effects, rank
+from blufflab.model import PokerModel
 from blufflab.runs import Experiment, run
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -161,3 +162,45 @@ def test_comparisons_that_make_no_sense(a, b, message):
 def test_nothing_varies():
     with pytest.raises(InputError, match="Nothing varies"):
         effects(results(players=["caller", "raiser"]))
+
+
+def test_rules_and_their_own_traits_keep_their_effects_in_a_mixed_field():
+    keys = {"game": "kuhn", "exact": True, "players": ["ideal", "bluff=0.2"]}
+    grid = {"rule": "utility", "precision": [1, 10, 30], "bluff": [0, 0.2]}
+    found = effects(results(**keys, grid=grid)).query("outcome == 'profit'").set_index("term")
+    assert found["effect"]["precision"] > 0
+    del keys["players"]
+    grid = {"rule": ["utility", "truncnorm"], "confidence": [0, 0.2]}
+    alone, swept = (
+        effects(results(**keys, grid=grid, sweep=sweep)).set_index(["outcome", "term"])["effect"]
+        for sweep in (None, {"rule": ["truncnorm", "utility"]})
+    )
+    assert swept[alone.index].tolist() == pytest.approx(alone.tolist())
+
+
+def test_swept_fractions_are_numbers():
+    stored = results(grid={"confidence": [0, 0.1]}, sweep={"grid.bluff": [0, "1/4", "50%"]})
+    assert stored.cells["sweep.grid.bluff"].tolist() == [0, 0.25, 0.5]
+
+
+def test_listed_players_in_a_redrawn_field_are_compared_over_replicates():
+    stored = results(**EVOLVING | {"players": ["raiser", "folder"]})
+    (found,) = compare(stored, "raiser", "folder").itertuples()
+    profits = rank(stored).pivot(index="replicate", columns="name", values="profit")
+    expected = stats.ttest_rel(profits["raiser"], profits["folder"]).confidence_interval()
+    assert (found.difference_low, found.difference_high) == pytest.approx(tuple(expected))
+    assert len(compare(stored, "p1", "folder")) == 5
+
+
+def test_a_difference_has_no_interval_if_either_side_has_too_few_units():
+    table = compare(results(**EVOLVING, sweep={"replicates": [1, 5]}), 0, 1)
+    assert table["difference_se"].isna().all()
+
+
+def test_a_live_model_ends_up_where_it_stands_now():
+    model = PokerModel(
+        size=6, confidence_sd=0.3, update="imitation", hands=2, collect_every=9, rng=1
+    )
+    model.step()
+    final = effects(model).query("kind == 'final' and outcome == 'confidence'")["effect"].item()
+    assert final == pytest.approx(np.mean([a.player.traits["confidence"] for a in model.field]))

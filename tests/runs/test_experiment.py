@@ -150,3 +150,23 @@ def test_the_identity_follows_the_files_and_not_the_replicates(tmp_path):
 def test_numpy_values_are_welcome():
     experiment = Experiment(hands=np.int64(10), grid={"bluff": np.linspace(0, 1, 3)})
     assert experiment == Experiment(hands=10, grid={"bluff": [0, 0.5, 1]})
+
+
+def test_a_swept_table_does_not_undo_a_key_within_it():
+    tables = {"evolution": [{"update": "moran"}, {"update": "ruin"}]}
+    swept = Experiment(sweep={"evolution.mutation": [0, 0.5]} | tables)
+    assert [cell.settings.evolution.mutation for cell in swept.cells] == [0, 0, 0.5, 0.5]
+    changed = Experiment(sweep=tables).replace({"evolution.mutation": 0.3})
+    assert [cell.settings.evolution.mutation for cell in changed.cells] == [0.3, 0.3]
+
+
+def test_a_bundled_experiment_finds_files_in_the_working_folder(here):
+    (here / "r.csv").write_text("name,bluff\nA,0\n")
+    assert field(Experiment.read("tournament", {"roster": "r.csv"}))[0][0] == "A"
+
+
+def test_an_unused_network_gets_a_note_and_none_an_error(caplog):
+    Experiment(network={"kind": "lattice"})
+    assert "[network] has no effect" in caplog.text
+    with pytest.raises(InputError, match="None is not a value"):
+        Experiment(sweep={"evolution": [None, {}]})

@@ -176,3 +176,26 @@ def test_the_stored_inputs_reproduce_the_results(here):
     run("data/e.toml", "out")
     (here / "data/r.csv").unlink(), (here / "outside.csv").unlink()
     assert_same_tables("out", run("out/inputs/experiment.toml", "again").folder)
+
+
+def test_a_piece_that_ends_within_a_round_claims_only_the_rounds_that_are_scored(here, monkeypatch):
+    experiment = Experiment(**KINDS["long rounds"] | {"rounds": 3})
+    # Time runs out once: after the first batch of the second round.
+    late = property(lambda r: 99 * ((r.model.round, r.model.dealer.batches_done) == (1, 1)))
+    monkeypatch.setattr(pieces._Recorder, "seconds", late)
+    with open_store(here / "part", experiment) as store:
+        (only,) = execution.runs_of(experiment, store.manifest["traits"])
+        remaining = pieces.pieces(only, None, 1)
+        store.add(0, 0, next(remaining))
+        with pytest.raises(InputError, match="No round is finished"):
+            rank("part")
+        store.add(0, 0, next(remaining))
+    assert "2 of 3 rounds" in load("part").unfinished
+    assert set(rank("part")["n_hands"]) == {2 * 6 * experiment.hands}
+
+
+def test_replicates_that_were_planned_but_never_begun_can_be_given_up(here):
+    with open_store(here / "out", Experiment(**FIELD, replicates=500)):
+        pass
+    run(Experiment(**FIELD, replicates=2), "out")
+    assert load("out").unfinished is None
