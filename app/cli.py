@@ -1,5 +1,6 @@
 """The `blufflab` command."""
 
+import gc
 import logging
 import os
 import sys
@@ -76,3 +77,14 @@ def main(arguments: list[str] | None = None) -> int:
     finally:
         logger.removeHandler(handler)
     return 0
+
+
+def program() -> int:
+    """Run `main` in a process of its own."""
+    # Importing makes a million objects that last to the end. Searching them for garbage, on the
+    # way and at exit, would be a quarter of a short command's time.
+    gc.set_threshold(100_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()

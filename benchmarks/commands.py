@@ -4,6 +4,7 @@ Run with: python benchmarks/commands.py (on Linux, with at least two idle cores)
 """
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,20 @@ from typing import NamedTuple
 
 BLUFFLAB = str(Path(sys.executable).with_name("blufflab"))
 DEPENDENCIES = "import mesa, numba, numpy, pandas, pyarrow, pydantic, rich, scipy, typer"
+# The default run, stored, with the median of three turns each. Start-up takes one core either way.
+TWO_OVER_ONE = """
+import statistics, tempfile, time
+from blufflab.runs import run
+
+def seconds(workers):
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        run(out=folder, workers=workers)
+        return time.perf_counter() - started
+
+seconds(2)
+print(f"{statistics.median(seconds(1) / seconds(2) for _ in range(3)):.2f}")
+"""
 
 
 class Cost(NamedTuple):
@@ -51,21 +66,19 @@ def main():
     memory = f"{cold.megabytes:.0f} MB, {warm.megabytes:.0f} MB"
     row("Their peak memory", memory, "under 600 MB")
 
-    def fastest(*command):
-        return min(cost(*command).seconds for _ in range(5))
-
-    small = fastest(BLUFFLAB, "match", "confidence=0.1", "ideal", "--hands=1000")
-    imports = fastest(sys.executable, "-c", DEPENDENCIES)
-    row("`--help`", f"{fastest(BLUFFLAB, '--help'):.2f} s", "")
-    row("A small `match`, over importing its dependencies", f"{small / imports:.2f}", "under 2")
+    small = BLUFFLAB, "match", "confidence=0.1", "ideal", "--hands=1000"
+    imports = sys.executable, "-c", DEPENDENCIES
+    ratio = statistics.median(cost(*small).seconds / cost(*imports).seconds for _ in range(5))
+    row("`--help`", f"{cost(BLUFFLAB, '--help').seconds:.2f} s", "")
+    row("A small `match`, over importing its dependencies", f"{ratio:.2f}", "under 2")
 
     long = run(2, rounds=200)
     row("Memory for ten times the hands", f"{long.megabytes / warm.megabytes:.2f}", "under 1.25")
     few, many = (run(1, rounds=2, hands=200, sweep__seed=list(range(n))) for n in (30, 300))
     row("Memory for ten times the cells", f"{many.megabytes / few.megabytes:.2f}", "under 1.25")
 
-    gain = run(1, rounds=200).seconds / long.seconds
-    row("Two cores over one, in one long run", f"{gain:.2f}", "at least 1.7")
+    gain = subprocess.check_output([sys.executable, "-c", TWO_OVER_ONE], text=True).strip()
+    row("Two cores over one, in one run, after start-up", gain, "at least 1.7")
     one, two = (run(workers, "evolution", sweep__seed=[1, 2]).seconds for workers in (1, 2))
     row("Two cores over one, in a sweep", f"{one / two:.2f}", "at least 1.7")
 

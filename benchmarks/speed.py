@@ -14,7 +14,6 @@ import warnings
 import pokerkit
 import pyspiel
 import rlcard
-from rlcard.agents import RandomAgent
 
 from blufflab.analysis import rank
 from blufflab.model import match
@@ -60,9 +59,12 @@ def pokerkit_random(hands=300):
 
 def rlcard_random(hands=1000):
     env = rlcard.make("no-limit-holdem", config={"seed": 1})
-    env.set_agents([RandomAgent(env.num_actions)] * 2)
+    rng = random.Random(1)
     for _ in range(hands):
-        env.run(is_training=True)
+        state, _ = env.reset()
+        while not env.is_over():
+            state, _ = env.step(rng.choice(list(state["legal_actions"])))
+        env.get_payoffs()
     return hands, lambda: env.timestep / hands
 
 
@@ -90,7 +92,7 @@ WORK = {
     "One match, a fresh deal every hand": (one_match, 40),
     "Default field, duplicate = false": (lambda: tournament(duplicate=False, hands=200), None),
     "PokerKit, random actions": (pokerkit_random, None),
-    "RLCard, random agents": (rlcard_random, None),
+    "RLCard, random actions": (rlcard_random, None),
 }
 
 

@@ -129,9 +129,8 @@ class Store:
         """Keep what it takes to run the experiment again, where a referee will look."""
         inputs, moved = self.folder / INPUTS, {}
         for name, data in experiment.files.contents.items():
-            if Path(name).is_absolute() or ".." in Path(name).parts or name.startswith("~"):
-                moved[name] = f"{digest(data)[:8]}-{Path(name).name}"
-            copy = inputs / moved.get(name, name)
+            moved[name] = stored_name(name, digest(data))
+            copy = inputs / moved[name]
             copy.parent.mkdir(parents=True, exist_ok=True)
             write_whole(copy, data)
         keys = _renamed(experiment.resolved(), moved)
@@ -151,6 +150,12 @@ class Store:
                 stray = RUN_FILE.fullmatch(path.name) and f"{part}/{path.name}" not in kept
                 if stray or (path.name.startswith(".") and path.suffix == PARTIAL):
                     path.unlink()
+
+
+def stored_name(name: str, sha256: str) -> str:
+    """Return where in `inputs` a file's copy goes. One from another folder gets a new name."""
+    outside = Path(name).is_absolute() or ".." in Path(name).parts or name.startswith("~")
+    return f"{sha256[:8]}-{Path(name).name}" if outside else name
 
 
 def _renamed(value: Any, names: dict[str, str]) -> Any:

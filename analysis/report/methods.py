@@ -1,14 +1,13 @@
 """A methods paragraph, and the way to reproduce the results, from the manifest."""
 
 import json
-from pathlib import PurePath
 from typing import Any
 
 from ...agents.traits import format_number
 from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS
 from ...runs.manifest import SWEPT
 from ...runs.results import Results
-from ...runs.store import INPUTS
+from ...runs.store import INPUTS, stored_name
 from ...runs.sweeps import flattened
 from ..tables.layout import one_line, words
 
@@ -176,17 +175,19 @@ def _statistics(design: _Design) -> list[str]:
 def obstacles(results: Results) -> list[str]:
     """Return what the commands alone do not reproduce."""
     found = []
-    if '"python:' in json.dumps(results.manifest["experiment"]):
+    experiment = json.dumps(results.manifest["experiment"], ensure_ascii=False)
+    if '"python:' in experiment:
         found.append(
             "A rule was given as a Python function, which the folder does not hold. "
             "Run the script that defined it, or move the rule to a file."
         )
     for name, digest in results.manifest["files"].items():
-        path = PurePath(name)
-        if path.is_absolute() or ".." in path.parts or name.startswith("~"):
+        copy = stored_name(name, digest)
+        # The stored experiment names the copies, but a roster is stored as it was.
+        if copy != name and json.dumps(name, ensure_ascii=False)[1:-1] not in experiment:
             found.append(
-                f"{name} lay outside the experiment's folder. First put the name of its copy, "
-                f"{digest[:8]}-{path.name}, in its place in {INPUTS}/experiment.toml."
+                f"The roster names {name}, which lay outside the experiment's folder. "
+                f"First put the name of its copy, {copy}, in its place in {INPUTS}/."
             )
     return found
 
