@@ -43,7 +43,7 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
         for hand in _read(path):
             if isinstance(hand, Skipped):
                 skipped.append((source, hand))
-            elif (key := (hand.number, hand.players, hand.holes, hand.board, hand.moves)) in met:
+            elif (key := _identity(hand)) in met:
                 skipped.append((source, Skipped(hand.line, REPEATED)))
             else:
                 found.append(hand)
@@ -140,3 +140,9 @@ def _decisions(hands: list[RecordedHand], sources: list[str], played: Replay) ->
             "profit": played.payoffs[owner] * (1 - 2 * seat) / blind + 0.0,
         }
     )
+
+
+def _identity(hand: RecordedHand) -> Hashable:
+    """Matches from one seed share numbers and cards, so the game tells their hands apart too."""
+    stakes = hand.game.blind, hand.game.fixed_raise
+    return hand.number, stakes, hand.players, hand.holes, hand.board, hand.moves

@@ -349,3 +349,10 @@ def test_any_input_gives_sound_decisions_or_a_clear_error(tmp_path, data):
         assert (table["pot"] > table["to_call"]).all() and (table["to_call"] >= 0).all()
         raises = table[table["action"] == "raise"]
         assert raises["amount"].between(raises["min_raise"], raises["max_raise"]).all()
+
+
+def test_the_same_cards_and_play_in_another_game_are_not_a_repeat(tmp_path):
+    files = [tmp_path / f"{game}.phhs" for game in ("holdem", "holdem-limit")]
+    for file in files:
+        save_hands(file, "folder", "caller", game=file.stem, hands=4)
+    assert read_hands(files).attrs["hands"] == 8
