@@ -151,8 +151,9 @@ def _of_model(model: PokerModel) -> Results:
         keys = model.settings.to_dict() | {"rounds": model.round}
         experiment = Experiment(model.settings.files, **keys)
     layouts = schemas.schemas(model.traits)
-    standing = schemas.standing_tables(model)
+    scores = schemas.scores(model)
     later = {
+        "scores": lambda: scores,
         "players": lambda: schemas.founders(model),
         "curves": lambda: schemas.curves(model),
         "rounds": lambda: schemas.collected(model)[0],
@@ -160,7 +161,11 @@ def _of_model(model: PokerModel) -> Results:
     }
 
     def read(table: str, cell: int | None) -> pd.DataFrame:
-        columns = later[table]() if table in later else standing.get(table, {})
+        if table not in ("scores", "players", "curves") and model.round != keys["rounds"]:
+            raise InputError("The model has played on since these results. Load it again.")
+        columns = (
+            later[table]() if table in later else schemas.standing_tables(model).get(table, {})
+        )
         return schemas.to_arrow(columns, layouts[table], 0, 0).to_pandas(use_threads=False)
 
     hands = model.round * model.settings.hands * len(model.dealer.ledger.pairings)
