@@ -109,7 +109,9 @@ def _is_installed(value: Any) -> bool:
     if not (inspect.ismodule(value) or inspect.isclass(value) or inspect.isroutine(value)):
         return False
     module = value.__name__ if inspect.ismodule(value) else value.__module__ or ""
-    file = getattr(sys.modules.get(module), "__file__", None) or ""
+    if module == "__main__" or "<locals>" in getattr(value, "__qualname__", ""):
+        return False  # A script's own, or made by a function from the user's arguments.
+    file = str(getattr(sys.modules.get(module), "__file__", ""))
     return module.split(".")[0] in (*sys.stdlib_module_names, "blufflab") or "-packages" in file
 
 

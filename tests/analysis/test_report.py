@@ -137,7 +137,8 @@ def test_a_report_runs_no_code_of_the_experiment(tmp_path, undrawn):
     assert main(["report", str(results.folder)]) == 0
     assert not trace.exists()
     (copy,) = (results.folder / "inputs").glob("*mine.py")
-    assert copy.name in obstacles(results)[0]
+    assert f"{copy.name}:meek" in (results.folder / "inputs/experiment.toml").read_text()
+    assert not obstacles(results)
 
 
 def test_a_new_report_replaces_the_old_one_and_no_other_file(reported, tmp_path, undrawn, capsys):
