@@ -27,6 +27,11 @@ def _table(name: str) -> property:
     return property(lambda results: results.table(name), doc=f"The whole `{name}` table.")
 
 
+def _check_table(name: str) -> None:
+    if name not in schemas.TABLES:
+        raise unknown("table", name, schemas.TABLES)
+
+
 class Results:
     """The tables of an experiment, as `run` and `load` return them.
 
@@ -59,15 +64,13 @@ class Results:
 
     def table(self, name: str, cell: int | None = None) -> pd.DataFrame:
         """Return a table, or only one cell's rows of it."""
-        if name not in schemas.TABLES:
-            raise unknown("table", name, schemas.TABLES)
+        _check_table(name)
         return self._reader(name, cell)
 
     def with_tables(self, **tables: pd.DataFrame) -> "Results":
         """Return results in which some tables are replaced, to analyse a subset or your own."""
         for name in tables:
-            if name not in schemas.TABLES:
-                raise unknown("table", name, schemas.TABLES)
+            _check_table(name)
 
         def read(name: str, cell: int | None) -> pd.DataFrame:
             if name not in tables:
