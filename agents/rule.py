@@ -13,8 +13,8 @@ import numba
 import numpy as np
 from numba.extending import is_jitted
 
-from .compiling import Record, address_of
 from .errors import InputError, log
+from .jit import Record, address_of
 from .traits import TRAITS, Trait
 from .view import ACTIONS, VIEW
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .compiling import Record, inlined
+from .jit import Record, inlined
 
 # An action is one integer, so that fold < check or call < raises in ascending order.
 # A positive action raises by that many chips on top of the call.

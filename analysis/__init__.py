@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from .comparison import compare
-from .pairwise import payoffs
+from .metagame.pairwise import payoffs
 from .ranking import rank
 from .tables import export
 from .trait_effects import effects

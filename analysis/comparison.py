@@ -13,12 +13,12 @@ from ..agents.errors import InputError, shown, unknown
 from ..agents.traits import parse_number
 from ..model.inputs.players import parse_player
 from ..model.measures import CONFIDENCE_LEVEL, MIN_UNITS
-from ..runs.manifest import SWEPT
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
-from .linear import Estimates
-from .outcomes import field_mean, final_state
-from .panel import Panel, describe_field, finish, panels, split_measure
+from ..runs.storage.manifest import SWEPT
+from .inference.estimates import Estimates
+from .inference.outcomes import field_mean, final_state
+from .inference.panel import Panel, describe_field, finish, panels, split_measure
 
 POWER = 0.8
 WHOLE_FIELD = "(whole field)"

@@ -7,15 +7,15 @@ import pandas as pd
 
 from ..agents.errors import InputError
 from ..agents.traits import TRAITS
-from ..model.engine.chance import Stream, generator
-from ..model.engine.ledger import PAIRWISE_BLOCKS
-from ..model.exact.values import TIE
+from ..model.engine.rng import Stream, generator
 from ..model.measures import MEASURES, Array, estimate, influence, units_of, with_interval
+from ..model.play.ledger import PAIRWISE_BLOCKS
+from ..model.solvers.values import TIE
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
-from .nash_average import nash_averages
-from .panel import Panel, describe_field, finish, panels, split_measure
-from .rank_intervals import intervals_from_draws, rank_intervals, ranks
+from .inference.panel import Panel, describe_field, finish, panels, split_measure
+from .inference.rank_intervals import intervals_from_draws, rank_intervals, ranks
+from .metagame.nash_average import nash_averages
 
 _OTHER_MEASURES = ("nash_average", "exploitability")
 
@@ -85,10 +85,10 @@ def _ranking(results: Results, panel: Panel, measure: str, group: str) -> pd.Dat
         columns |= with_interval(measure, values, error, units) | {"nash_weight": weights}
         columns["nash_average_high"] = np.minimum(columns["nash_average_high"], 0)
     else:
-        values, pulls = influence(sums, measure)
+        values, influences = influence(sums, measure)
         place = ranks(values, TIE if panel.facts["exact"] else 0)
         if not panel.exact:
-            low, high = rank_intervals(values, pulls, units_of(sums), rng)
+            low, high = rank_intervals(values, influences, units_of(sums), rng)
     if low is None or high is None:
         low = high = place if panel.exact else np.nan * place
 

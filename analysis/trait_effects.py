@@ -11,15 +11,15 @@ import pandas as pd
 
 from ..agents.errors import InputError
 from ..model.measures import MIN_UNITS, Array
-from ..runs.manifest import SWEPT
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
+from ..runs.storage.manifest import SWEPT
 from ..runs.sweeps import flattened
-from .linear import Estimates
-from .outcomes import field_mean, final_state
-from .panel import Panel, cell_labels, describe_field, finish, panels
-from .sensitivity import sobol_indices
-from .surface import Surface, fit_surface
+from .inference.estimates import Estimates
+from .inference.outcomes import field_mean, final_state
+from .inference.panel import Panel, cell_labels, describe_field, finish, panels
+from .inference.sensitivity import sobol_indices
+from .inference.surface import Surface, fit_surface
 
 OUTCOMES = ("profit", "hands_won")
 _NOT_FACTORS = ("cell", "seed", "replicates", "collect_every")

@@ -68,7 +68,7 @@ def main(arguments: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
         from ..agents.errors import InputError
-        from ..runs.execution import RunError
+        from ..runs.running.execution import RunError
 
         if not isinstance(error, InputError | RunError | OSError | MemoryError):
             raise

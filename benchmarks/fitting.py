@@ -12,8 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 from blufflab.analysis.fitting.estimates import fit
-from blufflab.model.cards.deck import format_cards
-from blufflab.model.match import Match
+from blufflab.model.cards.notation import format_cards
+from blufflab.model.queries.match import Match
 from blufflab.runs.histories.saving import save_hands
 
 TARGET_HANDS, TARGET_SECONDS = 20_000, 30

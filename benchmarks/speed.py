@@ -17,7 +17,7 @@ import rlcard
 
 from blufflab.analysis import rank
 from blufflab.model import match
-from blufflab.model.match import Match
+from blufflab.model.queries.match import Match
 from blufflab.runs import Experiment, run
 
 PASSES = 5

@@ -1,8 +1,8 @@
 """Cards, games, the match engine, exact solutions, and the Mesa model."""
 
-from .exact.solve import pure_payoffs, solve
-from .explain import explain
-from .match import match
 from .model import PokerModel
+from .queries.explain import explain
+from .queries.match import match
+from .queries.solve import pure_payoffs, solve
 
 __all__ = ["PokerModel", "explain", "match", "pure_payoffs", "solve"]

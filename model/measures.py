@@ -33,17 +33,17 @@ MEASURES = ["profit", "profit_sd", "hands_won", "showdowns", "tendency"]
 
 
 def influence(sums: Sums, measure: str) -> tuple[Array, Array]:
-    """Return each row's estimate, and `[row, unit]`: how much each unit pulls it.
+    """Return each row's estimate, and `[row, unit]`: the influence value of each unit on it.
 
-    The pulls of a row sum to 0. To first order an estimate's error is a sum of independent
-    pulls, which gives its standard error, and that of any difference on the same units.
+    A row's influence values sum to 0. To first order an estimate's error is a sum of independent
+    ones, which gives its standard error, and that of any difference on the same units.
     """
     if measure == "profit_sd":
-        mean, mean_pulls = influence(sums, "profit")
-        square, square_pulls = _ratio(sums["squares"], sums["hands"])
+        mean, mean_influences = influence(sums, "profit")
+        square, square_influences = _ratio(sums["squares"], sums["hands"])
         sd = np.sqrt(np.maximum(square - mean**2, 0))
-        pulls = square_pulls - 2 * mean[:, None] * mean_pulls
-        return sd, pulls / (2 * np.where(sd > 0, sd, np.inf))[:, None]
+        influences = square_influences - 2 * mean[:, None] * mean_influences
+        return sd, influences / (2 * np.where(sd > 0, sd, np.inf))[:, None]
     return _ratio(sums[RATIOS[measure].numerator], sums[RATIOS[measure].denominator])
 
 
@@ -54,10 +54,10 @@ def _ratio(numerators: Array, denominators: Array) -> tuple[Array, Array]:
     return estimate, (numerators - estimate[:, None] * denominators) / total[:, None]
 
 
-def standard_error(pulls: Array, units: Any) -> Array:
-    """Return the standard error from each row's pulls, or NaN with too few units."""
+def standard_error(influences: Array, units: Any) -> Array:
+    """Return the standard error from each row's influence values, or NaN with few units."""
     enough = np.where(np.asarray(units) >= MIN_UNITS, units, np.nan)
-    return np.asarray(np.sqrt((pulls**2).sum(axis=-1) * enough / (enough - 1)))
+    return np.asarray(np.sqrt((influences**2).sum(axis=-1) * enough / (enough - 1)))
 
 
 def with_interval(name: str, estimate: Any, error: Any, units: Any) -> dict[str, Array]:
@@ -74,9 +74,9 @@ def units_of(sums: Sums) -> NDArray[np.int64]:
 
 def estimate(sums: Sums, measure: str, exact: bool, name: str | None = None) -> dict[str, Array]:
     """Return a measure's four columns, under `name` if that is given."""
-    value, pulls = influence(sums, measure)
+    value, influences = influence(sums, measure)
     name, units = name or measure, units_of(sums)
-    error = 0 * np.abs(value) if exact else standard_error(pulls, units)
+    error = 0 * np.abs(value) if exact else standard_error(influences, units)
     columns = with_interval(name, value, error, units)
     low, high = RATIOS[measure][2:] if measure in RATIOS else (0, np.inf)
     for end in (f"{name}_low", f"{name}_high"):

@@ -1,4 +1,4 @@
-"""The Mesa model. A tournament, an evolving society and the browser page are all this model."""
+"""The Mesa model. A tournament, an evolving population and the browser page are all this model."""
 
 import math
 import secrets
@@ -12,14 +12,14 @@ from ..agents.agent import PokerAgent
 from ..agents.errors import InputError
 from ..agents.player import Player
 from .collection import census, new_collector
-from .dealer import Dealer
-from .engine.chance import Stream, generator
-from .engine.threads import worker_count
+from .engine.rng import Stream, generator
 from .evolution import UPDATES
+from .evolution.generation import Generation, neighbours_of
 from .evolution.mutation import offspring
-from .evolution.society import Society, neighbours_of
-from .keys import with_keys
-from .settings import MAX_SEED, Settings, nested
+from .play.dealer import Dealer
+from .play.threads import worker_count
+from .settings.keys import with_keys
+from .settings.run import MAX_SEED, Settings, nested
 
 
 class Birth(NamedTuple):
@@ -56,9 +56,9 @@ class PokerModel(mesa.Model):  # type: ignore[misc]
         self.round = 0
         self.births = 0
         self.turnover = 0.0  # the share of agents that got a new player after the last round
-        self.traits = settings.cast.traits
+        self.traits = settings.initial_population.traits
 
-        self.founders = settings.cast.players(replicate)
+        self.founders = settings.initial_population.players(replicate)
         #: The agents, each at its place in the pairings and on the network.
         self.field = [
             PokerAgent(self, player, id, settings.bankroll)
@@ -66,7 +66,9 @@ class PokerModel(mesa.Model):  # type: ignore[misc]
         ]
         # Mesa 3.3 numbers agents in a table of its own, which would keep every model alive.
         getattr(mesa.Agent, "_ids", {}).pop(self, None)
-        self.links = settings.cast.links(replicate) if settings.pairing == "network" else None
+        self.links = (
+            settings.initial_population.links(replicate) if settings.pairing == "network" else None
+        )
         self._neighbours = (
             None if self.links is None else neighbours_of(self.links, len(self.field))
         )
@@ -122,8 +124,8 @@ class PokerModel(mesa.Model):  # type: ignore[misc]
         rng = generator(self.settings.seed, Stream.EVOLUTION, self.replicate, self.round)
         profit = np.nan_to_num([agent.profit for agent in field])
         bankroll = np.array([agent.bankroll for agent in field])
-        society = Society(profit, bankroll, self._neighbours, evolution.selection)
-        replaced, chosen, fresh_bankroll = UPDATES[evolution.update](society, rng)
+        generation = Generation(profit, bankroll, self._neighbours, evolution.selection)
+        replaced, chosen, fresh_bankroll = UPDATES[evolution.update](generation, rng)
 
         parents = [field[index] for index in chosen.tolist()]
         children = offspring([parent.player for parent in parents], evolution.mutation, rng)

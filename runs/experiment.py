@@ -18,8 +18,8 @@ from ..agents.rule import Rule
 from ..agents.rules import RULES
 from ..agents.rules.custom import fingerprint, rule_from_function
 from ..model.inputs.files import Files, decode, read_bytes
-from ..model.keys import Section, Whole, with_keys
-from ..model.settings import Settings
+from ..model.settings.keys import Section, Whole, with_keys
+from ..model.settings.run import Settings
 from .sweeps import Sampling, cell_values, flattened
 
 #: Raised whenever the same experiment and seed would give other numbers.

@@ -15,9 +15,9 @@ from ..model.collection import census
 from ..model.model import PokerModel
 from . import schemas
 from .experiment import Experiment
-from .manifest import MANIFEST, SWEPT, cells_table, new_manifest, read_manifest
-from .receipts import Receipt, read_receipts, read_verified
-from .store import CELLS
+from .storage.manifest import MANIFEST, SWEPT, cells_table, new_manifest, read_manifest
+from .storage.receipts import Receipt, read_receipts, read_verified
+from .storage.store import CELLS
 
 #: Returns a table's rows for one cell, or for all.
 Reader = Callable[[str, int | None], pd.DataFrame]

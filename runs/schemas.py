@@ -10,13 +10,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..agents.player import Player
-from ..model.curves import ACTION_COLUMNS, action_curves
 from ..model.engine.lineup import Lineup
 from ..model.engine.totals import OWN_SUMS, SUMS
-from ..model.exact.tree import tree_of
-from ..model.exact.values import exploitability, policies_of
 from ..model.games.game import Game
 from ..model.model import Birth, PokerModel
+from ..model.queries.curves import ACTION_COLUMNS, action_curves
+from ..model.solvers.tree import tree_of
+from ..model.solvers.values import exploitability, policies_of
 
 FIELD = "field"
 MAX_CURVES = 500  # players a run
@@ -130,7 +130,7 @@ def matches(pairs: NDArray[np.int64], totals: NDArray[Any]) -> Columns:
 
 
 def blocks(model: PokerModel) -> Columns:
-    totals, seats = model.dealer.ledger.blocks.T, model.dealer.seats(0)
+    totals, seats = model.dealer.ledger.blocks.T, model.dealer.pairs(0)
     played = pairings, units = np.nonzero(totals["hands"])
     sums = {name: totals[name][played] for name in ("hands", "winnings")}
     return {"id": seats[pairings, 0], "opponent": seats[pairings, 1], "unit": units} | sums
@@ -155,6 +155,6 @@ def standing_tables(model: PokerModel) -> dict[str, Columns]:
     """Return the tables that sum up all rounds so far, and so replace their earlier versions."""
     tables = {"scores": scores(model)}
     if model.repeats_pairings:
-        tables["matches"] = matches(model.dealer.seats(0), model.dealer.ledger.pairings)
+        tables["matches"] = matches(model.dealer.pairs(0), model.dealer.ledger.pairings)
         tables["blocks"] = blocks(model)
     return tables

@@ -1,6 +1,6 @@
 """Players that ignore their cards."""
 
-from ..compiling import Record, kernel
+from ..jit import Record, kernel
 from ..rule import Rule
 from ..view import CALL, FOLD, offer
 

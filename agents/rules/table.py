@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from ..compiling import Record, kernel
+from ..jit import Record, kernel
 from ..rule import Rule
 from ..traits import Trait
 from ..view import CALL, FOLD, offer

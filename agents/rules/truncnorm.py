@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from ..compiling import Record, inlined, kernel
-from ..normal import log_ndtr, ndtri, ndtri_exp
+from ..jit import Record, inlined, kernel
+from ..jit.normal import log_ndtr, ndtri, ndtri_exp
 from ..rule import Rule, Traits
 from ..view import CALL, FOLD, offer
 

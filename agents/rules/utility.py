@@ -5,7 +5,7 @@ A second theory of the same traits, to test whether a finding belongs to them or
 
 import math
 
-from ..compiling import Record, inlined, kernel
+from ..jit import Record, inlined, kernel
 from ..rule import Rule
 from ..traits import Trait
 from ..view import CALL, FOLD, offer

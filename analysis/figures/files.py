@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...agents.errors import InputError, log, unknown
-from ...runs.writing import check_writable
+from ...runs.storage.writing import check_writable
 from ..tables import write_file
 from .style import styled
 

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ...agents.errors import InputError, unknown
-from ...model.curves import ACTION_COLUMNS, SITUATIONS
+from ...model.queries.curves import ACTION_COLUMNS, SITUATIONS
 from .parts import canvas, check, colours_by, ends, legend_above, measure_label, zero_line
 from .style import COLOURS
 

@@ -11,13 +11,13 @@ from ...agents.rule import Rule
 from ...agents.traits import Trait
 from ...model.inputs.files import Files
 from ...model.inputs.players import DEFAULT_RULE, RuleLike, read_rule
-from ...model.match import Progress
+from ...model.queries.match import Progress
 from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
 from .caveats import MIN_DEALS, MIN_DECISIONS, caveats_of, notes_on, roster_names
 from .held_out import held_out_losses
 from .likelihood import SLIPS, Likelihood, Sample
 from .profile import Z, estimate_with_intervals
-from .search import starting_points, summit
+from .search import maximise, starting_points
 
 _NEEDED = ("name", "hand", "deal", "cards", "seat", "street", "strength", "potential", "pressure")
 _LOSSES = ("log_loss", "baseline_log_loss", "log_loss_gain")
@@ -83,7 +83,7 @@ def _row(rule: Rule, own: pd.DataFrame) -> dict[str, Any]:
     enough = len(known) >= MIN_DECISIONS and len(units) >= MIN_DEALS
     if enough:
         sample = Sample(Likelihood(rule, name, known))
-        summit(sample, starting_points(rule, name, known))
+        maximise(sample, starting_points(rule, name, known))
         point, ends = estimate_with_intervals(sample, deals)
         values = dict(zip(parameters, point.tolist(), strict=True))
         for (trait, value), (low, high) in zip(values.items(), ends.tolist(), strict=True):

@@ -38,7 +38,9 @@ def held_out_losses(
     columns: dict[str, float] = {}
     series = {"log_loss": losses[0], "baseline_log_loss": losses[1]}
     for name, loss in (series | {"log_loss_gain": losses[1] - losses[0]}).items():
-        pulls = np.bincount(deals, loss - loss.mean()) / len(loss)
-        interval = with_interval(name, loss.mean(), standard_error(pulls, len(pulls)), len(pulls))
+        influences = np.bincount(deals, loss - loss.mean()) / len(loss)
+        interval = with_interval(
+            name, loss.mean(), standard_error(influences, len(influences)), len(influences)
+        )
         columns |= {column: float(value) for column, value in interval.items()}
     return columns

@@ -18,7 +18,7 @@ from ...agents.view import VIEW
 from ...model.engine.lineup import Lineup
 from ...model.games.holdem import NO_LIMIT
 from ...model.measures import Array
-from ...model.settings import MAX_STACK
+from ...model.settings.run import MAX_STACK
 from ...runs.histories.reading import ACTIONS, AMOUNTS
 
 #: Never quite 0, so that no action is impossible.
@@ -105,13 +105,15 @@ def _views(rule: Rule, decisions: pd.DataFrame) -> NDArray[np.void]:
     Rules round to whole chips. Counting in cents would give traits another meaning at each stake.
     """
     views = np.zeros(len(decisions), VIEW)
-    views["unit"], views["information"] = NO_LIMIT.unit, -1
+    views["unit"], views["information"] = NO_LIMIT.big_blind, -1
     for name in ("strength", "potential", "pressure", "street", "seat"):
         views[name] = decisions[name]
     for name in AMOUNTS:
-        chips = NO_LIMIT.unit * decisions[name].to_numpy()
+        chips = NO_LIMIT.big_blind * decisions[name].to_numpy()
         views[name] = np.where(chips > 0, np.maximum(np.rint(chips), 1), 0)
-    views["max_raise"] = np.clip(NO_LIMIT.unit * MAX_STACK, views["min_raise"], views["max_raise"])
+    views["max_raise"] = np.clip(
+        NO_LIMIT.big_blind * MAX_STACK, views["min_raise"], views["max_raise"]
+    )
     if rule is truncnorm.RULE:  # Whether it raises hangs only on the minimum, so skip other sizes.
         views["max_raise"] = views["min_raise"]
     return views

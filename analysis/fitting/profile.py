@@ -41,9 +41,9 @@ def design_effects(sample: Sample, point: Array, deals: NDArray[np.int64]) -> Ar
     slopes = space.slopes(point, np.ones(len(point), bool))
     scores = slopes[:, space.cells] / space.chances(point)[space.cells]
     scores -= scores.mean(axis=1, keepdims=True)  # At a bound or a kink their sum is not 0.
-    pulls = np.linalg.solve(damped(scores @ scores.T, space.span), scores)
-    by_deal = np.array([np.bincount(deals, row) for row in pulls])
-    apart = (pulls**2).sum(axis=1)
+    influences = np.linalg.solve(damped(scores @ scores.T, space.span), scores)
+    by_deal = np.array([np.bincount(deals, row) for row in influences])
+    apart = (influences**2).sum(axis=1)
     return np.asarray(np.maximum((by_deal**2).sum(axis=1) / np.where(apart > 0, apart, 1), 1))
 
 

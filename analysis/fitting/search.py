@@ -27,7 +27,7 @@ def starting_points(rule: Rule, name: str, decisions: pd.DataFrame) -> list[Arra
     points[:, -1] = 0.2
     starts = [points[0], *sorted(points[1:], key=rough, reverse=True)[: CLIMBED - 1]]
     tops = [climb(rough, start, tolerance=BETTER) for start in starts]
-    tops.append(summit(rough, []))
+    tops.append(maximise(rough, []))
     distinct: list[Array] = []
     for value, point in sorted(tops, key=lambda top: -top[0]):
         is_new = all(np.abs((point - other) / space.span).max() > 0.02 for other in distinct)
@@ -36,7 +36,7 @@ def starting_points(rule: Rule, name: str, decisions: pd.DataFrame) -> list[Arra
     return distinct[:3]
 
 
-def summit(sample: Sample, starts: list[Array]) -> tuple[float, Array]:
+def maximise(sample: Sample, starts: list[Array]) -> tuple[float, Array]:
     """Return the best point from these starts, once no change in one parameter improves on it."""
     space = sample.likelihood
     for start in starts:

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...model.cast import DEFAULT_GRID
 from ...model.measures import Array
+from ...model.settings.population import DEFAULT_GRID
 from ...runs.experiment import Experiment
 from ...runs.results import Results
 from ...runs.schemas import FIELD
-from ..linear import Estimates
-from ..panel import Panel, panels
+from ..inference.estimates import Estimates
+from ..inference.panel import Panel, panels
 from .verdicts import ABOVE, NOT_SUPPORTED, Findings, Row, judged, least
 
 SLIGHT = 0.1

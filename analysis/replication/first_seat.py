@@ -11,20 +11,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...agents.compiling import new_record
-from ...model.engine.chance import hand_keys
+from ...agents.jit import new_record
 from ...model.engine.deals import tables_for
 from ...model.engine.lineup import Lineup
 from ...model.engine.matches import ROUND, STRETCH
+from ...model.engine.rng import hand_keys
 from ...model.engine.shared import play_shared, waiting_lines
 from ...model.engine.totals import TOTALS
-from ...model.exact.tree import tree_of
-from ...model.exact.values import policies_of
 from ...model.games import game_named
 from ...model.inputs.files import Files
 from ...model.inputs.players import PlayerReader
 from ...model.measures import Array, influence
-from ..linear import Estimates
+from ...model.solvers.tree import tree_of
+from ...model.solvers.values import policies_of
+from ..inference.estimates import Estimates
 
 BLOCKS = 100
 
@@ -71,8 +71,8 @@ class FirstSeat:
             deals = np.array([(block, BLOCKS, len(range(block, self.hands, BLOCKS)), 0)], STRETCH)
             lineup.call(play_shared, *fixed, deals, totals[block : block + 1], *waiting_lines())
         sums = {name: totals[name].T for name in ("hands", "winnings")}
-        values, pulls = influence(sums, "profit")
-        return Estimates(values, pd.DataFrame(pulls), "block")
+        values, influences = influence(sums, "profit")
+        return Estimates(values, pd.DataFrame(influences), "block")
 
     def _lineup(self, plans: Sequence[Plan], folds: Sequence[float]) -> Lineup:
         """Return A's players and then B's. A table covers both seats, but each uses only one."""
@@ -98,7 +98,7 @@ def crossing(payoffs: Estimates, differences: Array) -> Estimates:
     gaps = payoffs.combined(differences)
     start, end = gaps.values
     slopes = gaps.combined(np.array([[-end, start]]) / (start - end) ** 2)
-    return Estimates(np.array([start / (start - end)]), slopes.pulls, gaps.unit)
+    return Estimates(np.array([start / (start - end)]), slopes.influences, gaps.unit)
 
 
 def as_frame(payoffs: Estimates, **axes: Sequence[object]) -> pd.DataFrame:

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from ...agents.errors import InputError
-from ...runs.store import CLUTTER
-from ...runs.writing import PARTIAL, check_writable, write_whole
+from ...runs.storage.store import CLUTTER
+from ...runs.storage.writing import PARTIAL, check_writable, write_whole
 from ..figures import files
 from ..figures.style import styled
 from ..tables import FORMATS, export

@@ -10,13 +10,13 @@ from pathlib import Path
 import pandas as pd
 
 from ...agents.errors import InputError, unknown
-from ...model.engine.threads import worker_count
-from ...model.match import Progress
 from ...model.measures import MIN_DEALS
-from ...model.settings import Settings
-from ...runs.execution import Watcher, execute
+from ...model.play.threads import worker_count
+from ...model.queries.match import Progress
+from ...model.settings.run import Settings
 from ...runs.experiment import ENGINE_VERSION
-from ...runs.plan import hands_in
+from ...runs.running.execution import Watcher, execute
+from ...runs.running.plan import hands_in
 from . import chakraborty, vajda, winton
 from .folder import claim_folder, write_figures, write_tables
 from .table import SOURCES, claims_table

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ...model.exact.solve import solve
+from ...model.queries.solve import solve
 from .first_seat import BLUFFING, CALLER, FOLDER, HONEST, FirstSeat, Plan, crossing
 from .verdicts import EQUALITY_NOTE, EQUALS, Findings, judged, known, least
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ...model.exact.values import TIE
 from ...model.measures import CONFIDENCE_LEVEL, Array
-from ..linear import Estimates
+from ...model.solvers.values import TIE
+from ..inference.estimates import Estimates
 
 SUPPORTED, NOT_SUPPORTED, UNDECIDED = "supported", "not supported", "undecided"
 EQUALS, ABOVE = "equals", "above"
@@ -105,9 +105,9 @@ def _joint(estimates: Estimates) -> tuple[Array, Array]:
     """
     errors = estimates.columns("value")["value_se"]
     level = 1 - (1 - CONFIDENCE_LEVEL) / (2 * len(errors))
-    return errors, errors * stdtrit(max(estimates.pulls.shape[1] - 1, 1), level)
+    return errors, errors * stdtrit(max(estimates.influences.shape[1] - 1, 1), level)
 
 
 def _measured(numbers: tuple[Any, Any, Any, Any], estimates: Estimates) -> Measured:
     value, se, low, high = (float(number) + 0.0 for number in numbers)
-    return Measured(value, se, low, high, estimates.unit, estimates.pulls.shape[1])
+    return Measured(value, se, low, high, estimates.unit, estimates.influences.shape[1])

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.measures import Array
-from ..linear import Estimates
+from ..inference.estimates import Estimates
 from .first_seat import (
     BLUFFING,
     CALLER,

@@ -6,10 +6,10 @@ import pandas as pd
 
 from ...agents.errors import InputError, shown
 from ...runs.experiment import as_text
-from ...runs.manifest import SWEPT
 from ...runs.results import Results
-from ..outcomes import field_mean, final_state
-from ..panel import cell_labels, finish, panels
+from ...runs.storage.manifest import SWEPT
+from ..inference.outcomes import field_mean, final_state
+from ..inference.panel import cell_labels, finish, panels
 
 
 def one_cell(results: Results, cell: int | None) -> tuple[Results, str]:

@@ -10,14 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...agents.errors import InputError
-from ...model.curves import SITUATIONS
 from ...model.games import game_named
+from ...model.queries.curves import SITUATIONS
 from ...runs.results import Results
 from .. import figures
 from ..figures.intervals import FAMILIES, across_cells
 from ..figures.parts import UNFINISHED, short_names
 from ..figures.style import COLUMN_WIDTH, new_figure, styled
-from ..pairwise import payoffs
+from ..metagame.pairwise import payoffs
 from ..ranking import rank
 from ..tables.layout import words
 from ..trait_effects import effects

@@ -5,9 +5,9 @@ from typing import Any
 
 from ...agents.traits import format_number
 from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS
-from ...runs.manifest import SWEPT
 from ...runs.results import Results
-from ...runs.store import INPUTS, stored_name
+from ...runs.storage.manifest import SWEPT
+from ...runs.storage.store import INPUTS, stored_name
 from ...runs.sweeps import flattened
 from ..tables.layout import one_line, words
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...agents.errors import InputError
 from ...runs.results import ResultsLike, load
-from ...runs.writing import check_writable
+from ...runs.storage.writing import check_writable
 from ..figures import files as figure_files
 from ..tables import FORMATS, write_file
 from ..tables.tex_text import escaped

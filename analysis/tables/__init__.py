@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ...agents.errors import InputError, require, unknown
-from ...runs.writing import check_writable, write_whole
+from ...runs.storage.writing import check_writable, write_whole
 from .data import to_csv, to_json
 from .latex import to_latex
 from .layout import flat

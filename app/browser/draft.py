@@ -11,12 +11,12 @@ from ...agents.rule import Rule
 from ...agents.rules import RULES
 from ...agents.traits import Trait, format_number
 from ...analysis.tables.layout import header
-from ...model.cast import DEFAULT_GRID, MAX_PLAYERS
-from ...model.distributions import Distribution
 from ...model.evolution import UPDATES
 from ...model.games import GAMES
-from ...model.networks import NETWORKS
-from ...model.settings import PAIRINGS, Evolution
+from ...model.pairing.networks import NETWORKS
+from ...model.settings.distributions import Distribution
+from ...model.settings.population import DEFAULT_GRID, MAX_PLAYERS
+from ...model.settings.run import PAIRINGS, Evolution
 from ...runs import Experiment
 
 NO_EVOLUTION = "none"
@@ -81,10 +81,12 @@ class Draft:
         ]
 
     def _population(self) -> Iterator[Control]:
-        cast = self.base.cast
-        label = f"Players added to {len(cast.listed):,}" if cast.listed else "Players"
-        most = min(max(SLIDER_PLAYERS, 2 * cast.drawn), MAX_PLAYERS)
-        yield self._slider("population.size", label, cast.drawn, 0 if cast.listed else 2, most, 1)
+        population = self.base.initial_population
+        label = f"Players added to {len(population.listed):,}" if population.listed else "Players"
+        most = min(max(SLIDER_PLAYERS, 2 * population.drawn), MAX_PLAYERS)
+        yield self._slider(
+            "population.size", label, population.drawn, 0 if population.listed else 2, most, 1
+        )
         for name, trait in self._rule.traits.items() if self._draws else ():
             width = trait.high - trait.low
             step = min(width / 100, 0.01)
@@ -94,7 +96,7 @@ class Draft:
                 yield self._slider(f"population.{name}.{key}", label, value, low, high, step)
 
     def _society(self) -> Iterator[Control]:
-        base, network = self.base, self.base.cast.network
+        base, network = self.base, self.base.initial_population.network
         yield (pairing := self._choice("pairing", "Pairing", base.pairing, PAIRINGS))
         if pairing["value"] == "network" and network.file is None:
             yield (kind := self._choice("network.kind", "Network", network.kind, NETWORKS))
@@ -135,19 +137,23 @@ class Draft:
 
     @property
     def _draws(self) -> bool:
-        cast = self.base.cast
-        return not cast.listed or self.edits.get("population.size", str(cast.drawn)) != "0"
+        population = self.base.initial_population
+        return (
+            not population.listed or self.edits.get("population.size", str(population.drawn)) != "0"
+        )
 
     @property
     def _rule(self) -> Rule:
         """The rule of the drawn players."""
         own = "rule" in (self.base.population or {})
         chosen = None if own else RULES.get(self.edits.get("rule", ""))
-        return chosen or self.base.cast.drawn_rule
+        return chosen or self.base.initial_population.drawn_rule
 
     def _shape(self, name: str, trait: Trait) -> dict[str, float]:
         """Return the base's mean and spread of a trait, or its ends if it is uniform."""
-        drawn = self.base.cast.distributions.get(name) or Distribution(name, trait, trait.default)
+        drawn = self.base.initial_population.distributions.get(name) or Distribution(
+            name, trait, trait.default
+        )
         if drawn.sd:
             return {"mean": drawn.mean, "sd": drawn.sd}
         if drawn.varies:

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from ...agents.view import VIEW
-from ...model.cards.deck import format_cards
+from ...model.cards.notation import format_cards
 from ...model.engine.lineup import Lineup
-from ...model.engine.transcript import Decision, Hand
 from ...model.games.betting import action_name
 from ...model.games.game import Game
+from ...model.play.transcript import Decision, Hand
 from .leaderboard import MAX_ROWS
 from .live import Live
 
@@ -29,7 +29,7 @@ def hand_of(live: Live, place: int | None, opponent: int | None, number: int) ->
     if place is None:
         return {"missing": "This founder has no descendant left."}
     dealer, round = model.dealer, model.round - 1
-    seats = dealer.seats(round)
+    seats = dealer.pairs(round)
     rows = np.flatnonzero((seats == place).any(axis=1))[-MAX_ROWS:]
     pairings = dict(zip((seats[rows].sum(axis=1) - place).tolist(), rows.tolist(), strict=True))
     if not pairings:
@@ -38,7 +38,7 @@ def hand_of(live: Live, place: int | None, opponent: int | None, number: int) ->
     number = min(max(number, 1), model.settings.hands)
     hand = next(dealer.transcribe(round, pairings[opponent], [number - 1]))
     game, names = dealer.lineup.game, [name_at(live, player) for player in hand.players]
-    won = (hand.payoff if hand.players[0] == place else -hand.payoff) / game.unit
+    won = (hand.payoff if hand.players[0] == place else -hand.payoff) / game.big_blind
     unit = game.profit_unit[: -1 if abs(won) == 1 else None]
     result = f"{'wins' if won > 0 else 'loses'} {abs(won):,g} {unit}" if won else "splits the pot"
     roles = ("first", "second") if game.is_small else ("button", "big blind")

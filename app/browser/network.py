@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model import PokerModel
-from ...model.networks import lattice_shape
+from ...model.pairing.networks import lattice_shape
 
 # The most players that each layout places in about a second. Beyond both, they stand in a ring.
 MAX_KAMADA_KAWAI = 100
@@ -13,7 +13,7 @@ MAX_SPRING = 499
 
 
 def is_grid(model: PokerModel) -> bool:
-    network = model.settings.cast.network
+    network = model.settings.initial_population.network
     return network.file is None and network.kind == "lattice" and network.degree > 2
 
 

@@ -20,8 +20,8 @@ from ...agents.player import Player
 from ...agents.traits import TRAITS
 from ...analysis.figures.style import COLOURS, COLUMN_WIDTH, DIVERGING, styled
 from ...analysis.tables.layout import header
-from ...model.curves import ACTION_COLUMNS, SITUATIONS, action_curves
 from ...model.games.game import Game
+from ...model.queries.curves import ACTION_COLUMNS, SITUATIONS, action_curves
 from .live import Live
 from .network import is_grid
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ...runs import Experiment, Results
-    from ...runs.plan import Plan
+    from ...runs.running.plan import Plan
 
 MAX_ROWS = 60  # that `run` prints for reading
 BUNDLED_HELP = "tournament, landscape, field-bias or evolution"
@@ -44,8 +44,9 @@ def run(
 
     The same command resumes an unfinished run.
     """
-    from ...model.engine.threads import worker_count
-    from ...runs import Experiment, execution
+    from ...model.play.threads import worker_count
+    from ...runs import Experiment
+    from ...runs.running import execution
 
     output, cores = Output(format, to), worker_count(workers)
     keys = dict(map(parse_change, changes or ())) | ({} if seed is None else {"seed": seed})
@@ -87,7 +88,7 @@ def new(
     """Write a commented experiment to start from."""
     from ...agents.errors import InputError, unknown
     from ...runs.experiment import BUNDLED
-    from ...runs.writing import check_writable, write_whole
+    from ...runs.storage.writing import check_writable, write_whole
 
     if like not in BUNDLED:
         raise unknown("bundled experiment", like, BUNDLED)
@@ -121,7 +122,10 @@ def parse_change(text: str) -> tuple[str, Any]:
 def describe(experiment: "Experiment", work: "Plan", cores: int) -> str:
     """Return the size of an experiment and of what is left of it."""
     cells = experiment.cells
-    runs, players = sum(cell.replicates for cell in cells), max(c.settings.cast.size for c in cells)
+    runs, players = (
+        sum(cell.replicates for cell in cells),
+        max(c.settings.initial_population.size for c in cells),
+    )
     size = f"{players:,} players"
     if runs > 1:
         size = f"{_counted(len(cells), 'cell')}, {runs:,} runs, up to {size}"

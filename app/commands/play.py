@@ -42,14 +42,14 @@ def match(
     to: ToOption = None,
 ) -> None:
     """Play one match, and print the first player's results."""
-    from ...model.match import Match
+    from ...model.queries.match import Match
 
     output = Output(format, to)
     keys = {"game": game, "hands": hands, "seed": seed, "exact": exact}
     contest = Match(player, opponent, duplicate=not no_duplicate, **keys)
     if save is not None:
         from ...agents.errors import InputError
-        from ...model.engine.threads import worker_count
+        from ...model.play.threads import worker_count
         from ...runs.histories.saving import save_match
 
         if to is not None and save.resolve() == to.resolve():
@@ -107,7 +107,7 @@ def solve(
     """Find the value and equilibrium of a small game."""
     from ... import model
     from ...agents.errors import InputError
-    from ...model.exact.solve import has_few_plans
+    from ...model.queries.solve import has_few_plans
 
     output = Output(format, to)
     if pure and player:

@@ -1,10 +1,9 @@
-"""Cards as numbers, sets of cards as bits, and how both are written.
+"""Cards as numbers, and sets of cards as bits.
 
 A card is 4 * rank + suit, with ranks from 0 (a two) to 12 (an ace). A set of cards is one
 integer with 16 bits for each suit, in which a rank's bit says that the card is there.
 """
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,37 +11,11 @@ import numba
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic
 
-from ...agents.compiling import inlined
-from ...agents.errors import InputError, shown
+from ...agents.jit import inlined
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 ALL_RANKS = 0x1FFF
-_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2)
-
-
-def parse_cards(text: str, taken: Iterable[int] = ()) -> list[int]:
-    """Return the cards in text such as `AsKd`, `as kd` or `10♥ 9♥`, none of them `taken`."""
-    plain = re.sub(r"[\s,\ufe0f]+", "", text).translate(_SYMBOLS).replace("10", "T")
-    cards: list[int] = []
-    for start in range(0, len(plain), 2):
-        word = plain[start : start + 2]
-        rank, suit = word[0].upper(), word[1:].lower()
-        if rank not in set(RANKS) or suit not in set(SUITS):
-            raise InputError(
-                f"{word!r} in {shown(text)} is not a card. Write a rank ({RANKS}) "
-                f"and then a suit ({SUITS}), as in AsKd."
-            )
-        card = 4 * RANKS.index(rank) + SUITS.index(suit)
-        if card in cards or card in taken:
-            raise InputError(f"The card {rank}{suit} appears twice.")
-        cards.append(card)
-    return cards
-
-
-def format_cards(cards: Iterable[int]) -> str:
-    """Return cards as text such as `AsKd`."""
-    return "".join(RANKS[card // 4] + SUITS[card % 4] for card in cards)
 
 
 def card_set(cards: Iterable[int]) -> int:

@@ -4,7 +4,7 @@ A value is category << 26 | leading ranks << 13 | kickers, the last two as sets 
 A better hand has a larger value, and equal hands have equal values.
 """
 
-from ...agents.compiling import inlined, kernel
+from ...agents.jit import inlined, kernel
 from .deck import count_bits, ranks_in, suit_with, top
 
 HIGH_CARD, PAIR, TWO_PAIR, TRIPS, STRAIGHT, FLUSH, FULL_HOUSE, QUADS, STRAIGHT_FLUSH = range(9)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.compiling import Record, kernel
+from ...agents.jit import Record, kernel
 from .deck import RANKS, bit_of, card_set, ranks_in
 from .strength import group_of, postflop_tables, strength
 

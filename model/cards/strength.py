@@ -13,7 +13,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.compiling import Record, inlined, kernel, new_record, prefetch
+from ...agents.jit import Record, inlined, kernel, new_record, prefetch
 from .deck import ALL_RANKS, count_bits, lowest_bit, ranks_in, suit_with
 from .evaluator import FLUSH, category_of, evaluate, evaluate_ranks, flush_value, hand_value
 

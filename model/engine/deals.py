@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from ...agents.compiling import Record, inlined, kernel, new_record
+from ...agents.jit import Record, inlined, kernel, new_record
 from ..cards.deck import bit_of
 from ..cards.evaluator import evaluate
 from ..cards.starting import card_tables
@@ -20,7 +20,7 @@ from ..cards.strength import (
 )
 from ..games.betting import MAX_STREETS, SHOWDOWN, SPLIT, turn_of, view
 from ..games.game import Game
-from .chance import derive
+from .rng import derive
 
 UNKNOWN = -2
 REVEALED = 2 * MAX_STREETS
@@ -57,12 +57,12 @@ def forget(deal: Record) -> None:
 
 
 @inlined
-def shuffle(rules: Record, deal: Record, keys: tuple[int, int], pairing: int, number: int) -> None:
+def shuffle(game: Record, deal: Record, keys: tuple[int, int], pairing: int, number: int) -> None:
     """Deal a pairing's deal of that number."""
     key = derive(derive(keys[0], pairing), number)
     deal.key = derive(derive(keys[1], pairing), number)
-    size = rules.ranks * rules.suits
-    needed = 2 * rules.hole_cards + rules.board_cards[rules.streets - 1]
+    size = game.ranks * game.suits
+    needed = 2 * game.hole_cards + game.board_cards[game.streets - 1]
     # Six bits name a card. Passing over those taken or beyond the deck keeps the rest uniform.
     mask = 63 if size > 8 else 7
     free, dealt, attempt = (1 << size) - 1, 0, 0
@@ -79,45 +79,45 @@ def shuffle(rules: Record, deal: Record, keys: tuple[int, int], pairing: int, nu
 
 
 @inlined
-def see(rules: Record, tables: Record, deal: Record, state: Record, seen: Record) -> None:
+def see(game: Record, tables: Record, deal: Record, state: Record, seen: Record) -> None:
     """Fill in all that the seat to act sees: the betting and its own cards."""
-    view(rules, state, seen)
+    view(game, state, seen)
     seat, street = turn_of(state)
     if not deal.known >> (2 * street + seat) & 1:
         deal.known |= 1 << (2 * street + seat)
-        appraise(rules, tables, deal, street, seat)
+        appraise(game, tables, deal, street, seat)
     seen.strength = deal.strength[street, seat]
     seen.potential = deal.potential[street, seat]
-    seen.information = information(rules, deal, state) if rules.hole_cards == 1 else -1
+    seen.information = information(game, deal, state) if game.hole_cards == 1 else -1
 
 
 @inlined
-def appraise(rules: Record, tables: Record, deal: Record, street: int, seat: int) -> None:
+def appraise(game: Record, tables: Record, deal: Record, street: int, seat: int) -> None:
     """Work out a seat's strength and potential on a street."""
     deal.potential[street, seat] = math.nan
-    if rules.hole_cards == 1:
-        deal.strength[street, seat] = _small_strength(rules, deal, street, seat)
+    if game.hole_cards == 1:
+        deal.strength[street, seat] = _small_strength(game, deal, street, seat)
     elif street == 0:
         deal.strength[0, seat] = tables.starting[
             deal.cards[2 * seat] & 63, deal.cards[2 * seat + 1] & 63
         ]
     else:
-        _appraise_board(rules, tables, deal, street, seat)
-    if rules.hole_cards == 2 and street + 1 < rules.streets:
-        _reveal(rules, tables, deal, street + 1)  # Early, to be ready if the hand gets there.
+        _appraise_board(game, tables, deal, street, seat)
+    if game.hole_cards == 2 and street + 1 < game.streets:
+        _reveal(game, tables, deal, street + 1)  # Early, to be ready if the hand gets there.
 
 
 @inlined
-def _reveal(rules: Record, tables: Record, deal: Record, street: int) -> None:
+def _reveal(game: Record, tables: Record, deal: Record, street: int) -> None:
     if not deal.known >> (REVEALED + street) & 1:
-        _turn_up(rules, tables, deal, street)
+        _turn_up(game, tables, deal, street)
 
 
 @kernel
-def _turn_up(rules: Record, tables: Record, deal: Record, street: int) -> None:
+def _turn_up(game: Record, tables: Record, deal: Record, street: int) -> None:
     """Turn up a hold'em street's board, and have its entries in the tables fetched."""
     deal.known |= 1 << (REVEALED + street)
-    deal.board[street] = board = _board(rules, deal, street)
+    deal.board[street] = board = _board(game, deal, street)
     deal.group[street] = group = group_of(board)
     prepare(tables, _hole(deal, 0), group)
     prepare(tables, _hole(deal, 1), group)
@@ -125,9 +125,9 @@ def _turn_up(rules: Record, tables: Record, deal: Record, street: int) -> None:
 
 
 @kernel
-def _appraise_board(rules: Record, tables: Record, deal: Record, street: int, seat: int) -> None:
+def _appraise_board(game: Record, tables: Record, deal: Record, street: int, seat: int) -> None:
     seat, street = seat & 1, street & (MAX_STREETS - 1)
-    _reveal(rules, tables, deal, street)
+    _reveal(game, tables, deal, street)
     hole, board, group = _hole(deal, seat), deal.board[street], deal.group[street]
     deal.strength[street, seat] = strength(tables, hole, board, group)
     if street == 1:
@@ -137,27 +137,27 @@ def _appraise_board(rules: Record, tables: Record, deal: Record, street: int, se
 
 
 @inlined
-def best_seat(rules: Record, deal: Record, state: Record) -> int:
+def best_seat(game: Record, deal: Record, state: Record) -> int:
     """Return the seat whose cards win a finished hand, if it came to a showdown."""
     if state.status == SHOWDOWN and deal.best == UNKNOWN:
-        last = rules.streets - 1
-        if rules.hole_cards == 1:
-            first = _small_value(rules, deal, last, deal.cards[0])
-            second = _small_value(rules, deal, last, deal.cards[1])
+        last = game.streets - 1
+        if game.hole_cards == 1:
+            first = _small_value(game, deal, last, deal.cards[0])
+            second = _small_value(game, deal, last, deal.cards[1])
         else:
-            board = _board(rules, deal, last)
+            board = _board(game, deal, last)
             first, second = evaluate(_hole(deal, 0) | board), evaluate(_hole(deal, 1) | board)
         deal.best = SPLIT if first == second else int(second > first)
     return int(deal.best)
 
 
 @kernel
-def information(rules: Record, deal: Record, state: Record) -> int:
+def information(game: Record, deal: Record, state: Record) -> int:
     """Return a number for what the seat to act knows in a small game, suits aside."""
-    own = 1 + deal.cards[state.seat] // rules.suits
-    if rules.second_unseen and state.seat == 1:
+    own = 1 + deal.cards[state.seat] // game.suits
+    if game.second_unseen and state.seat == 1:
         own = 0
-    board = 1 + deal.cards[2] // rules.suits if rules.board_cards[state.street] else 0
+    board = 1 + deal.cards[2] // game.suits if game.board_cards[state.street] else 0
     return int((state.history * 16 + own) * 16 + board)
 
 
@@ -167,29 +167,29 @@ def _hole(deal: Record, seat: int) -> int:
 
 
 @inlined
-def _board(rules: Record, deal: Record, street: int) -> int:
+def _board(game: Record, deal: Record, street: int) -> int:
     board = 0
-    for index in range(rules.board_cards[street]):
+    for index in range(game.board_cards[street]):
         board |= bit_of(deal.cards[4 + index])
     return board
 
 
 @inlined
-def _small_value(rules: Record, deal: Record, street: int, card: int) -> int:
-    rank = card // rules.suits
-    paired = rules.board_cards[street] > 0 and deal.cards[2] // rules.suits == rank
-    return int(rank + rules.ranks * paired)
+def _small_value(game: Record, deal: Record, street: int, card: int) -> int:
+    rank = card // game.suits
+    paired = game.board_cards[street] > 0 and deal.cards[2] // game.suits == rank
+    return int(rank + game.ranks * paired)
 
 
 @kernel
-def _small_strength(rules: Record, deal: Record, street: int, seat: int) -> float:
-    if rules.second_unseen and seat == 1:
+def _small_strength(game: Record, deal: Record, street: int, seat: int) -> float:
+    if game.second_unseen and seat == 1:
         return 0.5
-    mine = _small_value(rules, deal, street, deal.cards[seat])
+    mine = _small_value(game, deal, street, deal.cards[seat])
     beaten, unseen = 0.0, 0
-    for card in range(rules.ranks * rules.suits):
-        if card != deal.cards[seat] and not (rules.board_cards[street] and card == deal.cards[2]):
-            theirs = _small_value(rules, deal, street, card)
+    for card in range(game.ranks * game.suits):
+        if card != deal.cards[seat] and not (game.board_cards[street] and card == deal.cards[2]):
+            theirs = _small_value(game, deal, street, card)
             beaten += 1.0 if theirs < mine else 0.5 if theirs == mine else 0.0
             unseen += 1
     return beaten / unseen

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.compiling import Record, address_caller, copy_record, inlined, kernel, local_record
+from ...agents.jit import Record, address_caller, copy_record, inlined, kernel, local_record
 from ...agents.rule import MAX_TRAITS
 from ...agents.traits import TRAITS
 from ...agents.view import ACTIONS, CALL, FOLD, VIEW
@@ -50,7 +50,7 @@ def believed(player: Record, seen: Record, bluff_draw: float) -> float:
 
 
 @kernel
-def consult(rules: Record, player: Record, seen: Record, strength: float, actions: Record) -> bool:
+def consult(game: Record, player: Record, seen: Record, strength: float, actions: Record) -> bool:
     """Fill in the rule's offers at this strength, made legal and ascending. False on a fault."""
     # The rule gets copies, so that changing them cannot reach another decision.
     given, traits = new_view(), _new_player()
@@ -62,7 +62,7 @@ def consult(rules: Record, player: Record, seen: Record, strength: float, action
         return False
     total = 0.0
     for index in range(actions.count):
-        action, probability = legal(rules, seen, actions.action[index]), actions.probability[index]
+        action, probability = legal(game, seen, actions.action[index]), actions.probability[index]
         if not probability >= -ROUNDING:
             return False
         total += probability
@@ -76,7 +76,7 @@ def consult(rules: Record, player: Record, seen: Record, strength: float, action
 
 @inlined
 def decide(
-    rules: Record, player: Record, seen: Record, draws: tuple[float, float], actions: Record
+    game: Record, player: Record, seen: Record, draws: tuple[float, float], actions: Record
 ) -> int:
     """Return the action that the two draws select, by the inverse CDF, or FAULT."""
     strength = believed(player, seen, draws[0])
@@ -84,8 +84,8 @@ def decide(
         real, seen.strength = seen.strength, strength
         action = _call_sampler(player.sampler, seen, player, draws[1])[1]
         seen.strength = real
-        return legal(rules, seen, action)
-    if not consult(rules, player, seen, strength, actions):
+        return legal(game, seen, action)
+    if not consult(game, player, seen, strength, actions):
         return FAULT
     action, left = FAULT, draws[1]
     for index in range(actions.count):
@@ -97,7 +97,7 @@ def decide(
 
 @kernel
 def fill_chances(
-    rules: Record, players: NDArray[Any], views: NDArray[Any], chances: NDArray[Any], fault: Record
+    game: Record, players: NDArray[Any], views: NDArray[Any], chances: NDArray[Any], fault: Record
 ) -> int:
     """Add to zeroed `chances[player, view]` those of a fold, a check or call, and any raise."""
     actions = new_actions()
@@ -108,7 +108,7 @@ def fill_chances(
             for strength, weight in ((seen.strength, 1 - bluff), (1 - seen.strength, bluff)):
                 if weight == 0:
                     continue
-                if not consult(rules, player, seen, strength, actions):
+                if not consult(game, player, seen, strength, actions):
                     copy_record(fault, seen)
                     return who
                 for index in range(actions.count):

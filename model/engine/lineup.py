@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.compiling import Record, new_record
 from ...agents.errors import InputError
+from ...agents.jit import Record, new_record
 from ...agents.player import Player
 from ...agents.rule import MAX_TRAITS
 from ...agents.rules.custom import describe
@@ -39,7 +39,7 @@ class Lineup:
     def call(self, kernel: Callable[..., int], *arguments: Any) -> None:
         """Run `kernel(rules, players, *arguments, fault)`, and raise if a rule fails in it."""
         fault = new_record(VIEW)
-        culprit = kernel(self.game.rules, self.records, *arguments, fault)
+        culprit = kernel(self.game.record, self.records, *arguments, fault)
         if culprit != NO_FAULT:
             raise self.error(culprit, fault)
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.compiling import Record, copy_record, inlined, kernel, local_record
+from ...agents.jit import Record, copy_record, inlined, kernel, local_record
 from ..games.betting import PLAYING, STATE, apply, start
-from .chance import decision_draws
 from .deals import DEAL, see, shuffle
 from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
+from .rng import decision_draws
 from .totals import add, change_sides, new_totals, outcome
 
 #: What stays the same through a round.
@@ -36,28 +36,28 @@ new_deal = local_record(DEAL)
 
 
 @inlined
-def deal_hand(rules: Record, deal: Record, current: Record, pairing: int, hand: int) -> None:
+def deal_hand(game: Record, deal: Record, current: Record, pairing: int, hand: int) -> None:
     """Deal the cards of a pairing's hand."""
     keys = (current.cards_key, current.decisions_key)
-    shuffle(rules, deal, keys, pairing, hand >> 1 if current.duplicate else hand)
+    shuffle(game, deal, keys, pairing, hand >> 1 if current.duplicate else hand)
 
 
 @kernel
 def play_matches(
-    rules: Record,
+    game: Record,
     players: NDArray[Any],
     tables: Record,
     current: Record,
-    seats: NDArray[np.int64],
+    pairs: NDArray[np.int64],
     first_pairing: int,
     stretches: NDArray[Any],
     totals: NDArray[Any],
     fault: Record,
 ) -> int:
-    """Add to `totals[stretch, k]` the results of `seats[k, 0]` against `seats[k, 1]`."""
+    """Add to `totals[stretch, k]` the results of `pairs[k, 0]` against `pairs[k, 1]`."""
     state, deal, seen = new_state(), new_deal(), new_view()
     actions, result = new_actions(), new_totals()
-    for k in range(len(seats)):
+    for k in range(len(pairs)):
         for s in range(len(stretches)):
             stretch = stretches[s]
             for n in range(2 * stretch.count):
@@ -66,18 +66,18 @@ def play_matches(
                 if not current.first_hand <= hand < current.end_hand:
                     continue
                 if not (swapped and current.duplicate):
-                    deal_hand(rules, deal, current, first_pairing + k, hand)
-                start(rules, state)
+                    deal_hand(game, deal, current, first_pairing + k, hand)
+                start(game, state)
                 while state.status == PLAYING:
-                    see(rules, tables, deal, state, seen)
-                    who = seats[k, state.seat ^ swapped]
+                    see(game, tables, deal, state, seen)
+                    who = pairs[k, state.seat ^ swapped]
                     draws = decision_draws(deal.key, state.street, state.index)
-                    action = decide(rules, players[who], seen, draws, actions)
+                    action = decide(game, players[who], seen, draws, actions)
                     if action == FAULT:
                         copy_record(fault, seen)
                         return int(who)
-                    apply(rules, state, action)
-                outcome(rules, deal, state, result)
+                    apply(game, state, action)
+                outcome(game, deal, state, result)
                 if swapped:
                     change_sides(result)
                 add(totals[s, k], result)

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.compiling import Record, inlined, new_record
+from ...agents.jit import Record, inlined, new_record
 from ...agents.view import CALL, FOLD
 from ..games.betting import MAX_STREETS, PLAYING
 from ..games.game import Game
@@ -46,7 +46,7 @@ class Layout:
         for name, part in self.parts.items():
             self.record[name] = part.start
         self.high = np.ones(sum(sizes.values()), np.float32)
-        largest = math.log1p(_most_at_stake(game) / game.unit)
+        largest = math.log1p(_most_at_stake(game) / game.big_blind)
         self.high[self.record["put"] :] = max(largest, 1)  # The betting holds flags too.
 
 
@@ -58,24 +58,24 @@ def _most_at_stake(game: Game) -> int:
 
 
 @inlined
-def _amount(rules: Record, chips: int) -> float:
-    return math.log1p(chips / rules.unit)
+def _amount(game: Record, chips: int) -> float:
+    return math.log1p(chips / game.big_blind)
 
 
 @inlined
 def remember(
-    rules: Record, layout: Record, state: Record, action: int, betting: NDArray[np.float32]
+    game: Record, layout: Record, state: Record, action: int, betting: NDArray[np.float32]
 ) -> None:
     """Enter in `betting` an action that is about to be played."""
     slot = KINDS * min(state.index, layout.slots - 1)
     betting[state.street, slot] = action == FOLD
     betting[state.street, slot + 1] = action == CALL
-    betting[state.street, slot + 2] = _amount(rules, max(action, CALL))
+    betting[state.street, slot + 2] = _amount(game, max(action, CALL))
 
 
 @inlined
 def observe(
-    rules: Record,
+    game: Record,
     layout: Record,
     deal: Record,
     state: Record,
@@ -84,13 +84,13 @@ def observe(
     row: NDArray[np.float32],
 ) -> None:
     """Fill in a zeroed row with what `seen.seat` knows."""
-    seat, alike = seen.seat, rules.suits if rules.hole_cards == 1 else 1
-    if not (rules.second_unseen and seat == 1):
-        for index in range(seat * rules.hole_cards, (seat + 1) * rules.hole_cards):
+    seat, alike = seen.seat, game.suits if game.hole_cards == 1 else 1
+    if not (game.second_unseen and seat == 1):
+        for index in range(seat * game.hole_cards, (seat + 1) * game.hole_cards):
             row[layout.hole + deal.cards[index] // alike] = 1
     for street in range(1, state.street + 1):
-        for index in range(rules.board_cards[street - 1], rules.board_cards[street]):
-            card = deal.cards[2 * rules.hole_cards + index] // alike
+        for index in range(game.board_cards[street - 1], game.board_cards[street]):
+            card = deal.cards[2 * game.hole_cards + index] // alike
             row[layout.board + (street - 1) * layout.cards + card] = 1
 
     row[layout.seat] = seat
@@ -98,9 +98,9 @@ def observe(
     row[layout.over] = state.status != PLAYING
     row[layout.strength] = seen.strength
     row[layout.potential] = 0.0 if math.isnan(seen.potential) else seen.potential
-    row[layout.put] = _amount(rules, state.put[seat])
-    row[layout.opponent_put] = _amount(rules, state.put[1 - seat])
-    row[layout.to_call] = _amount(rules, seen.to_call)
+    row[layout.put] = _amount(game, state.put[seat])
+    row[layout.opponent_put] = _amount(game, state.put[1 - seat])
+    row[layout.to_call] = _amount(game, seen.to_call)
     row[layout.pressure] = math.log(seen.pressure)
 
     width = layout.slots * KINDS

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.compiling import Record, copy_record, inlined, kernel, local_record
+from ...agents.jit import Record, copy_record, inlined, kernel, local_record
 from ..cards.deck import lowest_bit
 from ..games.betting import PLAYING, STATE, apply, start
-from .chance import decision_draws
 from .deals import see
 from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
 from .matches import deal_hand, new_deal, new_state
+from .rng import decision_draws
 from .totals import add, new_totals, outcome
 
 TILE = 63  # players in a set, which is the bits of one integer
@@ -57,7 +57,7 @@ def _credit(totals: NDArray[Any], width: int, firsts: int, seconds: int, result:
 
 @kernel
 def play_shared(
-    rules: Record,
+    game: Record,
     players: NDArray[Any],
     tables: Record,
     current: Record,
@@ -78,26 +78,26 @@ def play_shared(
     for s in range(len(stretches)):
         stretch = stretches[s]
         for n in range(stretch.count):
-            deal_hand(rules, deal, current, SHARED, 2 * (stretch.first + n * stretch.step))
-            start(rules, states[0])
+            deal_hand(game, deal, current, SHARED, 2 * (stretch.first + n * stretch.step))
+            start(game, states[0])
             sets[0, 0], sets[0, 1] = ~(-1 << tile[0, 1]), ~(-1 << tile[1, 1])
             waiting = 1
             while waiting:
                 waiting -= 1
                 if states[waiting].status != PLAYING:
-                    outcome(rules, deal, states[waiting], result)
+                    outcome(game, deal, states[waiting], result)
                     _credit(totals[s], tile[1, 1], sets[waiting, 0], sets[waiting, 1], result)
                     continue
 
                 copy_record(state, states[waiting])
                 seat = state.seat
                 deciding, opposing = sets[waiting, seat], sets[waiting, 1 - seat]
-                see(rules, tables, deal, state, seen)
+                see(game, tables, deal, state, seen)
                 draws = decision_draws(deal.key, state.street, state.index)
                 branches = 0
                 while deciding:
                     who = tile[seat, 0] + lowest_bit(deciding)
-                    action = decide(rules, players[who], seen, draws, actions)
+                    action = decide(game, players[who], seen, draws, actions)
                     if action == FAULT:
                         copy_record(fault, seen)
                         return int(who)
@@ -106,7 +106,7 @@ def play_shared(
 
                 for branch in range(branches):
                     copy_record(states[waiting], state)
-                    apply(rules, states[waiting], split.action[branch])
+                    apply(game, states[waiting], split.action[branch])
                     sets[waiting, seat], sets[waiting, 1 - seat] = split.members[branch], opposing
                     waiting += 1
     return NO_FAULT

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...agents.compiling import Record, inlined, local_record
+from ...agents.jit import Record, inlined, local_record
 from ..games.betting import SHOWDOWN, payoff
 from .deals import best_seat
 
@@ -28,11 +28,11 @@ new_totals = local_record(TOTALS)
 
 
 @inlined
-def outcome(rules: Record, deal: Record, state: Record, hand: Record) -> None:
+def outcome(game: Record, deal: Record, state: Record, hand: Record) -> None:
     """Fill in the totals of one finished hand, from seat 0's side."""
-    chips = payoff(state, best_seat(rules, deal, state))
+    chips = payoff(state, best_seat(game, deal, state))
     hand.hands = 1
-    hand.winnings = chips / rules.unit
+    hand.winnings = chips / game.big_blind
     hand.squares = hand.winnings * hand.winnings
     hand.wins = 0.5 * (int(chips > 0) + int(chips >= 0))
     hand.showdown_hands = int(state.status == SHOWDOWN)

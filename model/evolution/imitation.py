@@ -3,16 +3,16 @@
 import numpy as np
 from scipy.special import expit
 
-from .society import Society, Succession
+from .generation import Generation, Replacement
 
 
-def imitation(society: Society, rng: np.random.Generator) -> Succession:
+def imitation(generation: Generation, rng: np.random.Generator) -> Replacement:
     """All at once, each agent copies one contact with chance 1 / (1 + e^(-selection * gap)).
 
     The gap is the contact's profit per hand in this round less its own. It keeps its bankroll.
     """
-    agents = np.arange(society.size)
-    models = society.contacts(agents, rng)
-    chance = expit(society.selection * (society.profit[models] - society.profit))
-    copies = (rng.random(society.size) < chance) & (models != agents)
-    return Succession(agents[copies], models[copies], fresh_bankroll=False)
+    agents = np.arange(generation.size)
+    models = generation.contacts(agents, rng)
+    chance = expit(generation.selection * (generation.profit[models] - generation.profit))
+    copies = (rng.random(generation.size) < chance) & (models != agents)
+    return Replacement(agents[copies], models[copies], fresh_bankroll=False)

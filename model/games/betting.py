@@ -5,16 +5,16 @@ Seat 0 is the button or first player. All amounts are whole chips.
 
 import numpy as np
 
-from ...agents.compiling import Record, inlined
+from ...agents.jit import Record, inlined
 from ...agents.view import CALL, FOLD
 
 MAX_STREETS = 4
 UNLIMITED = 2**40
 
-RULES = np.dtype(
+GAME = np.dtype(
     [
         ("streets", "i8"),
-        ("unit", "i8"),  # chips in a big blind or an ante, which is also the smallest bet
+        ("big_blind", "i8"),  # chips; in a small game, the ante. It is also the smallest bet
         ("blind", "i8", 2),  # by seat; antes are equal blinds
         ("stack", "i8", 2),  # by seat, at the start of a hand
         ("opener", "i8", MAX_STREETS),  # the seat that acts first
@@ -58,15 +58,15 @@ STATE = np.dtype(
 
 
 @inlined
-def start(rules: Record, state: Record) -> None:
+def start(game: Record, state: Record) -> None:
     """Post the blinds of a new hand."""
     state.status, state.street, state.carried, state.history = PLAYING, 0, 0, 0
     for seat in range(2):
-        state.stack[seat] = rules.stack[seat]
-        state.put[seat] = min(rules.blind[seat], rules.stack[seat])
+        state.stack[seat] = game.stack[seat]
+        state.put[seat] = min(game.blind[seat], game.stack[seat])
         state.pressure[seat] = 1.0
         state.lean[seat] = state.actions[seat] = 0
-    _open_street(rules, state)
+    _open_street(game, state)
     if _called_all_in(state):
         state.status = SHOWDOWN
 
@@ -78,35 +78,35 @@ def turn_of(state: Record) -> tuple[int, int]:
 
 
 @inlined
-def view(rules: Record, state: Record, seen: Record) -> None:
+def view(game: Record, state: Record, seen: Record) -> None:
     """Fill in what the seat to act sees of the betting."""
     seat, street = turn_of(state)
     mine, theirs = state.put[seat], state.put[1 - seat]
-    seen.street, seen.seat, seen.unit = street, seat, rules.unit
+    seen.street, seen.seat, seen.unit = street, seat, game.big_blind
     seen.pressure = state.pressure[seat]
     seen.pot = mine + theirs
     seen.to_call = max(min(theirs, state.stack[seat]) - mine, 0)
 
-    room = min(state.stack[seat], state.carried + rules.cap[street]) - max(mine, theirs)
-    if theirs == state.stack[1 - seat] or state.raises >= rules.max_raises[street]:
+    room = min(state.stack[seat], state.carried + game.cap[street]) - max(mine, theirs)
+    if theirs == state.stack[1 - seat] or state.raises >= game.max_raises[street]:
         room = 0
     room = max(room, 0)
-    if rules.fixed_raise[street]:
-        seen.min_raise = seen.max_raise = min(rules.fixed_raise[street], room)
+    if game.fixed_raise[street]:
+        seen.min_raise = seen.max_raise = min(game.fixed_raise[street], room)
     else:
-        least = max(rules.unit, state.largest_raise if rules.rising_minimum else 0)
+        least = max(game.big_blind, state.largest_raise if game.rising_minimum else 0)
         seen.min_raise, seen.max_raise = min(least, room), room
 
 
 @inlined
-def legal(rules: Record, seen: Record, action: int) -> int:
+def legal(game: Record, seen: Record, action: int) -> int:
     """Return the action itself if the game allows it, or else the nearest that it does."""
     if action > CALL:
         action = min(max(action, seen.min_raise), seen.max_raise)
     elif seen.to_call == 0:
         action = CALL
-    if rules.bet_or_quit and seen.seat == 0:
-        if rules.high_must_bet and seen.strength == 1:
+    if game.bet_or_quit and seen.seat == 0:
+        if game.high_must_bet and seen.strength == 1:
             action = seen.min_raise
         elif action == CALL:
             action = FOLD
@@ -114,7 +114,7 @@ def legal(rules: Record, seen: Record, action: int) -> int:
 
 
 @inlined
-def apply(rules: Record, state: Record, action: int) -> None:
+def apply(game: Record, state: Record, action: int) -> None:
     """Play a legal action for the seat to act."""
     seat, _ = turn_of(state)
     other = 1 - seat
@@ -143,12 +143,12 @@ def apply(rules: Record, state: Record, action: int) -> None:
     if _called_all_in(state):
         state.status = SHOWDOWN
     elif state.index > 1:  # Both have acted, and the bets are level.
-        if state.street + 1 == rules.streets:
+        if state.street + 1 == game.streets:
             state.status = SHOWDOWN
         else:
             state.street += 1
             state.carried = level
-            _open_street(rules, state)
+            _open_street(game, state)
 
 
 @inlined
@@ -162,8 +162,8 @@ def payoff(state: Record, best: int) -> int:
 
 
 @inlined
-def _open_street(rules: Record, state: Record) -> None:
-    state.seat = rules.opener[state.street]
+def _open_street(game: Record, state: Record) -> None:
+    state.seat = game.opener[state.street]
     state.index = state.raises = state.largest_raise = 0
     state.open_raise = 0.0
 

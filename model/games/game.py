@@ -4,20 +4,20 @@ import dataclasses
 import functools
 from dataclasses import dataclass
 
-from ...agents.compiling import Record, new_record
-from .betting import MAX_STREETS, RULES, UNLIMITED
+from ...agents.jit import Record, new_record
+from .betting import GAME, MAX_STREETS, UNLIMITED
 
 
 @dataclass(frozen=True, kw_only=True)
 class Game:
-    """The fields of `betting.RULES`, which describes them, with a name and words for the ranks."""
+    """The fields of `betting.GAME`, which describes them, with a name and words for the ranks."""
 
     name: str
     rank_names: tuple[str, ...]
     suits: int = 1
     hole_cards: int = 1
     board_cards: tuple[int, ...] = (0,)
-    unit: int = 1
+    big_blind: int = 1
     blind: tuple[int, int] = (1, 1)
     stack: tuple[int, int] = (UNLIMITED, UNLIMITED)
     opener: tuple[int, ...] = (0,) * MAX_STREETS
@@ -50,21 +50,21 @@ class Game:
         """Return this game with other stacks. A game without stacks stays as it is."""
         if self.stack[0] == UNLIMITED:
             return self
-        return dataclasses.replace(self, stack=(big_blinds * self.unit,) * 2)
+        return dataclasses.replace(self, stack=(big_blinds * self.big_blind,) * 2)
 
     @property
-    def rules(self) -> Record:
+    def record(self) -> Record:
         """The record that the compiled steps take. It is shared, so do not change it."""
-        return _rules(self)
+        return _record(self)
 
 
 @functools.lru_cache(maxsize=256)
-def _rules(game: Game) -> Record:
-    rules = new_record(RULES)
-    for name in RULES.names or ():
+def _record(game: Game) -> Record:
+    record = new_record(GAME)
+    for name in GAME.names or ():
         value = getattr(game, name)
         if isinstance(value, tuple):
-            rules[name][: len(value)] = value
+            record[name][: len(value)] = value
         else:
-            rules[name] = value
-    return rules
+            record[name] = value
+    return record

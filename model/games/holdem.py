@@ -13,7 +13,7 @@ _COMMON = Game(
     suits=4,
     hole_cards=2,
     board_cards=(0, 3, 4, 5),
-    unit=2,
+    big_blind=2,
     blind=(1, 2),
     opener=(0, 1, 1, 1),
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ...agents.errors import InputError, log, nearest, shown
 from .files import decode
 from .players import checked_name
-from .sheets import HEADER_WITHIN, Line, readings, squeezed
+from .sheets import HEADER_WITHIN, Row, readings, squeezed
 
 _HEADERS = ({"source", "target"}, {"from", "to"}, {"player", "opponent"})
 
@@ -14,10 +14,10 @@ _HEADERS = ({"source", "target"}, {"from", "to"}, {"player", "opponent"})
 def read_edges(data: bytes, name: str, players: Sequence[str]) -> list[tuple[int, int]]:
     """Return the distinct links in a file, as sorted pairs of places in `players`."""
     index = {player: place for place, player in enumerate(players)}
-    lines = _best_reading(data, name, index)
-    columns, lines = _below_header(lines, index, name)
+    rows = _best_reading(data, name, index)
+    columns, rows = _below_header(rows, index, name)
     edges = set()
-    for number, cells in lines:
+    for number, cells in rows:
         ends = [cells[column] if column < len(cells) else "" for column in columns]
         if not all(ends):
             raise InputError(f"{name}, row {number} needs two players, and has {shown(cells)}.")
@@ -29,42 +29,40 @@ def read_edges(data: bytes, name: str, players: Sequence[str]) -> list[tuple[int
         raise InputError(
             f"{name} has no links. Each row names two players, such as {players[0]!r}."
         )
-    if any(sum(map(bool, cells)) > 2 for _, cells in lines):
+    if any(sum(map(bool, cells)) > 2 for _, cells in rows):
         log.warning("%s: other columns are ignored. Links have no weight or direction.", name)
     return sorted(edges)
 
 
-def _best_reading(data: bytes, name: str, index: dict[str, int]) -> list[Line]:
+def _best_reading(data: bytes, name: str, index: dict[str, int]) -> list[Row]:
     ways = readings(data, name)
     if not data.startswith(b"PK"):  # networkx separates with spaces
-        rows = enumerate((line.split() for line in decode(data, name).split("\n")), 1)
-        ways.append((n, cells) for n, cells in rows if cells and not cells[0].startswith("#"))
-    best: tuple[tuple[int, int], list[Line], Iterator[Line]] = ((-1, 0), [], iter(()))
-    for lines in ways:
-        head = list(itertools.islice(lines, HEADER_WITHIN))
+        split = enumerate((line.split() for line in decode(data, name).split("\n")), 1)
+        ways.append((n, cells) for n, cells in split if cells and not cells[0].startswith("#"))
+    best: tuple[tuple[int, int], list[Row], Iterator[Row]] = ((-1, 0), [], iter(()))
+    for rows in ways:
+        head = list(itertools.islice(rows, HEADER_WITHIN))
         named = sum(cell in index for _, cells in head for cell in cells)
         if (score := (named, sum(len(cells) > 1 for _, cells in head))) > best[0]:
-            best = score, head, lines
+            best = score, head, rows
     return [*best[1], *best[2]]
 
 
-def _below_header(
-    lines: list[Line], index: dict[str, int], name: str
-) -> tuple[list[int], list[Line]]:
+def _below_header(rows: list[Row], index: dict[str, int], name: str) -> tuple[list[int], list[Row]]:
     """Return the two columns of players, and the rows from the first that names one."""
-    for start, (_, cells) in enumerate(lines):
+    for start, (_, cells) in enumerate(rows):
         words = [squeezed(cell) for cell in cells]
         for header in _HEADERS:
             if header <= set(words):
-                body = [line for line in lines[start + 1 :] if line[1] != cells]
+                body = [row for row in rows[start + 1 :] if row[1] != cells]
                 return [words.index(word) for word in sorted(header)], body
         # Two near misses make a misspelt link, not a heading.
         near = (nearest(cell, itertools.islice(index, 2000)) for cell in cells if cell)
         if any(cell in index for cell in cells) or sum(map(bool, near)) > 1:
             if start:
-                log.warning("%s: rows above row %d are taken as headings.", name, lines[start][0])
-            return _first_two(cells), lines[start:]
-    return [0, 1], lines[-1:]
+                log.warning("%s: rows above row %d are taken as headings.", name, rows[start][0])
+            return _first_two(cells), rows[start:]
+    return [0, 1], rows[-1:]
 
 
 def _first_two(cells: list[str]) -> list[int]:

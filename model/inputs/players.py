@@ -13,10 +13,10 @@ from ...agents.rules import RULES
 from ...agents.rules.custom import rule_from_function, rule_from_source
 from ...agents.rules.fixed import FIXED
 from ...agents.rules.table import NASH, TABLE
-from ..exact.equilibrium import equilibrium
-from ..exact.tree import tree_of
 from ..games import require_small
 from ..games.game import Game
+from ..solvers.equilibrium import equilibrium
+from ..solvers.tree import tree_of
 from .files import Files, decode
 from .policies import policy_from_file, policy_from_mapping, table_rows
 

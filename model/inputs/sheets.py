@@ -16,7 +16,7 @@ HEADER_WITHIN = 50  # rows that are not empty
 _DECIMAL_COMMA = re.compile(r"[^\d,.]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?")
 _DATE = re.compile(r"\d{1,2}[-. ]+[^\W\d]{3,9}\.?|[^\W\d]{3,9}[-. ]\d{1,2}|\d+[-/.]\d+[-/.]\d+.*")
 
-Line = tuple[int, list[str]]
+Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ def read_sheet(data: bytes, name: str, known: Collection[str], least: int = 1) -
         near = sum(nearest(squeezed(cell), spellings, 0.8) is not None for cell in cells[:100])
         return near, sum(squeezed(cell) in spellings for cell in cells)
 
-    best: tuple[tuple[int, int], list[Line], Iterator[Line]] = ((0, 0), [], iter(()))
-    for lines in readings(data, name):
-        head = list(itertools.islice(lines, HEADER_WITHIN))
+    best: tuple[tuple[int, int], list[Row], Iterator[Row]] = ((0, 0), [], iter(()))
+    for reading in readings(data, name):
+        head = list(itertools.islice(reading, HEADER_WITHIN))
         for index, (_, cells) in enumerate(head):
             if (score := likeness(cells)) > best[0]:
-                best = score, head[index:], lines
+                best = score, head[index:], reading
     if best[0][0] < least:
         raise InputError(
             f"{name} has no header row. Its first row should name columns among: "
@@ -80,7 +80,7 @@ def read_sheet(data: bytes, name: str, known: Collection[str], least: int = 1) -
     return Sheet(name, [column for column in columns if column], others, rows)
 
 
-def readings(data: bytes, name: str) -> list[Iterator[Line]]:
+def readings(data: bytes, name: str) -> list[Iterator[Row]]:
     """Return the ways to read a file into rows: one for each separator, or each worksheet."""
     if data.startswith(b"PK\x03\x04"):
         return [_filled(enumerate(rows, 1)) for rows in _worksheets(data, name)]
@@ -102,7 +102,7 @@ def number_text(column: str, cell: str) -> str:
     return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
 
 
-def _separated(text: str, name: str, separator: str) -> Iterator[Line]:
+def _separated(text: str, name: str, separator: str) -> Iterator[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
@@ -111,8 +111,8 @@ def _separated(text: str, name: str, separator: str) -> Iterator[Line]:
         raise InputError(f"{name}, row {reader.line_num} cannot be read: {error}.") from None
 
 
-def _filled(lines: Iterator[Line]) -> Iterator[Line]:
-    for number, raw in lines:
+def _filled(rows: Iterator[Row]) -> Iterator[Row]:
+    for number, raw in rows:
         # An apostrophe before =, +, - or @ is how a CSV file keeps text from becoming a formula.
         cells = [re.sub(r"^'(?=[-=+@])", "", cell.replace("\u200b", "").strip()) for cell in raw]
         comment = bool(cells) and cells[0].startswith("#") and not any(cells[1:])

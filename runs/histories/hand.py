@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...agents.errors import InputError
-from ...model.cards.deck import parse_cards
+from ...model.cards.notation import parse_cards
 from ...model.games.betting import UNLIMITED
 from ...model.games.game import Game
 from ...model.games.holdem import LIMIT, NO_LIMIT
@@ -88,7 +88,9 @@ def holdem(
     game = NO_LIMIT
     if len(bets) == 2:
         game = replace(LIMIT, fixed_raise=(bets[0], bets[0], bets[1], bets[1]))
-    return replace(game, unit=bets[0], blind=(blinds[0] + ante, blinds[1] + ante), stack=stacks)
+    return replace(
+        game, big_blind=bets[0], blind=(blinds[0] + ante, blinds[1] + ante), stack=stacks
+    )
 
 
 @functools.lru_cache(maxsize=4096)

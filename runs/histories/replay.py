@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.compiling import Record, inlined, kernel
+from ...agents.jit import Record, inlined, kernel
 from ...agents.view import CALL, VIEW
 from ...model.cards.starting import card_tables
 from ...model.engine.deals import best_seat, forget, see
 from ...model.engine.matches import new_deal, new_state
-from ...model.games.betting import FOLDED, PLAYING, RULES, apply, legal, payoff, start
+from ...model.games.betting import FOLDED, GAME, PLAYING, apply, legal, payoff, start
 from .hand import CUT_OFF, ILLEGAL, RAISE, UNSTATED, WRONG_PAYOFF, Move, RecordedHand
 
 MOVE = np.dtype([(field, "i8") for field in Move._fields], align=True)
 HAND = np.dtype(
     [
-        ("game", "i8"),  # a place in the array of rules
+        ("game", "i8"),  # a place in the array of records
         ("first_move", "i8"),
         ("end_move", "i8"),
         ("cards", "i8", 9),  # as in a deal, with stand-ins for those that are unknown
@@ -48,14 +48,14 @@ def replay(hands: Sequence[RecordedHand]) -> Replay:
     packed["first_move"][1:] = packed["end_move"][:-1]
     packed["cards"] = np.reshape([_full_deal(hand) for hand in hands], (-1, 9))
     packed["all_known"] = [all(hand.holes) and len(hand.board) == 5 for hand in hands]
-    rules = np.zeros(len(games), RULES)
+    records = np.zeros(len(games), GAME)
     for game, index in games.items():
-        rules[index] = game.rules
+        records[index] = game.record
     moves = np.array([move for hand in hands for move in hand.moves], MOVE)
 
     views, actions = np.zeros(len(moves), VIEW), np.zeros(len(moves), np.int64)
     verdicts, payoffs = np.zeros(len(hands), np.int64), np.full(len(hands), np.nan)
-    _replay_all(rules, card_tables(), packed, moves, views, actions, verdicts, payoffs)
+    _replay_all(records, card_tables(), packed, moves, views, actions, verdicts, payoffs)
     reasons = [
         _REASONS[verdict] or (WRONG_PAYOFF if _contradicts(hand.logged, won) else None)
         for hand, verdict, won in zip(hands, verdicts.tolist(), payoffs.tolist(), strict=True)
@@ -91,29 +91,29 @@ def _replay_all(
     state, deal = new_state(), new_deal()
     for number in range(len(hands)):
         hand = hands[number]
-        rules = games[hand.game]
+        game = games[hand.game]
         for index in range(9):
             deal.cards[index] = hand.cards[index]
         forget(deal)
-        start(rules, state)
+        start(game, state)
         for index in range(hand.first_move, hand.end_move):
             move, seen = moves[index], views[index]
             in_turn = move.street == state.street and move.seat != 1 - state.seat
             if state.status != PLAYING or not in_turn:
                 verdicts[number] = _ILLEGAL
                 break
-            see(rules, tables, deal, state, seen)
+            see(game, tables, deal, state, seen)
             action = _action(state, seen, move)
             # A fold with nothing to call passes: sites allow it, though no rule would make one.
-            if move.kind == RAISE and (action <= CALL or legal(rules, seen, action) != action):
+            if move.kind == RAISE and (action <= CALL or legal(game, seen, action) != action):
                 verdicts[number] = _ILLEGAL
                 break
             actions[index] = action
-            apply(rules, state, action)
+            apply(game, state, action)
         if verdicts[number] == _FINISHED and state.status == PLAYING:
             verdicts[number] = _UNFINISHED
         decided = verdicts[number] == _FINISHED and (state.status == FOLDED or hand.all_known)
-        payoffs[number] = payoff(state, best_seat(rules, deal, state)) if decided else math.nan
+        payoffs[number] = payoff(state, best_seat(game, deal, state)) if decided else math.nan
 
 
 @inlined

@@ -7,14 +7,14 @@ from typing import Any
 
 from ...agents.errors import InputError, log
 from ...agents.view import VIEW
-from ...model.cards.deck import format_cards
-from ...model.engine.transcript import Hand
+from ...model.cards.notation import format_cards
 from ...model.games.betting import UNLIMITED
 from ...model.games.game import Game
 from ...model.games.holdem import DEFAULT_STACK, LIMIT, NO_LIMIT
 from ...model.inputs.players import MAX_NAME, PlayerLike
-from ...model.match import DEFAULT_HANDS, Match, Progress
-from ..writing import check_writable, whole_file
+from ...model.play.transcript import Hand
+from ...model.queries.match import DEFAULT_HANDS, Match, Progress
+from ..storage.writing import check_writable, whole_file
 from .phh import BETS, KINDS, LABELS
 from .reading import File
 
@@ -53,9 +53,9 @@ def save_match(match: Match, path: Path, progress: Progress | None = None) -> No
     if names[0] == names[1]:
         names[1] = f"{names[1][: MAX_NAME - 4]} (2)"
     # Limit has no stacks, but PHH wants them. No hand can use up the usual one.
-    stack = DEFAULT_STACK * game.unit if game.stack[0] == UNLIMITED else game.stack[0]
+    stack = DEFAULT_STACK * game.big_blind if game.stack[0] == UNLIMITED else game.stack[0]
     variant = VARIANTS[game.name]
-    sizes = (game.unit, game.fixed_raise[-1])
+    sizes = (game.big_blind, game.fixed_raise[-1])
     common = _toml(
         variant=variant,
         antes=[0, 0],

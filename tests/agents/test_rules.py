@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from blufflab.agents.compiling import new_record
+from blufflab.agents.jit import new_record
 from blufflab.agents.view import ACTIONS, CALL, FOLD, VIEW
 from blufflab.model.engine.decisions import decide
 from blufflab.model.engine.lineup import Lineup
-from blufflab.model.explain import distribution
 from blufflab.model.games import GAMES
 from blufflab.model.inputs.files import Files
 from blufflab.model.inputs.players import PlayerReader
+from blufflab.model.queries.explain import distribution
 
 GAME = GAMES["holdem"]
 
@@ -81,7 +81,7 @@ def plain_utility(traits, seen):
 
 def sampled(lineup, seen, draws, bluff_draw=0.5):
     actions = new_record(ACTIONS)
-    return [decide(GAME.rules, lineup.records[0], seen, (bluff_draw, u), actions) for u in draws]
+    return [decide(GAME.record, lineup.records[0], seen, (bluff_draw, u), actions) for u in draws]
 
 
 def by_inverse_cdf(chances, draws):

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from blufflab.analysis import compare, rank
-from blufflab.analysis.rank_intervals import rank_intervals
+from blufflab.analysis.inference.rank_intervals import rank_intervals
 from blufflab.model import PokerModel, match
 from blufflab.runs import load
 
@@ -86,8 +86,8 @@ def test_rank_intervals_hold_jointly_in_the_worst_case_where_all_are_equal(playe
     for _ in range(trials):
         scores = rng.normal(size=(players, units)) * rng.uniform(0.5, 2, (players, 1))
         means = scores.mean(axis=1)
-        pulls = (scores - means[:, None]) / units
-        low, high = rank_intervals(means, pulls, np.full(players, units), rng)
+        influences = (scores - means[:, None]) / units
+        low, high = rank_intervals(means, influences, np.full(players, units), rng)
         covered += (low == 1).all() and (high == players).all()
     assert covered / trials > 0.95 - 3 * np.sqrt(0.95 * 0.05 / trials)
 
@@ -95,6 +95,8 @@ def test_rank_intervals_hold_jointly_in_the_worst_case_where_all_are_equal(playe
 @pytest.mark.parametrize("players", [10, 501])
 def test_rank_intervals_separate_players_who_clearly_differ(players):
     rng = np.random.default_rng(2)
-    pulls = rng.normal(size=(players, 50)) / 1000
-    low, high = rank_intervals(-np.arange(players, dtype=float), pulls, np.full(players, 50), rng)
+    influences = rng.normal(size=(players, 50)) / 1000
+    low, high = rank_intervals(
+        -np.arange(players, dtype=float), influences, np.full(players, 50), rng
+    )
     assert low.tolist() == high.tolist() == list(range(1, players + 1))

@@ -179,7 +179,7 @@ def test_an_own_rule_has_its_trait_fitted_and_plays_from_the_roster(blufflab, he
 
 
 def roster_of(file):
-    return {player.name: player for player in Experiment(roster=file).cast.listed}
+    return {player.name: player for player in Experiment(roster=file).initial_population.listed}
 
 
 @pytest.mark.parametrize(

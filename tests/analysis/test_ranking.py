@@ -4,7 +4,7 @@ from scipy import stats
 
 from blufflab.agents import InputError
 from blufflab.analysis import payoffs, rank
-from blufflab.analysis.nash_average import equilibrium_mix
+from blufflab.analysis.metagame.nash_average import equilibrium_mix
 from blufflab.model import match, solve
 from blufflab.runs import Experiment, run
 

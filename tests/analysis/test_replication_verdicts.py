@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from blufflab.analysis.linear import Estimates
+from blufflab.analysis.inference.estimates import Estimates
 from blufflab.analysis.replication.first_seat import crossing
 from blufflab.analysis.replication.verdicts import Measured, known, largest_gap, least, verdict
 

@@ -66,7 +66,9 @@ def test_an_edit_leaves_the_rest_of_a_distribution_at_full_precision():
     traits = {"confidence": {"mean": 0.123456789, "sd": 0.2}, "bluff": {"high": 0.4}}
     base = Experiment(population={"size": 5, "risk_appetite": "1/3", **traits})
     edits = {"population.confidence.sd": "0", "population.bluff.low": "40%"}
-    player = edited(base, edits | {"population.risk_appetite.sd": "0"}).outcome.cast.players(0)[0]
+    player = edited(
+        base, edits | {"population.risk_appetite.sd": "0"}
+    ).outcome.initial_population.players(0)[0]
     assert player.traits == {"confidence": 0.123456789, "risk_appetite": 1 / 3, "bluff": 0.4}
 
 
@@ -87,9 +89,12 @@ def test_changing_the_rule_drops_traits_that_it_lacks():
 
 
 def test_drawn_players_join_the_listed_ones():
-    assert edited(Experiment(), {"population.size": "5"}).outcome.cast.size == 48 + 5
+    assert edited(Experiment(), {"population.size": "5"}).outcome.initial_population.size == 48 + 5
     both = Experiment(players=["caller", "raiser"], population={"size": 3})
-    assert edited(both, {"population.size": "0"}).outcome.cast.names == ["caller", "raiser"]
+    assert edited(both, {"population.size": "0"}).outcome.initial_population.names == [
+        "caller",
+        "raiser",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -191,7 +196,7 @@ def test_a_picked_founder_is_followed_through_its_descendants():
 def test_unusual_experiments_draw_every_panel(keys):
     experiment = Experiment(hands=10, **keys)
     shown = panels(played(experiment, 1), Choices(picked=99, x="precision", opponent=77), {})
-    assert len(shown.leaderboard["rows"]) == experiment.cast.size
+    assert len(shown.leaderboard["rows"]) == experiment.initial_population.size
     assert shown.hand.get("missing") or shown.hand["decisions"]
     for panel in (shown.population, shown.history, shown.curves):
         assert ElementTree.fromstring(base64.b64decode(panel["image"].partition(",")[2])).tag

@@ -19,7 +19,7 @@ from pettingzoo.test import api_test, render_test, seed_test
 from blufflab.agents import CALL, InputError, offer
 from blufflab.app import PokerAECEnv, PokerEnv, PokerVectorEnv
 from blufflab.model.games import GAMES
-from blufflab.model.settings import Settings
+from blufflab.model.settings.run import Settings
 
 POPULATION = {"size": 5, "confidence": {"distribution": "normal", "sd": 0.2}}
 
@@ -117,7 +117,7 @@ def test_a_copy_plays_on_without_its_original_or_its_files(here, clone):
 
 
 def test_a_population_is_the_one_that_an_experiment_draws():
-    field = Settings(population=POPULATION, seed=7).cast.players(0)
+    field = Settings(population=POPULATION, seed=7).initial_population.players(0)
     opponents = PokerEnv(population=POPULATION, population_seed=7).opponents
     assert list(opponents["confidence"]) == [player.traits["confidence"] for player in field]
     assert list(PokerEnv(population={"size": 1}).opponents["name"]) == ["p1"]

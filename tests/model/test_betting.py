@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blufflab.agents.compiling import new_record
+from blufflab.agents.jit import new_record
 from blufflab.agents.view import CALL, FOLD, VIEW
 from blufflab.model.games import GAMES
 from blufflab.model.games import betting as steps
@@ -16,15 +16,15 @@ BUTTON, BIG_BLIND = 0, 1
 
 class Hand:
     def __init__(self, game, *actions, **changes):
-        self.rules = dataclasses.replace(GAMES[game], **changes).rules
+        self.record = dataclasses.replace(GAMES[game], **changes).record
         self.state = new_record(STATE)
-        steps.start(self.rules, self.state)
+        steps.start(self.record, self.state)
         self.play(*actions)
 
     @property
     def seen(self):
         seen = new_record(VIEW)
-        steps.view(self.rules, self.state, seen)
+        steps.view(self.record, self.state, seen)
         return seen
 
     @property
@@ -34,14 +34,14 @@ class Hand:
     def play(self, *actions):
         for action in actions:
             assert self.state.status == PLAYING
-            assert steps.legal(self.rules, self.seen, action) == action
-            steps.apply(self.rules, self.state, action)
+            assert steps.legal(self.record, self.seen, action) == action
+            steps.apply(self.record, self.state, action)
         return self
 
 
 @pytest.mark.parametrize("game", HOLDEM)
 def test_the_button_folding_at_once_loses_half_a_big_blind(game):
-    assert steps.payoff(Hand(game, FOLD).state, BUTTON) / GAMES[game].unit == -0.5
+    assert steps.payoff(Hand(game, FOLD).state, BUTTON) / GAMES[game].big_blind == -0.5
 
 
 @pytest.mark.parametrize("game", HOLDEM)
@@ -117,7 +117,7 @@ def test_any_offer_becomes_a_legal_action_and_chips_are_conserved(game, stacks, 
         if state.status != PLAYING:
             break
         seen = hand.seen
-        action = steps.legal(hand.rules, seen, offered)
+        action = steps.legal(hand.record, seen, offered)
         assert seen.pot == paid.sum()
         assert action <= CALL or 0 < seen.min_raise <= action <= seen.max_raise
         assert action != FOLD or seen.to_call > 0 or GAMES[game].bet_or_quit

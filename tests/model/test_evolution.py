@@ -6,8 +6,8 @@ from blufflab.agents.player import Player
 from blufflab.agents.rules import RULES
 from blufflab.model import PokerModel, match
 from blufflab.model.evolution import UPDATES
+from blufflab.model.evolution.generation import Generation, neighbours_of
 from blufflab.model.evolution.mutation import offspring
-from blufflab.model.evolution.society import Society, neighbours_of
 from blufflab.runs import Experiment, run
 
 
@@ -44,7 +44,7 @@ def test_imitation_follows_the_fermi_rule_between_neighbours():
     pairs = 20_000
     links = np.arange(2 * pairs).reshape(-1, 2)
     profit = np.append(np.tile([0.0, 0.5], pairs), 9)  # The last agent has no neighbour.
-    society = Society(profit, profit, neighbours_of(links, len(profit)), selection=2)
+    society = Generation(profit, profit, neighbours_of(links, len(profit)), selection=2)
     replaced, parents, fresh = UPDATES["imitation"](society, np.random.default_rng(1))
     assert (parents == replaced ^ 1).all()
     assert not fresh
@@ -69,7 +69,7 @@ def test_ruin_replaces_the_bankrupt_with_a_survivors_offspring():
 
 def test_ruin_prefers_a_surviving_neighbour():
     bankroll = np.array([0.0, 5, 5, 5, -1, 0])
-    society = Society(bankroll, bankroll, neighbours_of(np.array([[0, 2], [4, 5]]), 6), 1)
+    society = Generation(bankroll, bankroll, neighbours_of(np.array([[0, 2], [4, 5]]), 6), 1)
     for seed in range(10):
         replaced, parents, _ = UPDATES["ruin"](society, np.random.default_rng(seed))
         assert replaced.tolist() == [0, 4, 5]

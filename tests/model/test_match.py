@@ -12,7 +12,7 @@ from blufflab.agents import InputError
 from blufflab.analysis import payoffs
 from blufflab.model import PokerModel, explain, match
 from blufflab.model.games import GAMES
-from blufflab.model.match import Match
+from blufflab.model.queries.match import Match
 from blufflab.runs import load
 
 

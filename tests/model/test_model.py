@@ -54,7 +54,7 @@ def test_bankrolls_are_the_winnings_from_the_field(pairing, duplicate):
 
 def test_random_pairing_seats_everyone_once_but_for_one_bye():
     model = PokerModel(**DRAWN, pairing="random", benchmarks=[], rng=1)
-    rounds = [model.dealer.seats(round) for round in range(2)]
+    rounds = [model.dealer.pairs(round) for round in range(2)]
     assert [len(np.unique(seats)) for seats in rounds] == [8, 8]
     assert (rounds[0] != rounds[1]).any()
 

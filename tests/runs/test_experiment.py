@@ -47,7 +47,7 @@ def test_every_commented_line_of_the_template_is_valid(tmp_path):
     (tmp_path / "players.csv").write_text("name,bluff\nA,0\n")
     experiment = read(tmp_path, "\n".join(live), **{"sampling.size": 2})
     assert set(tomllib.loads("\n".join(live))) == set(Experiment.model_fields)
-    assert experiment.cells[0].settings.cast.size == 1 + 1 + 48 + 100
+    assert experiment.cells[0].settings.initial_population.size == 1 + 1 + 48 + 100
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -108,7 +108,7 @@ def test_a_grid_of_dotted_keys_however_they_are_written(tmp_path):
     quoted = read(tmp_path, '[sweep]\n"population.size" = [3, 4]\ngame = ["kuhn", "leduc"]')
     bare = read(tmp_path, '[sweep]\npopulation.size = [3, 4]\ngame = ["kuhn", "leduc"]')
     assert quoted.identity == bare.identity
-    cells = [(cell.settings.cast.size, cell.settings.game) for cell in bare.cells]
+    cells = [(cell.settings.initial_population.size, cell.settings.game) for cell in bare.cells]
     assert cells == [(3, "kuhn"), (3, "leduc"), (4, "kuhn"), (4, "leduc")]
 
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from blufflab.agents import InputError
 from blufflab.model import match
-from blufflab.model.match import Match
+from blufflab.model.queries.match import Match
 from blufflab.runs.histories import hand as reasons
 from blufflab.runs.histories.reading import read_hands
 from blufflab.runs.histories.saving import save_hands

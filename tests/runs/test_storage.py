@@ -8,8 +8,9 @@ from stored import assert_same_tables
 
 from blufflab.agents import InputError
 from blufflab.analysis import rank
-from blufflab.runs import Experiment, RunError, execution, load, pieces, run
-from blufflab.runs.store import Store, open_store
+from blufflab.runs import Experiment, RunError, load, run
+from blufflab.runs.running import execution, pieces
+from blufflab.runs.storage.store import Store, open_store
 
 FIELD = {"population": {"size": 7, "confidence": {"sd": 0.2}}, "rounds": 4, "hands": 200}
 KINDS = {

@@ -10,7 +10,8 @@ import pytest
 from stored import assert_same_tables, start, wait_for
 
 from blufflab.agents import InputError
-from blufflab.runs import Experiment, RunError, executors, load, run
+from blufflab.runs import Experiment, RunError, load, run
+from blufflab.runs.running import executors
 
 # Cell 2 waits at a gate while the file `hold` exists, so a test can strike at a known moment.
 RULE = """

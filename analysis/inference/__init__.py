@@ -1,0 +1,1 @@
+"""From stored sums to estimates with their uncertainty."""

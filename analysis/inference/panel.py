@@ -1,0 +1,177 @@
+"""Scores as arrays of players by independent units, grouped as they may be pooled."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...agents.errors import InputError, unknown
+from ...model.engine.totals import OWN_SUMS
+from ...model.measures import MEASURES, Sums, cautions, units_of
+from ...runs.results import Results
+from ...runs.schemas import FIELD
+from ...runs.storage.manifest import SWEPT
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The players of one cell and their sums.
+
+    It pools the cell's replicates, unless they redraw players or network: then it is just one.
+    """
+
+    facts: dict[str, Any]  # the cell's row of `Results.cells`
+    labels: dict[str, Any]  # the columns that tell this panel from the others
+    replicates: list[int]
+    rounds: int  # played, over those replicates
+    players: pd.DataFrame  # the founders of the field, in the order of the rows
+    units: pd.MultiIndex  # replicate and unit, in the order of the columns
+    groups: dict[str, Sums]  # against the field, and against each benchmark
+
+    @property
+    def exact(self) -> bool:
+        return bool(self.facts["independent_unit"] == "exact")
+
+    @property
+    def hands(self) -> int:
+        """The hands behind one pairing that lasts; under random pairing, behind one player."""
+        return int(self.rounds * self.facts["hands"])
+
+    def against(self, group: str) -> Sums:
+        if group not in self.groups:
+            hint = " nash exists only in the small games." if group == "nash" else ""
+            raise InputError(f"{unknown('opponent in these results:', group, self.groups)}{hint}")
+        return self.groups[group]
+
+    def context(self, units: Any) -> dict[str, Any]:
+        """Return the columns that say what an estimate is measured in and rests on."""
+        return {key: self.facts[key] for key in ("profit_unit", "independent_unit")} | {
+            "n_units": units
+        }
+
+    def notes(self) -> list[str]:
+        """Return what a reader must know about estimates from this panel."""
+        facts, notes = self.facts, []
+        units = int(units_of(self.groups[FIELD]).max())
+        deals = None if facts["exact"] else self.hands / (2 if facts["duplicate"] else 1)
+        if facts["update"] and facts["redrawn"]:
+            notes.append(
+                f"No intervals: each replicate draws its own {facts['redrawn']}, and under "
+                "evolution a replicate is one observation. For the population, see `effects`."
+            )
+        else:
+            notes += cautions(facts["independent_unit"], units, deals)
+            if facts["redrawn"]:
+                notes.append(
+                    f"Each replicate draws its own {facts['redrawn']}, and its estimates are "
+                    "conditional on that draw. Claims about the population rest on replicates."
+                )
+        if facts["independent_unit"] == "round" and self.rounds > len(self.units):
+            notes.append(f"The {self.rounds:,} rounds are pooled into {len(self.units)} units.")
+        if not units_of(self.groups[FIELD]).all():
+            notes.append("Some players met no opponent in the field, and have no score against it.")
+        if facts["update"]:
+            notes.append("A row is a founder with all its descendants. Traits are the founder's.")
+        if facts["pairing"] == "network":
+            notes.append(
+                "On a network each player meets other opponents, so scores compare those too."
+            )
+        return notes
+
+
+def panels(results: Results, cells: list[int] | None = None) -> Iterator[Panel]:
+    """Yield the panels of some cells or of all, reading one cell at a time."""
+    started = results.runs[results.runs["rounds"] > 0]
+    if started.empty:
+        raise InputError(f"No round is finished yet. {results.unfinished}")
+    runs = dict(iter(started.groupby("cell")))
+    for facts in results.cells.to_dict("records"):
+        cell = facts["cell"]
+        if cell not in runs or (cells is not None and cell not in cells):
+            continue
+        rounds = runs[cell].set_index("replicate")["rounds"]
+        players, scores = results.table("players", cell), results.table("scores", cell)
+        players = players[(players["born"] == 0) & ~players["benchmark"]]
+        labels = cell_labels(results, facts)
+        if not (facts["redrawn"] and facts["replicates"] > 1):
+            yield _panel(facts, labels, rounds, players, scores)
+            continue
+        for replicate, some in scores.groupby("replicate"):
+            named = labels | {"replicate": replicate}
+            yield _panel(facts, named, rounds.loc[[replicate]], players, some)
+
+
+def cell_labels(results: Results, facts: dict[str, Any]) -> dict[str, Any]:
+    """Return a cell's number and swept values as columns, or none without a sweep."""
+    # `rule` is a column of every ranking already.
+    swept = {SWEPT + key if key == "rule" else key: facts[SWEPT + key] for key in results.swept}
+    return {"cell": facts["cell"], **swept} if swept else {}
+
+
+def _panel(
+    facts: dict[str, Any],
+    labels: dict[str, Any],
+    rounds: pd.Series,
+    players: pd.DataFrame,
+    scores: pd.DataFrame,
+) -> Panel:
+    players = players[players["replicate"] == rounds.index[0]].reset_index(drop=True)
+    row = pd.Index(players["id"]).get_indexer(scores["id"])
+    scores, row = scores[row >= 0], row[row >= 0]
+    width = int(scores["unit"].max()) + 1
+    codes, column = np.unique(scores["replicate"] * width + scores["unit"], return_inverse=True)
+    units = pd.MultiIndex.from_arrays(np.divmod(codes, width), names=["replicate", "unit"])
+    groups: dict[str, Sums] = {}
+    for group in (FIELD, *facts["benchmarks"].split()):
+        chosen = (scores["group"] == group).to_numpy()
+        sums = np.zeros((len(OWN_SUMS), len(players), len(units)))
+        sums[:, row[chosen], column[chosen]] = scores[OWN_SUMS].to_numpy()[chosen].T
+        groups[group] = dict(zip(OWN_SUMS, sums, strict=True))
+    return Panel(facts, labels, list(rounds.index), int(rounds.sum()), players, units, groups)
+
+
+def split_measure(
+    by: str, against: str | None, others: tuple[str, ...] = ()
+) -> tuple[str, str | None]:
+    """Return the measure and the opponents that a column such as `profit_vs_ideal` names."""
+    measure, _, group = str(by).partition("_vs_")
+    if measure not in (*MEASURES, *others) or (group and measure in others):
+        raise unknown("measure", by, [*MEASURES, *others, "profit_vs_ideal"])
+    if group and against not in (None, FIELD, group):
+        raise InputError(f"{by} is against {group}, so it cannot also be against {against}.")
+    return measure, group or against
+
+
+def describe_field(results: Results) -> str:
+    """Return the sentence that says which field the estimates are conditional on."""
+    cells = results.cells
+    sizes = "–".join(
+        f"{size:,}" for size in sorted({cells["players"].min(), cells["players"].max()})
+    )
+    where = "each cell's own field" if len(cells) > 1 else "this field"
+    return (
+        f"Scores against the field are conditional on {where} of {sizes} players "
+        f"({', '.join(cells['pairing'].unique())} pairing): other opponents give other scores."
+    )
+
+
+def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) -> pd.DataFrame:
+    """Attach what every table of results carries: its title, notes, seed and sample size."""
+    cells = results.cells
+    totals = cells["rounds"] * cells["hands"]
+    hands = "–".join(f"{total:,}" for total in sorted({totals.min(), totals.max()}))
+    per = "player" if (cells["pairing"] == "random").all() else "pairing"
+    sample = "exact values" if cells["exact"].all() else f"{hands} hands a {per}"
+    if (replicates := cells["replicates"].max()) > 1:
+        sample += f", {replicates} replicates"
+    if results.unfinished:
+        sample = f"unfinished, of a planned {sample}"
+    table.attrs |= {
+        "title": f"{title} in {', '.join(cells['game'].unique())}",
+        "notes": list(dict.fromkeys(filter(None, [results.unfinished, *notes]))),
+        "seed": results.manifest["experiment"]["seed"],
+        "sample": sample,
+    }
+    return table

@@ -1,0 +1,1 @@
+"""The game of choosing a player: pairwise payoffs, and what follows from them."""

@@ -1,0 +1,1 @@
+"""Playing rounds and single hands with the engine, and keeping their results."""

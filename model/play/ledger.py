@@ -1,0 +1,79 @@
+"""Where the results of matches are added up: by pairing, by agent, and by independent unit."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.jit import copy_record, kernel
+from ..engine.totals import TOTALS, add, change_sides, new_totals
+
+FIELD = 0  # the first group of opponents; each benchmark is another
+NO_PAIRING = -1
+#: Each pairing's winnings are also kept in this many blocks, for the pairwise payoff table.
+PAIRWISE_BLOCKS = 20
+MAX_PAIRWISE = 130_000  # pairings: a round-robin of 500 players with its benchmarks
+
+BLOCK = np.dtype([("hands", "f8"), ("winnings", "f8")], align=True)
+
+
+def unit_count(players: int) -> int:
+    """Return how many units to keep sums for. Later blocks or rounds join the earlier in turn."""
+    return min(max(200_000 // players, 20), 100)
+
+
+class Ledger:
+    """Running sums. Agents are numbered from 0, and benchmarks after them."""
+
+    def __init__(self, agents: int, benchmarks: int, units: int, pairings: int, blocks: bool):
+        #: `[unit, line, group]`. An agent's results count for the founder that it descends from.
+        self.scores = np.zeros((units, agents, 1 + benchmarks), TOTALS)
+        self.pairings = np.zeros(pairings, TOTALS)
+        kept = PAIRWISE_BLOCKS if blocks and pairings <= MAX_PAIRWISE else 0
+        self.blocks = np.zeros((kept, pairings), BLOCK)
+        #: Each agent's results against the field in this round.
+        self.gains = np.zeros(agents, BLOCK)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return dict(vars(self))
+
+
+@kernel
+def enter(
+    totals: NDArray[Any],
+    units: NDArray[np.int64],
+    columns: NDArray[np.int64],
+    pairs: NDArray[np.int64],
+    lines: NDArray[np.int64],
+    scores: NDArray[Any],
+    pairings: NDArray[Any],
+    blocks: NDArray[Any],
+    gains: NDArray[Any],
+) -> None:
+    """Add `totals[row, k]` to a ledger's arrays, under the unit `units[row]`.
+
+    `columns[k]` holds the pairing, and 1 if the totals are from its opponent's side.
+    """
+    part = new_totals()
+    agents = len(gains)
+    for row in range(len(units)):
+        unit = units[row]
+        for k in range(len(columns)):
+            pairing = columns[k, 0]
+            if pairing == NO_PAIRING:
+                continue
+            copy_record(part, totals[row, k])
+            if columns[k, 1]:
+                change_sides(part)
+            add(pairings[pairing], part)
+            if len(blocks):
+                blocks[unit % PAIRWISE_BLOCKS, pairing].hands += part.hands
+                blocks[unit % PAIRWISE_BLOCKS, pairing].winnings += part.winnings
+            if pairs[pairing, 1] >= agents:
+                add(scores[unit, lines[pairs[pairing, 0]], 1 + pairs[pairing, 1] - agents], part)
+                continue
+            for agent in (pairs[pairing, 0], pairs[pairing, 1]):
+                add(scores[unit, lines[agent], FIELD], part)
+                gains[agent].hands += part.hands
+                gains[agent].winnings += part.winnings
+                change_sides(part)

@@ -1,0 +1,1 @@
+"""Single questions: one match, one decision, one game's solution."""

@@ -1,0 +1,88 @@
+"""One match between two players."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from ..engine.totals import SUMS
+from ..games.holdem import DEFAULT_STACK
+from ..inputs.players import PlayerLike
+from ..measures import MEASURES, cautions, estimate, units_of
+from ..play.dealer import Dealer
+from ..play.ledger import FIELD
+from ..play.threads import worker_count
+from ..play.transcript import Hand
+from ..settings.run import Settings
+
+DEFAULT_HANDS = 100_000
+
+#: Called with the hands played so far, and the hands in all.
+Progress = Callable[[int, int], None]
+
+
+class Match:
+    """Two players and their settings, checked and ready to play. `keys` are those of `match`."""
+
+    def __init__(self, player: PlayerLike, opponent: PlayerLike, **keys: object) -> None:
+        # The two may be the same player, which a field could not hold, so they are seated later.
+        self.settings = Settings(players=["caller", "folder"], rounds=1, benchmarks=[], **keys)
+        self.players = [
+            self.settings.initial_population.reader.read(side) for side in (player, opponent)
+        ]
+
+    def hands(self) -> Iterator[Hand]:
+        """Yield every hand that `results` sums up. The player is number 0 in them."""
+        return self._dealer().transcribe(0, 0, range(self.settings.hands))
+
+    def results(self, workers: int | None = None, progress: Progress | None = None) -> pd.DataFrame:
+        """Play the match, and return its one row."""
+        settings, threads, dealer, done = self.settings, worker_count(workers), self._dealer(), 0
+        for hands in dealer.play(0, np.arange(2), threads):
+            done += hands
+            if progress:
+                progress(done, settings.hands)
+        sums = {name: dealer.ledger.scores[name][None, :, 0, FIELD] for name in SUMS}
+        player, opponent = self.players
+        table = pd.DataFrame(
+            {"player": [player.name], "opponent": opponent.name}
+            | {"game": settings.game, "hands": settings.hands}
+            | {k: v for m in MEASURES for k, v in estimate(sums, m, settings.exact).items()}
+            | {"profit_unit": settings.played_game.profit_unit}
+            | {"independent_unit": settings.independent_unit, "n_units": units_of(sums)}
+            | {"seed": settings.seed}
+        )
+        deals = settings.hands / (2 if settings.duplicate else 1)
+        played = "exact values" if settings.exact else f"{settings.hands:,} hands"
+        table.attrs = {
+            "title": f"{player.name} against {opponent.name} in {settings.game}",
+            "notes": cautions(settings.independent_unit, int(units_of(sums)[0]), deals),
+            "show": MEASURES,
+            "seed": settings.seed,
+            "sample": played,
+        }
+        return table
+
+    def _dealer(self) -> Dealer:
+        return Dealer(self.settings, 0, self.players, None)
+
+
+def match(
+    player: PlayerLike,
+    opponent: PlayerLike = "ideal",
+    *,
+    game: str = "holdem",
+    hands: int = DEFAULT_HANDS,
+    seed: int = 1,
+    duplicate: bool = True,
+    exact: bool = False,
+    stack: int = DEFAULT_STACK,
+    workers: int | None = None,
+) -> pd.DataFrame:
+    """Play one match, and return the player's measures with their intervals, in one row.
+
+    A player is a name such as `"caller"`, text such as `"confidence=0.1,bluff=1/3"`, or a dict
+    such as `{"confidence": 0.1, "rule": "utility"}`.
+    """
+    keys = {"game": game, "hands": hands, "seed": seed, "duplicate": duplicate, "exact": exact}
+    return Match(player, opponent, stack=stack, **keys).results(workers)

@@ -1,0 +1,102 @@
+"""A small game's solution, as tables."""
+
+import itertools
+import math
+
+import numpy as np
+import pandas as pd
+
+from ...agents.errors import InputError
+from ..engine.lineup import Lineup
+from ..games import game_named, require_small
+from ..inputs.files import Files
+from ..inputs.players import PlayerLike, PlayerReader
+from ..solvers.equilibrium import equilibrium
+from ..solvers.tree import Tree, kind_of, tree_of
+from ..solvers.values import best_response, exploitability, policies_of
+
+MAX_PURE_PLANS = 8
+SEATS = ("first", "second")
+
+
+def solve(game: str, player: PlayerLike | None = None) -> pd.DataFrame:
+    """Return the equilibrium of a small game: a row for each information state and action.
+
+    `value` is the first player's, per hand, and `probability` is that of `nash`. With a `player`,
+    the table adds its `player_probability`, a `best_response` to it, and its `exploitability`.
+    """
+    tree = _tree(game)
+    value, nash = equilibrium(tree.game)
+    policies, measured = {"probability": nash}, {}
+    if player is not None:
+        lineup = Lineup(tree.game, [PlayerReader(tree.game, Files()).read(player)])
+        policy = policies_of(lineup)[0]
+        policies |= {"player_probability": policy, "best_response": best_response(tree, policy)}
+        measured = {"exploitability": exploitability(tree, policy[None])[0]}
+    plan = tree.plans(nash[None])[0]
+    table = pd.DataFrame(
+        {"value": value, "seat": SEATS[state.seat], "state": state.label, "action": word}
+        | {column: policy[index, kind_of(action)] for column, policy in policies.items()}
+        | {"reached": bool(plan[state.seat, state.parent] > 0)}
+        | measured
+        for index, state in enumerate(tree.states)
+        for word, action in state.actions.items()
+    )
+    table["profit_unit"] = tree.game.profit_unit
+    title = f"Equilibrium of {game}. Its value to the first player is {value:.7f}"
+    if measured:
+        title += f", and the player's exploitability is {measured['exploitability']:.7f}"
+    table.attrs = {"title": title, "notes": [], "show": ["seat", "state", "action", *policies]}
+    if not table["reached"].all():
+        table.attrs["show"].append("reached")
+        table.attrs["notes"].append(
+            "Where reached is false, the equilibrium's own earlier play never leads there, "
+            "and its chances are set even."
+        )
+    return table
+
+
+def pure_payoffs(game: str) -> pd.DataFrame:
+    """Return the first player's `profit` for each two pure plans, `first` and `second`."""
+    tree = _tree(game)
+    if not has_few_plans(game):
+        raise InputError(
+            f"{game} has too many pure plans for a table that can be read. "
+            "Solve it for its equilibrium by information state instead."
+        )
+    first, second = (_pure_plans(tree, seat) for seat in range(2))
+    table = pd.DataFrame(
+        {"first": a, "second": b, "profit": float(first[a] @ tree.payoffs @ second[b])}
+        for a, b in itertools.product(first, second)
+    )
+    table["profit_unit"] = tree.game.profit_unit
+    table.attrs = {"title": f"The first player's profit in {game}, by pure plan", "notes": []}
+    return table
+
+
+def has_few_plans(game: str) -> bool:
+    """Return whether `pure_payoffs` has a table for this game."""
+    states = _tree(game).states
+    return all(
+        math.prod(len(state.sequences) for state in states if state.seat == seat) <= MAX_PURE_PLANS
+        for seat in range(2)
+    )
+
+
+def _tree(name: str) -> Tree:
+    game = game_named(name)
+    require_small(game, "Solving", "use `match` or `run` to measure players against ideal")
+    return tree_of(game)
+
+
+def _pure_plans(tree: Tree, seat: int) -> dict[str, np.ndarray]:
+    """Return a seat's realisation plans, under names such as "low: fold, high: bet"."""
+    mine = {index: state for index, state in enumerate(tree.states) if state.seat == seat}
+    plans = {}
+    for words in itertools.product(*(state.actions for state in mine.values())):
+        policy, parts = np.zeros((1, len(tree.states), 3)), []
+        for (index, state), word in zip(mine.items(), words, strict=True):
+            policy[0, index, kind_of(state.actions[word])] = 1
+            parts.append(f"{state.label}: {word}" if len(mine) > 1 else word)
+        plans[", ".join(parts)] = tree.plans(policy)[0, seat, : tree.sizes[seat]]
+    return plans

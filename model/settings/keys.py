@@ -1,0 +1,121 @@
+"""Settings as nested plain data: strict sections, dotted keys, and readable errors."""
+
+import copy
+import os
+from collections.abc import Mapping
+from typing import Annotated, Any, Self, get_args
+
+import numpy as np
+import pydantic
+
+from ...agents.errors import InputError, shown, unknown
+from ...agents.traits import parse_number
+
+
+def _not_a_switch(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a whole number")
+    if isinstance(value, str) and "e" in value.lower():  # such as 1e6
+        return parse_number("it", value)
+    return value
+
+
+def _number(value: Any) -> float:
+    try:
+        return parse_number("it", value)
+    except InputError:
+        raise ValueError("should be a number such as 0.25, 25% or 1/4") from None
+
+
+Whole = Annotated[int, pydantic.BeforeValidator(_not_a_switch)]
+Number = Annotated[float, pydantic.BeforeValidator(_number)]
+
+
+class Section(pydantic.BaseModel):
+    """A table of settings that cannot change, and has no keys but its own."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @classmethod
+    def checked(cls, data: Mapping[str, Any], prefix: str = "") -> Self:
+        """Return the section for some data, or raise an `InputError` that names the key."""
+        try:
+            return cls.model_validate(plain(data))
+        except pydantic.ValidationError as error:
+            raise explained(error, cls, prefix) from None
+
+
+def plain(value: Any) -> Any:
+    """Return a copy in which arrays, ranges and paths are the lists and text that TOML has."""
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def explained(error: pydantic.ValidationError, root: type[Section], prefix: str = "") -> InputError:
+    """Return pydantic's first complaint in the user's terms."""
+    problem = error.errors()[0]
+    place = [str(part) for part in problem["loc"]]
+    key = prefix + ".".join(place)
+    if problem["type"] == "extra_forbidden":
+        if len(place) > 1 and place[-1] in root.model_fields:
+            return misplaced(place[-1], place[0])
+        section = root
+        for part in place[:-1]:
+            kinds = get_args(section.model_fields[part].annotation)
+            section = next(k for k in kinds if isinstance(k, type) and issubclass(k, Section))
+        where = prefix + ".".join(place[:-1])
+        kind = f"key in [{where.rstrip('.')}]:" if where else "key"
+        return unknown(kind, place[-1], section.model_fields)
+    if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
+        return InputError(f"{key}: {cause}" if key else str(cause))
+    reason = (
+        problem["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
+    )
+    if problem["type"] in ("model_type", "dict_type"):
+        reason = "should be a table of keys and values"
+    return InputError(f"{key} = {shown(problem['input'])} {reason[0].lower()}{reason[1:]}.")
+
+
+def misplaced(key: str, section: str) -> InputError:
+    return InputError(
+        f"{key} is a key of the whole experiment, but stands in [{section}]. "
+        "Move it above the first [heading]."
+    )
+
+
+def with_keys(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a copy of `data` with each dotted key, such as `evolution.selection`, set."""
+    changed = dict(data)
+    # A whole table is set before any key within it.
+    for dotted, value in sorted(changes.items(), key=lambda change: change[0].count(".")):
+        table: Any = changed
+        *path, last = dotted.split(".")
+        for part in path:
+            place = _place(table, part, dotted)
+            inner = table[place] if isinstance(table, list) else table.get(place)
+            if not isinstance(inner, dict | list | None):
+                raise InputError(
+                    f"{dotted} cannot be set, because {part} is {shown(inner)}, not a table."
+                )
+            table[place] = {} if inner is None else copy.copy(inner)
+            table = table[place]
+        table[_place(table, last, dotted)] = value
+    return changed
+
+
+def _place(table: Any, part: str, dotted: str) -> Any:
+    """In a list such as `players`, an entry goes by its name or by its position from 0."""
+    if not isinstance(table, list):
+        return part
+    places = {str(index): index for index in range(len(table))}
+    for index, entry in enumerate(table):
+        if isinstance(entry, dict) and "name" in entry:
+            places[str(entry["name"])] = index
+    if part not in places:
+        raise unknown(f"entry in {dotted}:", part, places)
+    return places[part]

@@ -1,0 +1,74 @@
+"""Expected results of players in a small game, and the most that can be won from them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.jit import kernel
+from ..engine.lineup import Lineup
+from ..engine.totals import add, change_sides, new_totals
+from .tree import Tree, kind_of, tree_of
+
+#: Exact values closer than this are equal.
+TIE = 1e-9
+
+
+def policies_of(lineup: Lineup) -> NDArray[np.float64]:
+    """Return each player's policy, from the same definitions that the engine plays."""
+    return lineup.chances(tree_of(lineup.game).views)
+
+
+@kernel
+def expect_matches(
+    endings: NDArray[Any],
+    plans: NDArray[np.float64],
+    pairs: NDArray[np.int64],
+    hands: float,
+    totals: NDArray[Any],
+) -> None:
+    """Add to `totals[k]` what `pairs[k, 0]` expects from `hands`, half in each seat."""
+    seated = new_totals()
+    for k in range(len(pairs)):
+        for swapped in range(2):
+            first, second = plans[pairs[k, swapped], 0], plans[pairs[k, 1 - swapped], 1]
+            seated.hands = seated.winnings = seated.squares = seated.wins = 0
+            seated.showdown_hands = seated.lean = seated.actions = 0
+            seated.opponent_lean = seated.opponent_actions = 0
+            for ending in endings:
+                add(seated, ending.totals, first[ending.sequence[0]] * second[ending.sequence[1]])
+            seated.hands = 1  # It is already, but for rounding.
+            if swapped:
+                change_sides(seated)
+            add(totals[k], seated, hands / 2)
+
+
+def response_values(tree: Tree, plans: NDArray[np.float64], seat: int) -> NDArray[np.float64]:
+    """Return `[player, sequence]`: what `seat` wins from each player by its best play onward."""
+    values = np.zeros((len(plans), tree.sizes[seat]))
+    sequences, winnings = tree.endings["sequence"], tree.endings["totals"]["winnings"]
+    for (mine, theirs), won in zip(sequences[:, :: 1 - 2 * seat], winnings, strict=True):
+        values[:, mine] += (-won if seat else won) * plans[:, 1 - seat, theirs]
+    for state in reversed(tree.states):
+        if state.seat == seat:
+            values[:, state.parent] += values[:, list(state.sequences.values())].max(axis=1)
+    return values
+
+
+def exploitability(tree: Tree, policies: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return what a best response wins from each policy per hand, averaged over both pairs."""
+    plans = tree.plans(policies)
+    mean = (response_values(tree, plans, 0)[:, 0] + response_values(tree, plans, 1)[:, 0]) / 2
+    return np.where(mean < TIE, 0.0, mean)
+
+
+def best_response(tree: Tree, policy: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return a pure policy that wins the most from `policy`. Ties go to the least bold action."""
+    plans = tree.plans(policy[None])
+    values = [response_values(tree, plans, seat)[0] for seat in range(2)]
+    response = np.zeros_like(policy)
+    for index, state in enumerate(tree.states):
+        worth = {action: values[state.seat][made] for action, made in state.sequences.items()}
+        best = min(a for a in worth if worth[a] >= max(worth.values()) - TIE / len(tree.states))
+        response[index, kind_of(best)] = 1
+    return response

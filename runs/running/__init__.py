@@ -1,0 +1,1 @@
+"""Playing an experiment's runs, in pieces, here or on workers."""

@@ -1,0 +1,167 @@
+"""Running an experiment to the end, from wherever its folder left off."""
+
+import os
+from collections import deque
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from pathlib import Path
+
+from ...agents.errors import InputError, log
+from ...model.play.threads import worker_count
+from ..experiment import DEFAULT, Experiment, ExperimentLike
+from ..results import Results, from_folder
+from ..storage.manifest import new_manifest
+from ..storage.receipts import read_receipts
+from ..storage.store import Store, check_folder, open_store
+from .executors import Pool, cluster_pool, local_pool
+from .pieces import Piece, Run, next_piece, pieces
+from .plan import Plan, plan, runs_of
+
+#: Work shorter than this, in seconds, is over before new processes have started.
+WORTH_PROCESSES = 8.0
+
+
+class RunError(RuntimeError):
+    """A run stopped for a reason other than its input. Finished work is kept."""
+
+
+class Watcher:
+    """Told how an experiment is going. This one stays silent."""
+
+    def start(self, work: Plan) -> None:
+        """The work that is left is known."""
+
+    def advance(self, hands: int) -> None:
+        """So many more hands are played."""
+
+
+def run(
+    experiment: ExperimentLike = DEFAULT,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Results:
+    """Run an `Experiment`, a file or a bundled experiment, and return its stored results.
+
+    They go to `out`, by default `results/NAME-HASH`. Whatever is there already is not played
+    again. `workers` defaults to every core, and `scheduler` is the address of a Dask cluster.
+    """
+    if not isinstance(experiment, Experiment):
+        if not isinstance(experiment, str | os.PathLike):
+            raise InputError("Give `run` an Experiment, a file, or a bundled experiment's name.")
+        experiment = Experiment.read(experiment)
+    return execute(experiment, Path(out or experiment.folder), workers, scheduler, Watcher())
+
+
+def dry_run(experiment: Experiment, folder: Path) -> Plan:
+    """Return the work that `execute` would do, and write nothing."""
+    manifest = new_manifest(experiment)
+    check_folder(folder, manifest)
+    receipts = read_receipts(folder, experiment.identity)
+    finished = {key for key, receipt in receipts.items() if receipt.finished}
+    runs = [run for run in runs_of(experiment, manifest["traits"]) if run[:2] not in finished]
+    return plan(runs, {key: receipt.hands for key, receipt in receipts.items()}, always_time=True)
+
+
+def execute(
+    experiment: Experiment,
+    folder: Path,
+    workers: int | None,
+    scheduler: str | None,
+    watcher: Watcher,
+) -> Results:
+    """Do what `run` does, and keep a watcher informed."""
+    cores = worker_count(workers)
+    try:
+        with open_store(folder, experiment) as store:
+            runs = runs_of(experiment, store.manifest["traits"])
+            runs = [run for run in runs if not store.receipt(*run[:2]).finished]
+            job = _Job(store, watcher)
+            work = job.plan(runs)
+            watcher.start(work)
+            long = workers is not None or (work.seconds or 0) > WORTH_PROCESSES
+            if scheduler and runs:
+                with cluster_pool(scheduler) as pool:
+                    job.play_in(pool, runs)
+            elif cores > 1 and len(runs) > 1 and long:
+                with local_pool(cores, len(runs)) as pool:
+                    job.play_in(pool, runs)
+            else:
+                job.play_here(runs, cores)
+            job.raise_any_failure()
+    except OSError as error:
+        raise RunError(
+            f"{folder} could not be written: {error.strerror or error}. Finished work is kept. "
+            "Put that right, and the same command goes on from there."
+        ) from error
+    return from_folder(folder, experiment.replicates)
+
+
+class _Job:
+    """Plays runs into a store. One run's failure does not stop the others."""
+
+    def __init__(self, store: Store, watcher: Watcher) -> None:
+        self.store, self.watcher = store, watcher
+        self.failures: list[tuple[Run, BaseException]] = []
+
+    def plan(self, runs: list[Run]) -> Plan:
+        done = {key: receipt.hands for key, receipt in self.store.receipts.items()}
+        return plan(runs, done)
+
+    def play_here(self, runs: list[Run], threads: int) -> None:
+        for run in runs:
+            remaining = pieces(run, self.store.state(*run[:2]), threads, self.watcher.advance)
+            while True:
+                try:
+                    piece = next(remaining, None)
+                except Exception as error:
+                    self.failures.append((run, error))
+                    break
+                if piece is None:
+                    break
+                self.store.add(*run[:2], piece)
+
+    def play_in(self, pool: Pool, runs: list[Run]) -> None:
+        waiting = deque(runs)
+        active: dict[Future[Piece], Run] = {}
+        lost: list[Run] = []
+        while active or (waiting and not lost):
+            threads = max(pool.cores // (len(waiting) + len(active)), 1)
+            while waiting and not lost and len(active) < pool.in_flight:
+                run = waiting.popleft()
+                state = self.store.state(*run[:2])
+                try:
+                    active[pool.executor.submit(next_piece, run, state, threads)] = run
+                except BrokenExecutor:
+                    lost.append(run)
+            for future in wait(active, return_when=FIRST_COMPLETED).done:
+                run = active.pop(future)
+                try:
+                    piece = future.result()
+                except (BrokenExecutor, CancelledError):
+                    lost.append(run)
+                except Exception as error:
+                    self.failures.append((run, error))
+                else:
+                    self.store.add(*run[:2], piece)
+                    self.watcher.advance(piece.hands)
+                    if piece.state is not None:
+                        waiting.appendleft(run)
+        if lost:
+            names = "; ".join(run.name for run in sorted(lost, key=lambda run: run[:2])[:8])
+            raise RunError(
+                f"A worker died, or its scheduler went away, with these runs under way: {names}. "
+                "Finished work is kept, and the same command goes on from there."
+            )
+
+    def raise_any_failure(self) -> None:
+        if not self.failures:
+            return
+        run, error = min(self.failures, key=lambda failure: failure[0][:2])
+        if len(self.failures) > 1:
+            log.warning("%d runs failed. This is the first.", len(self.failures))
+        if isinstance(error, InputError):
+            raise InputError(f"In {run.name}: {error} Finished runs are kept.") from error
+        raise RunError(
+            f"In {run.name}: {type(error).__name__}: {error}. Finished runs are kept."
+        ) from error

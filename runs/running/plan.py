@@ -1,0 +1,87 @@
+"""How large an experiment is, and about how long it will take."""
+
+import time
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+from ...agents.errors import located
+from ...model.model import PokerModel
+from ...model.settings.run import Settings
+from ..experiment import Experiment
+from .pieces import Run
+
+# Below this size a run takes seconds with any compiled rule, and is not worth timing first.
+SMALL_HANDS, SMALL_RUNS, SMALL_AGENT_ROUNDS = 2_000_000, 20, 100_000
+PILOT_SECONDS = 0.1
+MAX_PILOTS = 6
+# Rough costs, in seconds, of what a pilot is too short to see.
+PER_RUN, PER_AGENT_ROUND = 0.05, 8e-6
+
+
+def hands_in(settings: Settings) -> int:
+    """Return the hands that one run plays, benchmarks included."""
+    population = settings.initial_population
+    pairings = population.pairings + population.size * len(population.benchmark_names)
+    return pairings * settings.hands * settings.rounds
+
+
+def runs_of(experiment: Experiment, traits: list[str]) -> list[Run]:
+    """Return every run. All cells get a replicate before any gets its next."""
+    cells = list(enumerate(experiment.cells))
+    return [
+        Run(index, replicate, cell.settings, traits, cell.label)
+        for replicate in range(max(cell.replicates for _, cell in cells))
+        for index, cell in cells
+        if replicate < cell.replicates
+    ]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The work in some runs. `seconds` is for one core, and None for work too small to time."""
+
+    runs: int
+    hands: int
+    seconds: float | None
+
+
+def plan(runs: list[Run], done: Mapping[tuple[int, int], int], always_time: bool = False) -> Plan:
+    """Return the work left in `runs`, of which `done` hands are played, from short pilots."""
+    sizes = [hands_in(run.settings) for run in runs]
+    left = [size - done.get(run[:2], 0) for run, size in zip(runs, sizes, strict=True)]
+    agent_rounds = [run.settings.initial_population.size * run.settings.rounds for run in runs]
+    small = sum(left) < SMALL_HANDS and len(runs) < SMALL_RUNS
+    if not runs or (small and sum(agent_rounds) < SMALL_AGENT_ROUNDS and not always_time):
+        return Plan(len(runs), sum(left), None)
+
+    rates: dict[Hashable, float] = {}
+    seconds = 0.0
+    for run, size, hands, overhead in zip(runs, sizes, left, agent_rounds, strict=True):
+        s = run.settings
+        kind = (
+            s.game,
+            s.initial_population.reader.rule,
+            s.shares_deals,
+            s.exact and s.hands,
+            s.initial_population.size.bit_length(),
+        )
+        if kind not in rates and len(rates) < MAX_PILOTS:
+            with located(f"In {run.name}"):
+                rates[kind] = _seconds_per_hand(s)
+        rate = rates.get(kind) or sum(rates.values()) / len(rates)
+        seconds += PER_RUN + hands * rate + hands / size * overhead * PER_AGENT_ROUND
+    return Plan(len(runs), sum(left), seconds)
+
+
+def _seconds_per_hand(settings: Settings) -> float:
+    model = PokerModel(settings, workers=1)
+    next(model.play())  # Compiles, which is no part of the rate.
+    hands, started = 0, time.perf_counter()
+    while (elapsed := time.perf_counter() - started) < PILOT_SECONDS and model.running:
+        for batch in model.play():
+            hands += batch
+            if time.perf_counter() - started > PILOT_SECONDS:
+                break
+        else:
+            model.step()
+    return elapsed / (hands or hands_in(settings))

@@ -1,0 +1,1 @@
+"""A folder of results: its manifest, its receipts, and writing it safely."""

@@ -1,0 +1,169 @@
+"""A folder of results that one process is writing."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+import tomli_w
+
+from ...agents.errors import InputError, log
+from ..experiment import Experiment
+from ..running.pieces import Piece
+from ..schemas import TABLES
+from .manifest import MANIFEST, cells_table, difference, new_manifest, read_manifest
+from .receipts import PROGRESS, RUN_FILE, Receipt, digest, read_receipts, read_verified
+from .writing import PARTIAL, write_whole
+
+CELLS = "cells.parquet"
+INPUTS = "inputs"
+_LOCK = ".blufflab.lock"
+CLUTTER = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def check_folder(folder: Path, manifest: dict[str, Any]) -> dict[str, Any] | None:
+    """Refuse a folder that holds anything but this experiment. Return its manifest, if any."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, not a folder. Choose another place with --out.")
+    stored = read_manifest(folder)
+    if stored and (reason := difference(stored, manifest)):
+        raise InputError(
+            f"{folder} holds a different experiment: {reason}. Choose another folder with --out."
+        )
+    if not stored and folder.is_dir() and not read_receipts(folder, manifest["identity"]):
+        for entry in folder.iterdir():
+            if entry.name not in CLUTTER and entry.suffix != PARTIAL:
+                raise InputError(
+                    f"{folder} holds other files, such as {entry.name}, and is left as it is. "
+                    "Choose a new or empty folder with --out."
+                )
+    return stored
+
+
+@contextlib.contextmanager
+def open_store(folder: Path, experiment: Experiment) -> Iterator["Store"]:
+    """Hold a folder for one experiment. The system frees the lock if the process dies."""
+    manifest = new_manifest(experiment)
+    lock = filelock.FileLock(folder / _LOCK, timeout=0)
+    try:
+        check_folder(folder, manifest)
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(
+            f"Another process is writing {folder}. Wait for it, or choose another with --out."
+        ) from None
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
+    try:
+        yield Store(folder, experiment, manifest)
+    finally:
+        lock.release()
+
+
+class Store:
+    """Adds pieces to a locked folder. Opening it drops whatever is damaged or half-written."""
+
+    def __init__(self, folder: Path, experiment: Experiment, manifest: dict[str, Any]) -> None:
+        self.folder, self.manifest = folder, manifest
+        stored = check_folder(folder, manifest)
+        if stored and stored["versions"] != manifest["versions"]:
+            log.warning(
+                "%s was begun with other library versions (see its manifest), "
+                "so last digits may differ from those of an unbroken run.",
+                folder,
+            )
+            manifest["versions"] = stored["versions"]
+        self.receipts = read_receipts(folder, manifest["identity"])
+        begun = 1 + max((replicate for _, replicate in self.receipts), default=0)
+        if begun > max(cell.replicates for cell in experiment.cells):  # Those stay in the folder.
+            experiment = experiment.replace({"replicates": begun})
+            manifest["experiment"] = experiment.resolved()
+        write_whole(folder / MANIFEST, json.dumps(manifest, indent=1).encode())
+        for name in (*TABLES, PROGRESS, INPUTS):
+            (folder / name).mkdir(exist_ok=True)
+        write_whole(folder / CELLS, cells_table(experiment).to_parquet())
+        self._copy_inputs(experiment)
+        self._clean()
+
+    def receipt(self, cell: int, replicate: int) -> Receipt:
+        """Return how far a run has come."""
+        blank = Receipt(self.manifest["identity"], cell, replicate)
+        return self.receipts.get((cell, replicate), blank)
+
+    def state(self, cell: int, replicate: int) -> bytes | None:
+        """Return the state from which an unfinished run goes on, or None to start it."""
+        names = self.receipt(cell, replicate).state
+        return next(((self.folder / name).read_bytes() for name in names), None)
+
+    def add(self, cell: int, replicate: int, piece: Piece) -> None:
+        """Store a piece. Until its receipt is in place, the run stands as it was before."""
+        old = self.receipt(cell, replicate)
+
+        def written(files: dict[str, bytes], kind: str) -> dict[str, str]:
+            named = {f"{k}/{old.stem}-p{old.pieces:06}.{kind}": data for k, data in files.items()}
+            for name, data in named.items():
+                write_whole(self.folder / name, data)
+            return {name: digest(data) for name, data in named.items()}
+
+        new = Receipt(
+            old.identity,
+            cell,
+            replicate,
+            pieces=old.pieces + 1,
+            rounds=piece.rounds if piece.standing else old.rounds,  # those that the scores hold
+            hands=old.hands + piece.hands,
+            finished=piece.state is None,
+            added=old.added | written(piece.added, "parquet"),
+            standing=written(piece.standing, "parquet") or old.standing,
+            state=written({PROGRESS: piece.state} if piece.state else {}, "npz"),
+        )
+        new.save(self.folder)
+        self.receipts[cell, replicate] = new
+        for name in old.files.keys() - new.files.keys():
+            (self.folder / name).unlink(missing_ok=True)
+
+    def _copy_inputs(self, experiment: Experiment) -> None:
+        """Keep what it takes to run the experiment again, where a referee will look."""
+        inputs, moved = self.folder / INPUTS, {}
+        for name, data in experiment.files.contents.items():
+            moved[name] = stored_name(name, digest(data))
+            copy = inputs / moved[name]
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(copy, data)
+        keys = _renamed(experiment.resolved(), moved)
+        write_whole(inputs / "experiment.toml", tomli_w.dumps(keys).encode())
+
+    def _clean(self) -> None:
+        for run, receipt in list(self.receipts.items()):
+            for name, expected in receipt.files.items():
+                if read_verified(self.folder, name, expected) is None:
+                    log.warning("%s is damaged, so its run is played again.", self.folder / name)
+                    (self.folder / PROGRESS / f"{receipt.stem}.json").unlink(missing_ok=True)
+                    del self.receipts[run]
+                    break
+        kept = {name for receipt in self.receipts.values() for name in receipt.files}
+        for part in (".", *TABLES, PROGRESS, INPUTS):
+            for path in (self.folder / part).iterdir():
+                stray = RUN_FILE.fullmatch(path.name) and f"{part}/{path.name}" not in kept
+                if stray or (path.name.startswith(".") and path.suffix == PARTIAL):
+                    path.unlink()
+
+
+def stored_name(name: str, sha256: str) -> str:
+    """Return where in `inputs` a file's copy goes. One from another folder gets a new name."""
+    outside = Path(name).is_absolute() or ".." in Path(name).parts or name.startswith("~")
+    return f"{sha256[:8]}-{Path(name).name}" if outside else name
+
+
+def _renamed(value: Any, names: dict[str, str]) -> Any:
+    """Return settings in which the files of `names` go by their new names."""
+    if isinstance(value, dict):
+        return {key: _renamed(item, names) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_renamed(item, names) for item in value]
+    for old, new in names.items() if isinstance(value, str) else ():
+        value = value.replace(old, new)
+    return value
