@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
+from .notes import Kind, Note
+
 CONFIDENCE_LEVEL = 0.95
 MIN_UNITS = 5
 MIN_DEALS = 500
@@ -90,13 +92,15 @@ def cautions(independent_unit: str, units: int, deals: float | None) -> list[str
         return []
     if units < MIN_UNITS:
         more = "hands" if independent_unit == "block" else f"{independent_unit}s"
-        return [
+        text = (
             f"No intervals: they need {MIN_UNITS} independent units, here {independent_unit}s, "
             f"and there {'is' if units == 1 else 'are'} {units}. Use more {more}."
-        ]
+        )
+        return [Note(text, Kind.NO_INTERVALS)]
     if deals is not None and deals < MIN_DEALS:
-        return [
+        text = (
             f"Only {deals:,.0f} deals a pairing. Winnings have heavy tails, so below {MIN_DEALS} "
             "the intervals may be too narrow."
-        ]
+        )
+        return [Note(text, Kind.CAUTION)]
     return []

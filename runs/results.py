@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from ..agents.errors import InputError, quietly, unknown
 from ..model.collection import census
 from ..model.model import PokerModel
+from ..model.notes import UNFINISHED_OPENING, Kind, Note
 from . import schemas
 from .experiment import Experiment
 from .storage.manifest import MANIFEST, SWEPT, cells_table, new_manifest, read_manifest
@@ -91,10 +92,11 @@ class Results:
         if done == planned:
             return None
         rounds = (self.cells["replicates"] * self.cells["rounds"]).sum()
-        return (
-            f"These results are unfinished: {done:,} of {planned:,} runs are complete, and "
+        return Note(
+            f"{UNFINISHED_OPENING}: {done:,} of {planned:,} runs are complete, and "
             f"{self.runs['rounds'].sum():,} of {rounds:,} rounds. "
-            "Repeat the `blufflab run` command to finish them."
+            "Repeat the `blufflab run` command to finish them.",
+            Kind.UNFINISHED,
         )
 
 

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from ...agents.errors import InputError
 from ...model.measures import MEASURES
+from ...model.notes import Kind, kind_of
 from ..tables.layout import SHARES, header, one_line
 from .style import COLOURS, new_figure, styled
 
@@ -53,7 +54,7 @@ def canvas(table: pd.DataFrame, ax: Axes | None, height: float = 2.6) -> Iterato
         return
     with styled():
         figure = new_figure(height)
-        if any("results are unfinished" in note for note in table.attrs.get("notes", ())):
+        if Kind.UNFINISHED in map(kind_of, table.attrs.get("notes", ())):
             figure.suptitle(**UNFINISHED)
         yield figure.add_subplot()
 

@@ -10,6 +10,7 @@ import pandas as pd
 from ...agents.errors import InputError, unknown
 from ...model.engine.totals import OWN_SUMS
 from ...model.measures import MEASURES, Sums, cautions, units_of
+from ...model.notes import Kind, Note
 from ...runs.results import Results
 from ...runs.schemas import FIELD
 from ...runs.storage.manifest import SWEPT
@@ -53,14 +54,16 @@ class Panel:
 
     def notes(self) -> list[str]:
         """Return what a reader must know about estimates from this panel."""
-        facts, notes = self.facts, []
+        facts = self.facts
+        notes: list[str] = []
         units = int(units_of(self.groups[FIELD]).max())
         deals = None if facts["exact"] else self.hands / (2 if facts["duplicate"] else 1)
         if facts["update"] and facts["redrawn"]:
-            notes.append(
+            text = (
                 f"No intervals: each replicate draws its own {facts['redrawn']}, and under "
                 "evolution a replicate is one observation. For the population, see `effects`."
             )
+            notes.append(Note(text, Kind.NO_INTERVALS))
         else:
             notes += cautions(facts["independent_unit"], units, deals)
             if facts["redrawn"]:
@@ -73,7 +76,8 @@ class Panel:
         if not units_of(self.groups[FIELD]).all():
             notes.append("Some players met no opponent in the field, and have no score against it.")
         if facts["update"]:
-            notes.append("A row is a founder with all its descendants. Traits are the founder's.")
+            text = "A row is a founder with all its descendants. Traits are the founder's."
+            notes.append(Note(text, Kind.CAUTION))
         if facts["pairing"] == "network":
             notes.append(
                 "On a network each player meets other opponents, so scores compare those too."

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from ...agents.errors import InputError
 from ...model.games import game_named
+from ...model.notes import Kind, kind_of
 from ...model.queries.curves import SITUATIONS
 from ...runs.results import Results
 from .. import figures
@@ -77,8 +78,8 @@ def contents(results: Results, cell: int | None) -> list[Section]:
             with styled():
                 exhibit.figure.suptitle(**UNFINISHED)
         elif results.unfinished:
-            notes = [n for n in exhibit.table.attrs["notes"] if n != chosen.unfinished]
-            exhibit.table.attrs["notes"] = list(dict.fromkeys([results.unfinished, *notes]))
+            notes = [n for n in exhibit.table.attrs["notes"] if kind_of(n) != Kind.UNFINISHED]
+            exhibit.table.attrs["notes"] = [results.unfinished, *notes]
     return sections
 
 

@@ -6,12 +6,15 @@ import pandas as pd
 
 from ...agents.traits import TRAITS
 from ...analysis.tables.layout import layout
+from ...model.notes import Kind, Note, kind_of
 from .live import Live
 
 MAX_ROWS = 500
-NO_INTERVALS = (
+IN_SIGHT = (Kind.CAUTION, Kind.NO_INTERVALS)  # Other notes are a click away.
+NO_INTERVALS = Note(
     "No intervals: under evolution this whole run is one observation. "
-    "Run the downloaded experiment with replicates, and see blufflab effects."
+    "Run the downloaded experiment with replicates, and see blufflab effects.",
+    Kind.NO_INTERVALS,
 )
 
 
@@ -25,7 +28,8 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
     if len(table) > MAX_ROWS:
         place = table.reset_index().index
         ends = (place < MAX_ROWS // 2) | (place >= len(table) - MAX_ROWS // 2)
-        notes.insert(0, f"The first and last {MAX_ROWS // 2} of {len(table):,} players are shown.")
+        cut = f"The first and last {MAX_ROWS // 2} of {len(table):,} players are shown."
+        notes.insert(0, Note(cut, Kind.CAUTION))
         table = table[ends | (table["id"] == picked).to_numpy()]
     rules = ["rule"] * (table["rule"].nunique() > 1)
     profits = [name for name in ("profit", "profit_vs_ideal", "profit_vs_nash") if name in table]
@@ -33,9 +37,7 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
     table.attrs["show"] = [*["rank"] * bool(profits), "name", *profits, *rules, *traits]
     laid_out = layout(table)
     if model.settings.evolution and profits:
-        notes = [NO_INTERVALS if note.startswith("No intervals") else note for note in notes]
-    # What qualifies the numbers stays in sight. The rest is a click away.
-    urgent = [n for n in notes if n.startswith(("No intervals", "Only", "A row", "The first"))]
+        notes = [NO_INTERVALS if kind_of(note) == Kind.NO_INTERVALS else note for note in notes]
     headers = [c.header + " against field" * (c.name == "profit") for c in laid_out.columns]
     cells = zip(*(column.cells for column in laid_out.columns), strict=True)
     return {
@@ -46,8 +48,8 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
             for id, name, row in zip(table["id"].tolist(), table["name"], cells, strict=True)
         ],
         "note": laid_out.note or "Press Step or ▶ to play a round." * (not live.fault),
-        "cautions": urgent,
-        "notes": [note for note in notes if note not in urgent],
+        "cautions": [str(note) for note in notes if kind_of(note) in IN_SIGHT],
+        "notes": [str(note) for note in notes if kind_of(note) not in IN_SIGHT],
     }
 
 

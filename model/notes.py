@@ -1,0 +1,30 @@
+"""The notes under a table: plain text to the user, with a kind that says how to show each."""
+
+from enum import Enum, auto
+from typing import Self
+
+UNFINISHED_OPENING = "These results are unfinished"
+
+
+class Kind(Enum):
+    REMARK = auto()
+    CAUTION = auto()  # It qualifies the numbers, so the browser keeps it in sight.
+    NO_INTERVALS = auto()  # The caution that says why there are none.
+    UNFINISHED = auto()  # Figures carry it as a heading.
+
+
+class Note(str):
+    kind: Kind
+
+    def __new__(cls, text: str, kind: Kind = Kind.REMARK) -> Self:
+        note = super().__new__(cls, text)
+        note.kind = kind
+        return note
+
+
+def kind_of(note: str) -> Kind:
+    """Return the kind of a note, which may be a plain string."""
+    if isinstance(note, Note):
+        return note.kind
+    # Parquet keeps only the text, and a table read back must not pass for a finished one.
+    return Kind.UNFINISHED if UNFINISHED_OPENING in note else Kind.REMARK

@@ -1,0 +1,73 @@
+import copy
+import json
+import pickle
+
+import pandas as pd
+import pytest
+
+from blufflab.analysis import figures, rank
+from blufflab.app.browser.draft import default_experiment
+from blufflab.app.browser.leaderboard import NO_INTERVALS, leaderboard
+from blufflab.app.browser.live import Live
+from blufflab.model.notes import Kind, Note, kind_of
+from blufflab.runs import Experiment, run
+
+pytestmark = pytest.mark.usefixtures("here")
+
+
+@pytest.fixture
+def unfinished():
+    results = run(Experiment(game="kuhn", grid={"bluff": [0, 0.2]}, rounds=1, hands=20), workers=1)
+    results.runs["finished"] = False
+    return rank(results)
+
+
+def heading(table):
+    return figures.ranking(table).figure.get_suptitle()
+
+
+def reword(table):
+    notes = table.attrs["notes"]
+    table.attrs["notes"] = [Note(f"Text {k}.", kind_of(note)) for k, note in enumerate(notes)]
+    return dict(zip(notes, table.attrs["notes"], strict=True))
+
+
+def test_notes_are_strings_that_keep_their_kind_in_copies(unfinished):
+    notes = unfinished.attrs["notes"]
+    assert json.loads(json.dumps(notes)) == notes
+    for table in (
+        unfinished.head(1),
+        copy.deepcopy(unfinished),
+        pickle.loads(pickle.dumps(unfinished)),
+    ):
+        assert table.attrs["notes"] == notes
+        assert [*map(kind_of, table.attrs["notes"])] == [Kind.UNFINISHED, Kind.REMARK, Kind.CAUTION]
+
+
+def test_a_table_read_back_from_parquet_is_still_drawn_as_unfinished(unfinished):
+    unfinished.to_parquet("ranking.parquet")
+    table = pd.read_parquet("ranking.parquet")
+    assert table.attrs["notes"] == unfinished.attrs["notes"]
+    assert heading(table) == "Unfinished results"
+
+
+def test_rewording_a_note_does_not_change_a_figure(unfinished):
+    reword(unfinished)
+    assert heading(unfinished) == "Unfinished results"
+    unfinished.attrs["notes"][0] = "A note of my own."
+    assert not heading(unfinished)
+
+
+def test_rewording_a_note_does_not_move_it_on_the_leaderboard():
+    live = Live(default_experiment().replace({"population.size": 9, "hands": 20}))
+    live.step()
+    before = leaderboard(live, 0)
+    assert before["cautions"] == [
+        NO_INTERVALS,
+        "A row is a founder with all its descendants. Traits are the founder's.",
+    ]
+    new = reword(live.ranking())
+    live.ranking().attrs["notes"].append("Only a note of my own.")
+    after = leaderboard(live, 0)
+    assert after["cautions"] == [NO_INTERVALS, new[before["cautions"][1]]]
+    assert after["notes"] == [*map(new.get, before["notes"]), "Only a note of my own."]
