@@ -62,8 +62,8 @@ def _rows(labels: dict[str, Any], difference: Estimates, panel: Panel, hands: in
     standard_errors = ndtri((1 + CONFIDENCE_LEVEL) / 2) + ndtri(POWER)
     ratio = table["difference_se"] / table["difference"].replace(0, np.nan)
     needed = np.ceil(hands * (standard_errors * ratio) ** 2)
-    table["hands_needed"] = np.nan if panel.facts["exact"] else needed
-    table["profit_unit"] = panel.facts["profit_unit"]
+    table["hands_needed"] = np.nan if panel.facts.exact else needed
+    table["profit_unit"] = panel.facts.profit_unit
     return table
 
 
@@ -71,7 +71,7 @@ def _of_players(
     results: Results, a: str, b: str, measure: str, against: str | None, notes: list[str]
 ) -> Iterator[pd.DataFrame]:
     found, missing = False, InputError("There are no results.")
-    for _, grouped in itertools.groupby(panels(results), lambda panel: panel.facts["cell"]):
+    for _, grouped in itertools.groupby(panels(results), lambda panel: panel.facts.cell):
         cell = list(grouped)
         try:
             chosen = [
@@ -105,16 +105,16 @@ def _of_cells(
     if not first or not second:
         raise InputError(f"Cell {b if first else a} has no finished round. {results.unfinished}")
     x, y = first[0], second[0]
-    if measure.startswith("profit") and x.facts["profit_unit"] != y.facts["profit_unit"]:
+    if measure.startswith("profit") and x.facts.profit_unit != y.facts.profit_unit:
         raise InputError("One cell's profit is in antes, the other's in big blinds. Try hands_won.")
     hands = min(sum(panel.hands for panel in cell) for cell in (first, second))
-    if not (x.facts["redrawn"] or y.facts["redrawn"]) or len(first) == len(second) == 1:
+    if not (x.facts.redrawn or y.facts.redrawn) or len(first) == len(second) == 1:
         notes += x.notes() + y.notes()
 
     def difference(labels: dict[str, Any], of_a: Estimates, of_b: Estimates) -> pd.DataFrame:
         return _rows(labels, of_a + -of_b, x, hands)
 
-    if x.facts["update"] and y.facts["update"]:
+    if x.facts.update and y.facts.update:
         (names, ends, _), (_, others, _) = final_state(results, a), final_state(results, b)
         labels = {"name": WHOLE_FIELD, "measure": [f"final {n}" for n in names], "against": None}
         yield difference(labels, ends, others).dropna(subset="difference")
@@ -133,7 +133,7 @@ def _of_cells(
 def _lasting(cell: list[Panel]) -> list[str]:
     """Return the players that are the same in every replicate, and so can be pooled by name."""
     facts, names = cell[0].facts, list(cell[0].players["name"])
-    return names[: len(names) - facts["drawn"]] if "players" in facts["redrawn"] else names
+    return names[: len(names) - facts.drawn] if "players" in facts.redrawn else names
 
 
 def _named(cell: list[Panel], names: list[str], measure: str, group: str) -> Estimates:

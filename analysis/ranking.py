@@ -64,13 +64,13 @@ def _ranking(results: Results, panel: Panel, measure: str, group: str) -> pd.Dat
     if players["exploitability"].notna().any():
         columns["exploitability"] = players["exploitability"].to_numpy()
 
-    rng = generator(panel.facts["seed"], Stream.BOOTSTRAP)
+    rng = generator(panel.facts.seed, Stream.BOOTSTRAP)
     low: Array | None = None
     high: Array | None = None
     if measure == "exploitability":
         if measure not in columns:
             raise InputError(
-                f"Exploitability needs a small game, and {panel.facts['game']} is not one. "
+                f"Exploitability needs a small game, and {panel.facts.game} is not one. "
                 "Rank by profit against ideal, or by nash_average."
             )
         place = ranks(-columns[measure], TIE)
@@ -86,7 +86,7 @@ def _ranking(results: Results, panel: Panel, measure: str, group: str) -> pd.Dat
         columns["nash_average_high"] = np.minimum(columns["nash_average_high"], 0)
     else:
         values, influences = influence(sums, measure)
-        place = ranks(values, TIE if panel.facts["exact"] else 0)
+        place = ranks(values, TIE if panel.facts.exact else 0)
         if not panel.exact:
             low, high = rank_intervals(values, influences, units_of(sums), rng)
     if low is None or high is None:

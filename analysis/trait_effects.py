@@ -16,8 +16,9 @@ from ..runs.schemas import FIELD
 from ..runs.storage.manifest import SWEPT
 from ..runs.sweeps import flattened
 from .inference.estimates import Estimates
+from .inference.facts import CellFacts, cell_facts
 from .inference.outcomes import field_mean, final_state
-from .inference.panel import Panel, cell_labels, describe_field, finish, panels
+from .inference.panel import Panel, describe_field, finish, panels
 from .inference.sensitivity import sobol_indices
 from .inference.surface import Surface, fit_surface
 
@@ -57,30 +58,19 @@ def effects(results: ResultsLike, against: str | None = None) -> pd.DataFrame:
     if table["effect_se"].isna().any():
         units = table.loc[table["effect_se"].isna(), "independent_unit"].iloc[0]
         notes.append(f"An interval needs {MIN_UNITS} independent units, here {units}s.")
-    last = [
-        "outcome",
-        "against",
-        "kind",
-        "term",
-        "effect",
-        "effect_se",
-        "effect_low",
-        "effect_high",
-    ]
-    last += ["profit_unit", "independent_unit", "n_units"]
+    last = ["outcome", "against", "kind", "term", "effect", "effect_se", "effect_low"]
+    last += ["effect_high", "profit_unit", "independent_unit", "n_units"]
     table = table.reindex(columns=[*(name for name in table if name not in last), *last])
-    table["profit_unit"] = (
-        table["profit_unit"].astype(object).fillna(results.cells["profit_unit"][0])
-    )
+    first = next(cell_facts(results))
+    table["profit_unit"] = table["profit_unit"].astype(object).fillna(first.profit_unit)
     shown = [name for name in table.loc[:, :"effect"] if table[name].notna().any()]
     table.attrs["show"] = shown + ["profit_unit"] * (table["profit_unit"].nunique() > 1)
     title = "Where the population ends up" if evolving.all() else "Effects of traits and settings"
     return finish(table, results, title, notes)
 
 
-def _factors(results: Results, facts: dict[str, Any]) -> dict[str, Any]:
-    labels = cell_labels(results, facts)
-    return {key: value for key, value in labels.items() if key not in _NOT_FACTORS}
+def _factors(facts: CellFacts) -> dict[str, Any]:
+    return {key: value for key, value in facts.labels.items() if key not in _NOT_FACTORS}
 
 
 def _explain(surface: Surface, notes: list[str]) -> None:
@@ -107,7 +97,7 @@ def _design(results: Results, panel: Panel) -> pd.DataFrame:
     players = panel.players
     usable = players["confidence"].notna() & (panel.groups[FIELD]["hands"].sum(axis=1) > 0)
     design = players.loc[usable, [*results.manifest["traits"], "rule"]]
-    return design.assign(**_factors(results, panel.facts))
+    return design.assign(**_factors(panel.facts))
 
 
 def _of_traits(
@@ -165,15 +155,15 @@ def _by_replicate(
 
 def _of_evolution(results: Results, notes: list[str]) -> Iterator[pd.DataFrame]:
     done = set(results.runs.loc[results.runs["finished"], "cell"]) or {0}
-    cells = [facts for facts in results.cells.to_dict("records") if facts["cell"] in done]
-    states = [final_state(results, facts["cell"]) for facts in cells]
+    cells = list(cell_facts(results, done))
+    states = [final_state(results, facts.cell) for facts in cells]
     notes.append("A trait's value is its mean over the population, after the last round.")
     if "sampling" not in results.manifest["experiment"]:
         for facts, (names, final, change) in zip(cells, states, strict=True):
             for kind, found in (("final", final), ("change", change)):
-                labels = cell_labels(results, facts) | {"outcome": names, "kind": kind}
+                labels = facts.labels | {"outcome": names, "kind": kind}
                 yield pd.DataFrame(labels | found.columns("effect")).dropna(subset="effect")
-    surface = fit_surface(pd.DataFrame([_factors(results, f) for f in cells], range(len(cells))))
+    surface = fit_surface(pd.DataFrame([_factors(f) for f in cells], range(len(cells))))
     if surface.terms:
         _explain(surface, notes)
         for row, name in enumerate(states[0][0]):
@@ -194,13 +184,14 @@ def _of_sobol_design(results: Results, notes: list[str]) -> Iterator[pd.DataFram
         return
     keys = list(flattened(sampling["ranges"]))
     outcomes: dict[tuple[str, str | None], list[float]] = defaultdict(list)
-    for facts in results.cells.to_dict("records"):
-        if facts["update"]:
-            names, final, _ = final_state(results, facts["cell"])
+    cells = list(cell_facts(results))
+    for facts in cells:
+        if facts.update:
+            names, final, _ = final_state(results, facts.cell)
             for name, value in zip(names, final.values, strict=True):
                 outcomes[name, None].append(value)
-        cell = list(panels(results, [facts["cell"]]))
-        for group in facts["benchmarks"].split():
+        cell = list(panels(results, [facts.cell]))
+        for group in facts.benchmarks:
             for measure in OUTCOMES:
                 outcomes[measure, group].append(field_mean(cell, measure, group).values[0])
     notes.append(
@@ -208,10 +199,10 @@ def _of_sobol_design(results: Results, notes: list[str]) -> Iterator[pd.DataFram
         "Their intervals come from resampling the design, and are conditional on the seed's deals."
     )
     size = sampling["size"] * (len(keys) + 2)
-    for start in range(0, len(results.cells), size):  # once for each cell of any grid
-        grid = {k: results.cells[SWEPT + k][start] for k in results.swept if k not in keys}
+    for start in range(0, len(cells), size):  # once for each cell of any grid
+        grid = {key: value for key, value in cells[start].swept.items() if key not in keys}
         for (outcome, group), values in outcomes.items():
             some: Array = np.array(values[start : start + size])
-            if len(values) == len(results.cells) and np.ptp(some) > 0:
+            if len(values) == len(cells) and np.ptp(some) > 0:
                 indices = sobol_indices(keys, some, results.manifest["experiment"]["seed"])
                 yield indices.assign(**grid, outcome=outcome, against=group)

@@ -29,7 +29,7 @@ class Estimates:
     def of_players(cls, panel: Panel, measure: str, group: str) -> "Estimates":
         values, influences = influence(panel.against(group), measure)
         frame = pd.DataFrame(influences, columns=panel.units)
-        return cls(values, frame, panel.facts["independent_unit"])
+        return cls(values, frame, panel.facts.independent_unit)
 
     @classmethod
     def of_replicates(cls, values: dict[int, Array]) -> "Estimates":

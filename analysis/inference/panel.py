@@ -13,7 +13,7 @@ from ...model.measures import MEASURES, Sums, cautions, units_of
 from ...model.notes import Kind, Note
 from ...runs.results import Results
 from ...runs.schemas import FIELD
-from ...runs.storage.manifest import SWEPT
+from .facts import CellFacts, cell_facts
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Panel:
     It pools the cell's replicates, unless they redraw players or network: then it is just one.
     """
 
-    facts: dict[str, Any]  # the cell's row of `Results.cells`
+    facts: CellFacts
     labels: dict[str, Any]  # the columns that tell this panel from the others
     replicates: list[int]
     rounds: int  # played, over those replicates
@@ -33,12 +33,12 @@ class Panel:
 
     @property
     def exact(self) -> bool:
-        return bool(self.facts["independent_unit"] == "exact")
+        return self.facts.independent_unit == "exact"
 
     @property
     def hands(self) -> int:
         """The hands behind one pairing that lasts; under random pairing, behind one player."""
-        return int(self.rounds * self.facts["hands"])
+        return self.rounds * self.facts.hands
 
     def against(self, group: str) -> Sums:
         if group not in self.groups:
@@ -48,37 +48,36 @@ class Panel:
 
     def context(self, units: Any) -> dict[str, Any]:
         """Return the columns that say what an estimate is measured in and rests on."""
-        return {key: self.facts[key] for key in ("profit_unit", "independent_unit")} | {
-            "n_units": units
-        }
+        profit_unit, unit = self.facts.profit_unit, self.facts.independent_unit
+        return {"profit_unit": profit_unit, "independent_unit": unit, "n_units": units}
 
     def notes(self) -> list[str]:
         """Return what a reader must know about estimates from this panel."""
         facts = self.facts
         notes: list[str] = []
         units = int(units_of(self.groups[FIELD]).max())
-        deals = None if facts["exact"] else self.hands / (2 if facts["duplicate"] else 1)
-        if facts["update"] and facts["redrawn"]:
+        deals = None if facts.exact else self.hands / (2 if facts.duplicate else 1)
+        if facts.update and facts.redrawn:
             text = (
-                f"No intervals: each replicate draws its own {facts['redrawn']}, and under "
+                f"No intervals: each replicate draws its own {facts.redrawn}, and under "
                 "evolution a replicate is one observation. For the population, see `effects`."
             )
             notes.append(Note(text, Kind.NO_INTERVALS))
         else:
-            notes += cautions(facts["independent_unit"], units, deals)
-            if facts["redrawn"]:
+            notes += cautions(facts.independent_unit, units, deals)
+            if facts.redrawn:
                 notes.append(
-                    f"Each replicate draws its own {facts['redrawn']}, and its estimates are "
+                    f"Each replicate draws its own {facts.redrawn}, and its estimates are "
                     "conditional on that draw. Claims about the population rest on replicates."
                 )
-        if facts["independent_unit"] == "round" and self.rounds > len(self.units):
+        if facts.independent_unit == "round" and self.rounds > len(self.units):
             notes.append(f"The {self.rounds:,} rounds are pooled into {len(self.units)} units.")
         if not units_of(self.groups[FIELD]).all():
             notes.append("Some players met no opponent in the field, and have no score against it.")
-        if facts["update"]:
+        if facts.update:
             text = "A row is a founder with all its descendants. Traits are the founder's."
             notes.append(Note(text, Kind.CAUTION))
-        if facts["pairing"] == "network":
+        if facts.pairing == "network":
             notes.append(
                 "On a network each player meets other opponents, so scores compare those too."
             )
@@ -91,31 +90,22 @@ def panels(results: Results, cells: list[int] | None = None) -> Iterator[Panel]:
     if started.empty:
         raise InputError(f"No round is finished yet. {results.unfinished}")
     runs = dict(iter(started.groupby("cell")))
-    for facts in results.cells.to_dict("records"):
-        cell = facts["cell"]
-        if cell not in runs or (cells is not None and cell not in cells):
+    for facts in cell_facts(results, cells):
+        if (cell := facts.cell) not in runs:
             continue
         rounds = runs[cell].set_index("replicate")["rounds"]
         players, scores = results.table("players", cell), results.table("scores", cell)
         players = players[(players["born"] == 0) & ~players["benchmark"]]
-        labels = cell_labels(results, facts)
-        if not (facts["redrawn"] and facts["replicates"] > 1):
-            yield _panel(facts, labels, rounds, players, scores)
+        if not (facts.redrawn and facts.replicates > 1):
+            yield _panel(facts, facts.labels, rounds, players, scores)
             continue
         for replicate, some in scores.groupby("replicate"):
-            named = labels | {"replicate": replicate}
+            named = facts.labels | {"replicate": replicate}
             yield _panel(facts, named, rounds.loc[[replicate]], players, some)
 
 
-def cell_labels(results: Results, facts: dict[str, Any]) -> dict[str, Any]:
-    """Return a cell's number and swept values as columns, or none without a sweep."""
-    # `rule` is a column of every ranking already.
-    swept = {SWEPT + key if key == "rule" else key: facts[SWEPT + key] for key in results.swept}
-    return {"cell": facts["cell"], **swept} if swept else {}
-
-
 def _panel(
-    facts: dict[str, Any],
+    facts: CellFacts,
     labels: dict[str, Any],
     rounds: pd.Series,
     players: pd.DataFrame,
@@ -128,7 +118,7 @@ def _panel(
     codes, column = np.unique(scores["replicate"] * width + scores["unit"], return_inverse=True)
     units = pd.MultiIndex.from_arrays(np.divmod(codes, width), names=["replicate", "unit"])
     groups: dict[str, Sums] = {}
-    for group in (FIELD, *facts["benchmarks"].split()):
+    for group in (FIELD, *facts.benchmarks):
         chosen = (scores["group"] == group).to_numpy()
         sums = np.zeros((len(OWN_SUMS), len(players), len(units)))
         sums[:, row[chosen], column[chosen]] = scores[OWN_SUMS].to_numpy()[chosen].T

@@ -21,7 +21,7 @@ def nash_averages(
     results: Results, panel: Panel, rng: np.random.Generator
 ) -> tuple[Array, Array, Array | None, int]:
     """Return the averages, the equilibrium, the averages of bootstrap draws, and the units."""
-    if panel.facts["pairing"] != "round-robin" or panel.facts["update"]:
+    if panel.facts.pairing != "round-robin" or panel.facts.update:
         raise InputError(
             "The Nash average needs every player's result against every other: "
             'pairing = "round-robin", without [evolution]. Rank by profit instead.'

@@ -20,19 +20,19 @@ def payoffs(results: ResultsLike) -> pd.DataFrame:
     parts, notes = [], []
     for panel in panels(results):
         pairs, sums = pairing_sums(results, panel)
-        within = pairs[:, 1] < panel.facts["players"]
+        within = pairs[:, 1] < panel.facts.players
         pairs = np.concatenate([pairs, pairs[within, ::-1]])
         sums = {
             "hands": np.concatenate([sums["hands"], sums["hands"][within]]),
             "winnings": np.concatenate([sums["winnings"], -sums["winnings"][within]]),
         }
         names = dict(zip(panel.players["id"], panel.players["name"], strict=True))
-        names |= enumerate(panel.facts["benchmarks"].split(), panel.facts["players"])
+        names |= enumerate(panel.facts.benchmarks, panel.facts.players)
         part = pd.DataFrame(
             panel.labels
             | {"player": pd.Series(pairs[:, 0]).map(names)}
             | {"opponent": pd.Series(pairs[:, 1]).map(names)}
-            | {"benchmark": pairs[:, 1] >= panel.facts["players"]}
+            | {"benchmark": pairs[:, 1] >= panel.facts.players}
             | estimate(sums, "profit", panel.exact)
             | {"n_hands": sums["hands"].sum(axis=1).round().astype(np.int64)}
             | panel.context(units_of(sums))
@@ -49,13 +49,13 @@ def payoffs(results: ResultsLike) -> pd.DataFrame:
 
 def pairing_sums(results: Results, panel: Panel) -> tuple[np.ndarray, Sums]:
     """Return the pairs of ids that met, lower first, and its sums for each pair and unit."""
-    unit = panel.facts["independent_unit"]
+    unit = panel.facts.independent_unit
     if unit == "replicate":
         raise InputError(
             "Under evolution players come and go, so there is no pairwise table. "
             "The stored `matches` table has every match."
         )
-    rows = results.table("blocks" if unit == "block" else "matches", panel.facts["cell"])
+    rows = results.table("blocks" if unit == "block" else "matches", panel.facts.cell)
     rows = rows[rows["replicate"].isin(panel.replicates)]
     if rows.empty:
         raise InputError(

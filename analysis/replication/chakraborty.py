@@ -127,4 +127,4 @@ def _right_direction(claim: Claim, row: Row, leader: tuple[float, float]) -> lis
 
 def _facts(panel: Panel, scores: Estimates) -> Row:
     best = panel.players["name"][scores.values.argmax()]
-    return {"best_player": best, "game": panel.facts["game"]}
+    return {"best_player": best, "game": panel.facts.game}

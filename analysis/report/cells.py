@@ -1,15 +1,13 @@
 """The cells of a sweep: one by itself, and all in a row each."""
 
-from typing import Any
-
 import pandas as pd
 
 from ...agents.errors import InputError, shown
 from ...runs.experiment import as_text
 from ...runs.results import Results
-from ...runs.storage.manifest import SWEPT
+from ..inference.facts import cell_facts
 from ..inference.outcomes import field_mean, final_state
-from ..inference.panel import cell_labels, finish, panels
+from ..inference.panel import finish, panels
 
 
 def one_cell(results: Results, cell: int | None) -> tuple[Results, str]:
@@ -26,10 +24,10 @@ def one_cell(results: Results, cell: int | None) -> tuple[Results, str]:
         raise InputError(f"There is no cell {shown(cell)}. The cells are from 0 to {last}.")
     if runs.empty:
         raise InputError(f"Cell {cell} has no finished round. {results.unfinished}")
-    facts = cells.iloc[0]
-    values = ", ".join(f"{key} = {as_text(_plain(facts[SWEPT + key]))}" for key in results.swept)
+    facts = next(cell_facts(results, [cell]))
+    values = ", ".join(f"{key} = {as_text(value)}" for key, value in facts.swept.items())
     where = f", cell {cell} ({values})" if values else ""
-    if facts["redrawn"] and facts["replicates"] > 1:
+    if facts.redrawn and facts.replicates > 1:
         runs, cells = runs.nsmallest(1, "replicate"), cells.assign(replicates=1)
         where += f", replicate {runs['replicate'].iloc[0]}"
 
@@ -40,29 +38,23 @@ def one_cell(results: Results, cell: int | None) -> tuple[Results, str]:
     return Results(results.manifest, cells.reset_index(drop=True), runs, read), where
 
 
-def _plain(value: Any) -> Any:
-    return value.item() if hasattr(value, "item") else value
-
-
 def cell_summary(results: Results) -> tuple[pd.DataFrame, list[str], list[str]]:
     """Return what the whole population comes to in each cell, its swept keys, and its outcomes."""
     rows = []
     outcomes: dict[str, None] = {}
     finished = set(results.runs.loc[results.runs["finished"], "cell"])
     started = set(results.runs.loc[results.runs["rounds"] > 0, "cell"])
-    for facts in results.cells.to_dict("records"):
-        if facts["cell"] not in started:
-            continue
+    for facts in cell_facts(results, started):
         found = {}
-        if facts["update"] and facts["cell"] in finished:
-            names, final, _ = final_state(results, facts["cell"])
+        if facts.update and facts.cell in finished:
+            names, final, _ = final_state(results, facts.cell)
             found = {f"final_{name}": final.take([k]) for k, name in enumerate(names)}
-        cell = list(panels(results, [facts["cell"]]))
-        for group in facts["benchmarks"].split():
+        cell = list(panels(results, [facts.cell]))
+        for group in facts.benchmarks:
             found[f"profit_vs_{group}"] = field_mean(cell, "profit", group)
-        if not facts["update"]:
+        if not facts.update:
             found["tendency"] = field_mean(cell, "tendency", "field")
-        row = cell_labels(results, facts) | {"profit_unit": facts["profit_unit"]}
+        row = facts.labels | {"profit_unit": facts.profit_unit}
         for name, estimate in found.items():
             columns = estimate.columns(name)
             row |= {k: v if isinstance(v, str | int) else float(v[0]) for k, v in columns.items()}

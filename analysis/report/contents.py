@@ -18,6 +18,7 @@ from .. import figures
 from ..figures.intervals import FAMILIES, across_cells
 from ..figures.parts import UNFINISHED, short_names
 from ..figures.style import COLUMN_WIDTH, new_figure, styled
+from ..inference.facts import CellFacts, cell_facts
 from ..metagame.pairwise import payoffs
 from ..ranking import rank
 from ..tables.layout import words
@@ -61,18 +62,18 @@ class Section:
 def contents(results: Results, cell: int | None) -> list[Section]:
     """Return the sections of a report: of all cells together, and of one in detail."""
     chosen, where = one_cell(results, cell)
-    facts = chosen.cells.iloc[0]
+    facts = next(cell_facts(chosen))
     sections = []
-    if facts["update"]:
-        sections.append(_evolution(results, int(facts["cell"]), where))
+    if facts.update:
+        sections.append(_evolution(results, facts.cell, where))
     # A founder that is drawn anew in each replicate is one observation, and cannot be ranked.
-    if not (facts["update"] and facts["redrawn"]):
-        sections.append(_players(results, chosen, where))
+    if not (facts.update and facts.redrawn):
+        sections.append(_players(results, chosen, facts, where))
     if results.swept:
         sections = [_sweep(results), _effects(results), *sections]
     else:
         sections.insert(1, _effects(results))
-    sections.append(_bankrolls(chosen, where))
+    sections.append(_bankrolls(chosen, facts.profit_unit, where))
     for exhibit in (exhibit for section in sections for exhibit in section.exhibits):
         if results.unfinished and exhibit.figure is not None:
             with styled():
@@ -83,7 +84,7 @@ def contents(results: Results, cell: int | None) -> list[Section]:
     return sections
 
 
-def _players(results: Results, chosen: Results, where: str) -> Section:
+def _players(results: Results, chosen: Results, facts: CellFacts, where: str) -> Section:
     section, table = Section(f"Players{where}"), rank(chosen)
     table.attrs["title"] += where
     table.attrs["show"] = [
@@ -99,7 +100,7 @@ def _players(results: Results, chosen: Results, where: str) -> Section:
     scatter = figures.profit_against_hands_won(table)
     section.draw("profit-against-hands-won", scatter, f"Profit and the share of hands won. {BARS}")
     tables = [Exhibit("ranking", table)]
-    if len(table) <= MAX_MATRIX and not chosen.cells["update"].iloc[0]:
+    if len(table) <= MAX_MATRIX and not facts.update:
         with section.optional("pairwise table"):
             pairs = payoffs(chosen)
             pairs.attrs["title"] += where
@@ -107,14 +108,14 @@ def _players(results: Results, chosen: Results, where: str) -> Section:
             caption = "What each row wins from each column. Grey pairs never met."
             section.draw("payoffs", figures.payoff_matrix(pairs), caption)
             tables.append(Exhibit("payoffs", pairs))
-    section.exhibits += [*_actions(chosen, table), *tables]
+    section.exhibits += [*_actions(chosen, facts.game, table), *tables]
     if where and len(everyone := rank(results)) > len(table):
         everyone.attrs["title"] += ", in every cell and replicate"
         section.exhibits.append(Exhibit("ranking-all", everyone))
     return section
 
 
-def _actions(chosen: Results, ranking: pd.DataFrame) -> Iterator[Exhibit]:
+def _actions(chosen: Results, game: str, ranking: pd.DataFrame) -> Iterator[Exhibit]:
     curves, players = chosen.curves, chosen.players
     ranked = ranking[ranking["id"].isin(curves["id"])]
     if ranked.empty:
@@ -131,7 +132,7 @@ def _actions(chosen: Results, ranking: pd.DataFrame) -> Iterator[Exhibit]:
                 figures.actions(curves, ax, player=player, situation=situation)
                 ax.label_outer()
             column[0].set_title(f"{role}\n{name}", pad=16)
-    small = game_named(chosen.cells["game"].iloc[0]).is_small
+    small = game_named(game).is_small
     when = "in the first round" if small else "on the river, after one raise before the flop"
     caption = f"The exact chance of each action {when}."
     yield Exhibit("actions", figure=figure, caption=caption)
@@ -198,11 +199,10 @@ def _evolution(results: Results, cell: int, where: str) -> Section:
     return section
 
 
-def _bankrolls(chosen: Results, where: str) -> Section:
+def _bankrolls(chosen: Results, profit_unit: str, where: str) -> Section:
     section, rounds = Section(f"Bankrolls{where}"), chosen.rounds
     first = rounds["replicate"].min()
-    unit = chosen.cells["profit_unit"].iloc[0]
-    paths = figures.bankrolls(rounds[rounds["replicate"] == first], unit=unit)
+    paths = figures.bankrolls(rounds[rounds["replicate"] == first], unit=profit_unit)
     caption = (
         f"The bankrolls of replicate {first}, which is one history and no estimate. "
         "In a large field, the richest and the poorest at the end are in colour."
