@@ -48,7 +48,8 @@ def rank(results: ResultsLike, by: str = "profit", against: str = FIELD) -> pd.D
             f"{PAIRWISE_BLOCKS} blocks of deals a replicate, are approximate."
         )
     table.attrs["show"] = _shown(table, results, measure, group)
-    opponents = "" if measure in _OTHER_MEASURES else f" against {'the ' * (group == FIELD)}{group}"
+    whom = "the field" if group == FIELD else group
+    opponents = "" if measure in _OTHER_MEASURES else f" against {whom}"
     title = f"Players ranked by {measure.replace('_', ' ').replace('nash', 'Nash')}{opponents}"
     return finish(table, results, title, notes)
 
@@ -115,5 +116,12 @@ def _shown(table: pd.DataFrame, results: Results, measure: str, group: str) -> l
     traits = [key for key in table if key in varied or (made_up and key in TRAITS)]
     others = [f"profit_vs_{other}" for other in (FIELD, "ideal", "nash") if other != group]
     measures = dict.fromkeys([measure, "profit", *(o for o in others if o in table), "hands_won"])
-    flags = ["plays_like"] * bool(table["plays_like"].notna().any())
-    return [*labels, "rank", *["name"] * (not made_up or bool(flags)), *traits, *measures, *flags]
+    flags = ["plays_like"] if table["plays_like"].notna().any() else []
+    return [
+        *labels,
+        "rank",
+        *(["name"] if flags or not made_up else []),
+        *traits,
+        *measures,
+        *flags,
+    ]

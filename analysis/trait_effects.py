@@ -45,8 +45,8 @@ def effects(results: ResultsLike, against: str | None = None) -> pd.DataFrame:
         parts = list(_of_evolution(results, notes))
     else:
         parts = [
-            part.assign(profit_unit=unit)
-            for unit, cells in results.cells.groupby("profit_unit", sort=False)["cell"]
+            part.assign(profit_unit=profit_unit)
+            for profit_unit, cells in results.cells.groupby("profit_unit", sort=False)["cell"]
             for part in _of_traits(results, cells.tolist(), against, notes)
         ]
     parts += _of_sobol_design(results, notes)
@@ -56,15 +56,15 @@ def effects(results: ResultsLike, against: str | None = None) -> pd.DataFrame:
         )
     table = pd.concat(parts, ignore_index=True)
     if table["effect_se"].isna().any():
-        units = table.loc[table["effect_se"].isna(), "independent_unit"].iloc[0]
-        notes.append(f"An interval needs {MIN_UNITS} independent units, here {units}s.")
+        unit = table.loc[table["effect_se"].isna(), "independent_unit"].iloc[0]
+        notes.append(f"An interval needs {MIN_UNITS} independent units, here {unit}s.")
     last = ["outcome", "against", "kind", "term", "effect", "effect_se", "effect_low"]
     last += ["effect_high", "profit_unit", "independent_unit", "n_units"]
     table = table.reindex(columns=[*(name for name in table if name not in last), *last])
     first = next(cell_facts(results))
     table["profit_unit"] = table["profit_unit"].astype(object).fillna(first.profit_unit)
     shown = [name for name in table.loc[:, :"effect"] if table[name].notna().any()]
-    table.attrs["show"] = shown + ["profit_unit"] * (table["profit_unit"].nunique() > 1)
+    table.attrs["show"] = [*shown, "profit_unit"] if table["profit_unit"].nunique() > 1 else shown
     title = "Where the population ends up" if evolving.all() else "Effects of traits and settings"
     return finish(table, results, title, notes)
 

@@ -47,7 +47,7 @@ def heat_map(
     margins = np.fmax(high - value, value - low)
     margin = margins.groupby(squares, observed=True).mean().max() if margins.notna().all() else 0
     crowd = value.groupby(squares, observed=True).size().max()
-    remarks = ["Means of the players in each square"] * int(crowd > 1)
+    remarks = ["Means of the players in each square"] if crowd > 1 else []
     if margin > NOISE:
         places = decimals(margin)
         bound = math.ceil(margin * 10**places) / 10**places

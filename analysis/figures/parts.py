@@ -83,22 +83,22 @@ def ranked_by(table: pd.DataFrame) -> str:
 
 
 def measure_label(table: pd.DataFrame, name: str, width: int = 32) -> str:
-    """Return an axis label that says against whom and in what unit."""
+    """Return an axis label that says against whom and what it is measured in."""
 
     def only(key: str) -> str:
         return str(table[key].iloc[0]) if key in table and table[key].nunique() == 1 else ""
 
     label = header(name)
     if name in MEASURES and (against := only("against")):
-        label += f" against {'the ' * (against == 'field')}{against}"
+        label += " against the field" if against == "field" else f" against {against}"
     in_chips = name.startswith(("profit", "nash_average", "exploitability")) and only("profit_unit")
-    unit = "(%)" if name in SHARES else f"({only('profit_unit')} a hand)" if in_chips else ""
-    joint = "\n" if len(label) + len(unit) >= width and len(unit) > 3 else " "
-    return f"{textwrap.fill(label, width)}{joint}{unit}".strip()
+    scale = "(%)" if name in SHARES else f"({only('profit_unit')} a hand)" if in_chips else ""
+    joint = "\n" if len(label) + len(scale) >= width and len(scale) > 3 else " "
+    return f"{textwrap.fill(label, width)}{joint}{scale}".strip()
 
 
 def ends(table: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series, pd.Series]:
-    """Return a measure and the ends of its interval, which may be missing, in the axis's unit."""
+    """Return a measure and the ends of its interval, which may be missing, on the axis's scale."""
     scale = 100 if name in SHARES else 1
     chosen = table.reindex(columns=[name, f"{name}_low", f"{name}_high"]).astype(float) * scale
     return chosen.iloc[:, 0], chosen.iloc[:, 1], chosen.iloc[:, 2]

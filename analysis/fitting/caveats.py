@@ -49,7 +49,8 @@ def caveats_of(row: Mapping[str, Any], traits: Mapping[str, Trait], enough: bool
             caveats.append(name + _UNIDENTIFIED)
         elif at_limit:
             caveats.append(name + _AT_LIMIT)
-    return caveats + [_SLIPS] * (row["slips"] > 0.5) + [_NO_GAIN] * (row["log_loss_gain_low"] <= 0)
+    caveats += [_SLIPS] if row["slips"] > 0.5 else []
+    return [*caveats, _NO_GAIN] if row["log_loss_gain_low"] <= 0 else caveats
 
 
 def notes_on(table: pd.DataFrame, unseen: int) -> list[str]:
@@ -64,7 +65,8 @@ def notes_on(table: pd.DataFrame, unseen: int) -> list[str]:
         meaning = next(text for ending, text in _MEANINGS.items() if caveat.endswith(ending))
         notes.append(f"For {', '.join(map(repr, names[:MOST_NAMED]))}{more}: {caveat}. {meaning}")
     if unseen:
-        notes.append(f"Left out {unseen:,} player{'s' * (unseen > 1)} with no known hole cards.")
+        players = "players" if unseen > 1 else "player"
+        notes.append(f"Left out {unseen:,} {players} with no known hole cards.")
     return notes
 
 

@@ -38,7 +38,8 @@ def plans(numbers: pd.DataFrame) -> Figure:
     for index, (reply, rows) in enumerate(numbers.groupby("reply", sort=False)):
         exact, played = _kinds(rows)
         places = np.arange(len(exact)) + 0.38 * (index - 0.5)
-        bars = ax.barh(places, exact["profit"], 0.34, label=f"B {reply}", hatch="////" * index)
+        hatch = "////" if index else ""
+        bars = ax.barh(places, exact["profit"], 0.34, label=f"B {reply}", hatch=hatch)
         ax.bar_label(bars, [f"{v:zg}".replace("-", "−") for v in exact["profit"]], padding=4)
         label = "Simulated" if index else None
         ax.errorbar(played["profit"], places, xerr=_margin(played), fmt="k.", label=label)

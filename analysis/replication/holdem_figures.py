@@ -73,6 +73,6 @@ def _temperaments(ax: Axes, rows: pd.DataFrame, title: str) -> None:
 
 
 def _scaled(rows: pd.DataFrame, measure: str) -> tuple[pd.Series, pd.Series]:
-    """Return a measure and its margin of error, in the unit of its axis."""
+    """Return a measure and its margin of error, on the scale of its axis."""
     value = rows[measure]
     return _SCALE[measure] * value, _SCALE[measure] * (rows[f"{measure}_high"] - value)

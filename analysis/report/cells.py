@@ -63,7 +63,7 @@ def cell_summary(results: Results) -> tuple[pd.DataFrame, list[str], list[str]]:
     table = pd.DataFrame(rows)
     labels = list(table.loc[:, :"profit_unit"])[:-1]
     measured = [name for name in outcomes if table[name].notna().any()]
-    mixed = ["profit_unit"] * (table["profit_unit"].nunique() > 1)
+    mixed = ["profit_unit"] if table["profit_unit"].nunique() > 1 else []
     table.attrs["show"] = [*labels, *measured, *mixed]
     notes = ["Each value is for the whole population of a cell."]
     if any(table[f"{name}_se"].isna().any() for name in measured):

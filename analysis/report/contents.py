@@ -149,14 +149,10 @@ def _effects(results: Results) -> Section:
                 if some["term"].nunique() > MAX_EFFECTS:
                     some = some[some["kind"] == "slope"]
                 if 0 < len(some) <= 2 * MAX_EFFECTS:
-                    name = [
-                        "effects",
-                        *[family] * (family != "surface"),
-                        *filter(None, [outcome]),
-                    ]
+                    name = _file_name("effects", "" if family == "surface" else family, outcome)
                     caption = _EFFECT_CAPTIONS[family].format(words(outcome or ""))
                     drawn = figures.trait_effects(some)
-                    section.draw(_file_name(*name), drawn, f"{caption} {BARS}")
+                    section.draw(name, drawn, f"{caption} {BARS}")
         section.exhibits.append(Exhibit("effects", table))
     return section
 
@@ -174,10 +170,10 @@ def _sweep(results: Results) -> Section:
     pairs = [(by, key) for by in outcomes for key in keys if table[by].nunique() > 1]
     for by, key in pairs[:MAX_SWEEP_FIGURES]:
         # Antes and big blinds cannot share an axis.
-        units = table["profit_unit"] if by.startswith("profit") else pd.Series("", table.index)
-        for unit, some in table.groupby(units, sort=False):
+        axes = table["profit_unit"] if by.startswith("profit") else pd.Series("", table.index)
+        for profit_unit, some in table.groupby(axes, sort=False):
             if some[key].nunique() > 1 and some[by].notna().any():
-                name = _file_name("cells", by, key, *[unit] * (units.nunique() > 1))
+                name = _file_name("cells", by, key, profit_unit if axes.nunique() > 1 else "")
                 caption = (
                     f"The population's {words(by)}, by {words(key)}. A point is a cell. {BARS}"
                 )
@@ -211,5 +207,5 @@ def _bankrolls(chosen: Results, profit_unit: str, where: str) -> Section:
     return section
 
 
-def _file_name(*parts: str) -> str:
-    return "".join(c if c.isascii() and c.isalnum() else "-" for c in "-".join(parts))
+def _file_name(*parts: str | None) -> str:
+    return "".join(c if c.isascii() and c.isalnum() else "-" for c in "-".join(filter(None, parts)))

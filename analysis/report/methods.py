@@ -100,7 +100,7 @@ def _players(design: _Design) -> list[str]:
         f"Unless given another, they decided by the {design.keys['rule']} rule.",
     ]
     if marks := list(dict.fromkeys(" ".join(design.cells["benchmarks"]).split())):
-        plural = "s" * (len(marks) > 1)
+        plural = "s" if len(marks) > 1 else ""
         some = "" if design.cells["benchmarks"].nunique() == 1 else ", where the cell has them"
         sentences.append(f"Each also played the benchmark{plural} {_said(marks, 'and')}{some}.")
     return sentences
@@ -122,7 +122,7 @@ def _play(design: _Design) -> list[str]:
         if chosen.any():
             sentences.append(text.capitalize() if chosen.all() else f"In some cells {text}")
     if (cells["update"] != "").any():
-        idle = ["selection"] * (set(cells["update"]) <= {"", "ruin"})
+        idle = ["selection"] if set(cells["update"]) <= {"", "ruin"} else []
         sentences.append(
             f"After each round the population evolved by {design.fact('update', _UPDATES)}"
             f"{design.within('evolution', 'update', *idle)}, "

@@ -37,7 +37,7 @@ def to_latex(table: pd.DataFrame) -> str:
         lines += _floating(parts[0], caption, note)
     else:
         for number, part in enumerate(parts):
-            lines += _breaking(part, "" if number else caption, note * (part is parts[-1]))
+            lines += _breaking(part, "" if number else caption, note if part is parts[-1] else "")
     return "\n".join(lines) + "\n"
 
 
@@ -53,7 +53,7 @@ def _floating(part: list[Fitted], caption: str, note: str) -> list[str]:
         *_body(part),
         r"\bottomrule",
         r"\end{tabular}}\par\smallskip",
-        *[note] * bool(note),
+        *([note] if note else []),
         r"\end{table}",
     ]
 
@@ -88,7 +88,7 @@ def _breaking(part: list[Fitted], caption: str, note: str) -> list[str]:
         r"\noalign{\nobreak\vskip\aboverulesep}",  # A page may break after a real \bottomrule.
         rf"\multispan{{{len(part)}}}\leaders\hrule height\heavyrulewidth\hfill\cr",
         r"\noalign{\nobreak\smallskip}",
-        *[rf"\multicolumn{{{len(part)}}}{{c}}{{\makebox[0pt]{{{note}}}}} \\"] * bool(note),
+        *([rf"\multicolumn{{{len(part)}}}{{c}}{{\makebox[0pt]{{{note}}}}} \\"] if note else []),
         r"\end{longtable}",
         r"\endgroup",
     ]
@@ -131,7 +131,7 @@ def _body(part: list[Fitted]) -> list[str]:
     ]
     # \midrule would take a bracket that opens the next row for its own.
     rows = (" & ".join(row) + r" \\" for row in zip(*columns, strict=True))
-    return ["{}" * row.startswith("(") + row for row in rows]
+    return ["{}" + row if row.startswith("(") else row for row in rows]
 
 
 def _number(text: str) -> str:

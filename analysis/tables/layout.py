@@ -41,7 +41,7 @@ class Column:
 class Layout:
     title: str
     columns: list[Column]
-    note: str  # unit, sample size and seed
+    note: str  # profit unit, sample size and seed
     caveats: list[str] = field(default_factory=list)
 
     @property
@@ -155,8 +155,8 @@ def _note(table: pd.DataFrame, columns: list[Column]) -> str:
         return any(mark in cell for column in chosen for cell in column.cells)
 
     parts = []
-    if units := listed("profit_unit"):
-        parts.append(f"Profit is in {' or '.join(units)} a hand.")
+    if profit_units := listed("profit_unit"):
+        parts.append(f"Profit is in {' or '.join(profit_units)} a hand.")
     if {"effect", "difference"} & set(table):
         for name in sorted(SHARES & {*listed("outcome"), *listed("measure")}):
             parts.append(f"{header(name)} is a share of 1.")

@@ -40,14 +40,15 @@ _Sheeted = tuple[str, Iterable[Any], list[str] | None]
 def _with_ends(table: pd.DataFrame, column: Column) -> list[_Sheeted]:
     """Return a column, and the ends of its interval, each showing the digits of the paper."""
     name, title = column.name, header(column.name)
-    percent = "%" * (name in SHARES and has_interval(table, name))
+    percent = "%" if name in SHARES and has_interval(table, name) else ""
 
     def number_format(cell: str) -> str:
         number = cell.partition(" ")[0]
         if "/" in number or "e" in number:
             return "General"
         places = len(number.partition(".")[2])
-        return "#,##" * ("," in number) + "0" + "." * bool(places) + "0" * places + percent
+        whole = "#,##0" if "," in number else "0"
+        return whole + ("." + "0" * places if places else "") + percent
 
     if not column.numeric:
         pairs = zip(table[name], column.cells, strict=True)

@@ -31,14 +31,16 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
         cut = f"The first and last {MAX_ROWS // 2} of {len(table):,} players are shown."
         notes.insert(0, Note(cut, Kind.CAUTION))
         table = table[ends | (table["id"] == picked).to_numpy()]
-    rules = ["rule"] * (table["rule"].nunique() > 1)
+    rules = ["rule"] if table["rule"].nunique() > 1 else []
     profits = [name for name in ("profit", "profit_vs_ideal", "profit_vs_nash") if name in table]
     table = table.copy(deep=False)
-    table.attrs["show"] = [*["rank"] * bool(profits), "name", *profits, *rules, *traits]
+    table.attrs["show"] = [*(["rank"] if profits else []), "name", *profits, *rules, *traits]
     laid_out = layout(table)
     if model.settings.evolution and profits:
         notes = [NO_INTERVALS if kind_of(note) == Kind.NO_INTERVALS else note for note in notes]
-    headers = [c.header + " against field" * (c.name == "profit") for c in laid_out.columns]
+    headers = [
+        c.header + (" against field" if c.name == "profit" else "") for c in laid_out.columns
+    ]
     cells = zip(*(column.cells for column in laid_out.columns), strict=True)
     return {
         "headers": headers,
@@ -47,7 +49,7 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
             {"id": id, "name": name, "cells": list(row)}
             for id, name, row in zip(table["id"].tolist(), table["name"], cells, strict=True)
         ],
-        "note": laid_out.note or "Press Step or ▶ to play a round." * (not live.fault),
+        "note": laid_out.note or ("" if live.fault else "Press Step or ▶ to play a round."),
         "cautions": [str(note) for note in notes if kind_of(note) in IN_SIGHT],
         "notes": [str(note) for note in notes if kind_of(note) not in IN_SIGHT],
     }

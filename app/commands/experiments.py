@@ -140,13 +140,13 @@ def describe(experiment: "Experiment", work: "Plan", cores: int) -> str:
 
 
 def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _duration(seconds: float) -> str:
     sizes = {"day": 86_400, "hour": 3_600, "minute": 60}
-    unit = next((unit for unit, size in sizes.items() if seconds >= 2 * size), "second")
-    return _counted(max(round(seconds / sizes.get(unit, 1)), 1), unit)
+    period = next((name for name, size in sizes.items() if seconds >= 2 * size), "second")
+    return _counted(max(round(seconds / sizes.get(period, 1)), 1), period)
 
 
 def _show(results: "Results", output: Output) -> None:
