@@ -201,8 +201,8 @@ def _of_sobol_design(results: Results, notes: list[str]) -> Iterator[pd.DataFram
     size = sampling["size"] * (len(keys) + 2)
     for start in range(0, len(cells), size):  # once for each cell of any grid
         grid = {key: value for key, value in cells[start].swept.items() if key not in keys}
-        for (outcome, group), values in outcomes.items():
+        for (outcome, against), values in outcomes.items():
             some: Array = np.array(values[start : start + size])
             if len(values) == len(cells) and np.ptp(some) > 0:
                 indices = sobol_indices(keys, some, results.manifest["experiment"]["seed"])
-                yield indices.assign(**grid, outcome=outcome, against=group)
+                yield indices.assign(**grid, outcome=outcome, against=against)
