@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from blufflab.analysis import figures, rank
-from blufflab.app.browser.draft import default_experiment
 from blufflab.app.browser.leaderboard import NO_INTERVALS, leaderboard
 from blufflab.app.browser.live import Live
 from blufflab.model.notes import Kind, Note, kind_of
@@ -59,7 +58,7 @@ def test_rewording_a_note_does_not_change_a_figure(unfinished):
 
 
 def test_rewording_a_note_does_not_move_it_on_the_leaderboard():
-    live = Live(default_experiment().replace({"population.size": 9, "hands": 20}))
+    live = Live(Experiment(game="kuhn", grid={"bluff": [0, 0.2]}, evolution={}, hands=20))
     live.step()
     before = leaderboard(live, 0)
     assert before["cautions"] == [
