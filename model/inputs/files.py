@@ -1,19 +1,15 @@
 """Reading users' files: once, within a size limit, and in the encodings that people save."""
 
-import codecs
 import re
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from ...agents.errors import InputError, log, shown
 
 MAX_FILE_BYTES = 50_000_000
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # UTF-16 and UTF-32 by their byte-order mark
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 
 
@@ -61,20 +57,16 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def decode(data: bytes, name: str) -> str:
-    """Return a file's text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
-    encoding = next((codec for bom, codec in _BOMS if data.startswith(bom)), "utf-8")
-    if encoding == "utf-8" and len(head := data[:200]) > 3:
-        # UTF-16 without its mark shows as a zero in every other byte.
-        for start, codec in ((1, "utf-16-le"), (0, "utf-16-be")):
-            if head[start::2].count(0) > 0.4 * len(head) and 0 not in head[1 - start :: 2]:
-                encoding = codec
-    try:
-        text, guessed = data.decode(encoding), False
-    except UnicodeDecodeError:
-        text, guessed = data.decode("cp1252", errors="replace"), True
-    if _CONTROL.search(text):
-        raise InputError(f"{name} is not a text file. Save it as plain text, in UTF-8.")
-    if guessed:
+    """Return a file's text with plain line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    # Names and symbols are not prose, so no sample is judged: the first encoding that fits wins.
+    match = from_bytes(
+        data, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+    ).best()
+    if match is None or _CONTROL.search(text := str(match)):
+        raise InputError(
+            f"{name} is not a text file in a known encoding. Save it as plain text, in UTF-8."
+        )
+    if match.encoding == "cp1252":
         log.warning(
             "%s is not UTF-8, so it was read as Windows-1252. "
             "If names look wrong, save it as UTF-8.",

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import itertools
 
 import openpyxl
 import pytest
@@ -36,7 +37,7 @@ def roster(folder, data):
         CLEAN.replace(",", ";").replace(".", ","),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        CLEAN.encode("utf-16-le"),
+        CLEAN.encode("utf-32"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r\n").encode("cp1252"),
         CLEAN.replace("\n", "\r"),
@@ -52,6 +53,36 @@ def roster(folder, data):
 )
 def test_a_roster_reads_as_people_save_it(here, data):
     assert roster(here, data) == EXPECTED
+
+
+WESTERN = ["", "é", "José", "Zoë,Bo\n", "name\nO’Neil\n€uro™\n", "ÉÈÀ,çñß\n" * 500, "$$$_#1,<<|>>"]
+WESTERN += ["# coding: cp1252\n# ±§ Müller\n", "# coding: utf-8\n# Søren\n", "a,b\n" * 5000 + "ë"]
+
+
+@pytest.mark.parametrize("end", ["", "\n"])  # Only an even number of bytes could be UTF-16.
+@pytest.mark.parametrize("text", WESTERN, ids=range(len(WESTERN)))
+def test_windows_1252_is_read_with_a_note(text, end, caplog):
+    assert files.decode((text + end).encode("cp1252"), "f") == text + end
+    assert ("read as Windows-1252" in caplog.text) != text.isascii()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_unicode_is_read_however_short_or_strange(encoding, caplog):
+    marks = ["", "\ufeff"] if encoding == "utf-8" else ["\ufeff"]
+    texts = [*WESTERN, "Иван,Ольга", "王伟", "🙂,🃏", "▶x", "♠♥♦♣ Łódź"]
+    for mark, text, end in itertools.product(marks, texts, ["", "\n"]):
+        assert files.decode((mark + text + end).encode(encoding), "f") == text + end
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    "data",
+    [CLEAN.encode("utf-16-le"), CLEAN.encode("utf-16")[:-1], "Hélène".encode("mac-roman")],
+    ids=["no mark", "cut short", "not Windows-1252"],
+)
+def test_an_unknown_encoding_is_refused_with_the_remedy(data):
+    with pytest.raises(InputError, match="Save it as plain text, in UTF-8"):
+        files.decode(data, "f")
 
 
 def test_extra_columns_are_named_in_a_note(here, caplog):
