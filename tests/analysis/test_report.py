@@ -5,11 +5,13 @@ import shutil
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from blufflab.analysis import rank
 from blufflab.analysis.report import writing
-from blufflab.analysis.report.contents import contents
+from blufflab.analysis.report.contents import Exhibit, Section, contents
 from blufflab.analysis.report.methods import methods, obstacles
+from blufflab.analysis.report.page import page as write_page
 from blufflab.app.cli import main
 from blufflab.runs import Experiment, load, run
 
@@ -65,6 +67,22 @@ def test_the_page_needs_nothing_else_and_links_every_file(reported):
     assert str(reported) not in page
     stored = pd.read_csv(folder / "tables/ranking.csv")
     assert stored["profit"].tolist() == pytest.approx(rank(reported)["profit"].tolist())
+
+
+def test_users_text_stays_text_everywhere_on_the_page(reported):
+    text = '"></pre></title><script>{{ 7 * 7 }}&amp;'
+    results, table = load(reported), pd.DataFrame({text: [text] * 61})
+    results.manifest["name"] = results.manifest["experiment"]["name"] = text
+    table.attrs = {"title": text, "notes": [f"{text} `{text}`"]}
+    shown = [Exhibit("t", table), Exhibit("f", table, Figure(), text)]
+    sections = [Section(text, shown, [text])]
+    written = write_page(results, sections, text, {"figures/f.svg": b""})
+    assert "<script" not in written
+    escaped = "&#34;&gt;&lt;/pre&gt;&lt;/title&gt;&lt;script&gt;{{ 7 * 7 }}&amp;amp;"
+    for tag in ("td", "th", "code", "p"):
+        assert f"<{tag}>{escaped}</{tag}>" in written
+    assert f'alt="{escaped}"' in written
+    assert "the first 60 of 61 rows" in written
 
 
 def test_the_pages_command_reproduces_the_results(reported, tmp_path, monkeypatch):
