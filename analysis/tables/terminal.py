@@ -1,17 +1,20 @@
 """A table in plain text, for reading."""
 
-import io
+import itertools
 import shutil
 import textwrap
-from dataclasses import replace
 
 import pandas as pd
 from rich.cells import cell_len
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.table import Table
+from rich.text import Text
 
 from .digits import aligned
 from .layout import Column, layout
 
-GAP = "  "
+GAP = 2
 NARROWEST = 28  # Text is not wrapped to less.
 
 
@@ -22,57 +25,48 @@ def to_text(table: pd.DataFrame) -> str:
     if len(table) == 1 and len(columns) > 4:
         names, cells = [c.header for c in columns], [c.cells[0] for c in columns]
         columns = [Column("", names, False), Column("", cells, False)]
-    text = io.StringIO()
-    if laid.title:
-        print(textwrap.fill(laid.title, width), file=text, end="\n\n")
-    for line in zip(*_padded(_wrapped(columns, width)), strict=True):
-        print(GAP.join(line).rstrip(), file=text)
-    if laid.note:
-        print("\n" + textwrap.fill(laid.note, width), file=text)
-    return text.getvalue()
+    parts = textwrap.fill(laid.title, width), _body(columns, width), textwrap.fill(laid.note, width)
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _wrapped(columns: list[Column], width: int) -> list[Column]:
-    """Return the columns with long text broken over further rows, as far as `width` needs."""
-    widths = [max(map(cell_len, [*c.header.split(), *c.cells]), default=0) for c in columns]
-    limit = max(widths, default=0)
-    while limit > NARROWEST and sum(min(w, limit) + len(GAP) for w in widths) > width:
+def _body(columns: list[Column], width: int) -> str:
+    bodies = [aligned(c.cells, _blank, str) if c.numeric else c.cells for c in columns]
+    widths = _widths(columns, bodies, width)
+    grid = Table(box=None, padding=(0, GAP, 0, 0), show_header=any(c.header for c in columns))
+    for column, cells, size in zip(columns, bodies, widths, strict=True):
+        header = Text(f"{column.header}\n{'-' * size}", justify="right" if column.numeric else None)
+        grid.add_column(header, width=size, overflow="fold")
+        if column.numeric:  # rich would strip the spaces that line up the points.
+            cells[:] = [cell.rjust(size) for cell in cells]
+
+    def fits(row: tuple[str, ...]) -> bool:
+        return all(cell_len(cell) <= size for cell, size in zip(row, widths, strict=True))
+
+    for unbroken, rows in itertools.groupby(zip(*bodies, strict=True), fits):
+        if unbroken:  # rich is slow by the cell, so these rows go in as one.
+            stacks = zip(*rows, strict=True)
+            grid.add_row(*(Segments(map(Segment, stack), new_lines=True) for stack in stacks))
+        else:
+            for row in rows:
+                grid.add_row(*map(Text, row))
+    console = Console()
+    room = console.options.update_width(sum(widths) + GAP * len(widths))
+    lines = console.render_lines(grid, room)
+    return "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)
+
+
+def _blank(text: str) -> str:
+    return " " * len(text)
+
+
+def _widths(columns: list[Column], bodies: list[list[str]], width: int) -> list[int]:
+    """Return widths that fit `width` as nearly as they can without breaking a word or a number."""
+    least, most = [], []
+    for column, cells in zip(columns, bodies, strict=True):
+        whole = cells if column.numeric else " ".join(cells).split()
+        least.append(max(map(cell_len, ["-", *column.header.split(), *whole])))
+        most.append(max([least[-1], *map(cell_len, cells)]))
+    limit = max(most)
+    while limit > NARROWEST and sum(min(size, limit) + GAP for size in most) > width:
         limit -= 1
-    if limit == max(widths, default=0):
-        return columns
-    wrap = textwrap.TextWrapper(limit, break_long_words=False, break_on_hyphens=False).wrap
-    broken = [[[cell] if c.numeric else wrap(cell) for cell in c.cells] for c in columns]
-    heights = [max(1, *map(len, row)) for row in zip(*broken, strict=True)]
-
-    def stacked(cells: list[list[str]]) -> list[str]:
-        filled = zip(cells, heights, strict=True)
-        return [line for lines, height in filled for line in (lines + [""] * height)[:height]]
-
-    return [replace(c, cells=stacked(cells)) for c, cells in zip(columns, broken, strict=True)]
-
-
-def _padded(columns: list[Column]) -> list[list[str]]:
-    """Return each column's lines, with a header broken to the width of its cells where it can."""
-    bodies = [_aligned(column) for column in columns]
-    widths = [max(map(cell_len, cells), default=1) or 1 for cells in bodies]
-    heads = [
-        textwrap.wrap(column.header, width, break_long_words=False, break_on_hyphens=False)
-        for column, width in zip(columns, widths, strict=True)
-    ]
-    depth, padded = max(map(len, heads), default=0), []
-    for column, head, cells, width in zip(columns, heads, bodies, widths, strict=True):
-        width = max([width, *map(cell_len, head)])
-        lines = [""] * (depth - len(head)) + head + ["-" * width] * bool(depth) + cells
-        spaces = [" " * (width - cell_len(line)) for line in lines]
-        pairs = (
-            zip(spaces, lines, strict=True) if column.numeric else zip(lines, spaces, strict=True)
-        )
-        padded.append([left + right for left, right in pairs])
-    return padded
-
-
-def _aligned(column: Column) -> list[str]:
-    """Line the numbers of a column up at the decimal point."""
-    if not column.numeric:
-        return column.cells
-    return aligned(column.cells, lambda text: " " * len(text), str)
+    return [max(low, min(high, limit)) for low, high in zip(least, most, strict=True)]

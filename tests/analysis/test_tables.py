@@ -4,12 +4,14 @@ import math
 import re
 import subprocess
 import sys
+from collections import Counter
 
 import docx
 import openpyxl
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
+from rich.cells import cell_len
 
 from blufflab import analysis, model
 from blufflab.agents.errors import InputError
@@ -196,6 +198,61 @@ def test_every_kind_of_table_is_written_in_every_format(every_kind, format, tmp_
             lines = path.read_text("utf-8").splitlines()
             assert len(lines) > len(table) or format == "table"
             assert len(lines) == len(export(table, format=format).splitlines())
+
+
+def printed(table, monkeypatch, width=100):
+    monkeypatch.setenv("COLUMNS", str(width))
+    return export(table).splitlines()
+
+
+def test_the_terminal_lines_numbers_up_between_the_title_and_the_note(monkeypatch):
+    table = pd.DataFrame({"name": ["王伟", "", "Bo"], "risk_appetite": [1 / 3, None, -10.5]})
+    table.attrs = {"title": "Players", "seed": 7}
+    assert printed(table, monkeypatch) == [
+        "Players",
+        "",
+        "          Risk",
+        "Name  appetite",
+        "----  --------",
+        "王伟     1/3",
+        "",
+        "Bo       -10.5",
+        "",
+        "Seed 7.",
+    ]
+
+
+@pytest.mark.parametrize("width", [1, 20, 60, 200])
+def test_a_narrow_terminal_breaks_no_word_and_no_number(monkeypatch, width):
+    names = ["x" * 70, "a long name " * 6, "[bold]a[/bold] :smile: [/]", "王" * 30, "Bo"]
+    table = estimates([-1234.5, 1.23456, 12.345, 0, 1], [11, 0.0012, 0.12, 1, 1], name=names)
+    lines = printed(table.assign(why="because " * 8), monkeypatch, width)
+    words = " ".join(lines).split()
+    assert Counter(" ".join(names).split()) <= Counter(words)
+    assert words.count("because") == 40
+    for number in cells(table):
+        assert any(number in " ".join(line.split()) for line in lines)
+    assert len({cell_len(line[: line.index(".")]) for line in lines if " ± " in line}) == 1
+
+
+def test_long_text_is_wrapped_to_the_terminal(monkeypatch):
+    table = pd.DataFrame({"claim": ["short", "one two " * 10, "last"], "n": [1, 22, 3]})
+    lines = printed(table, monkeypatch, 50)
+    assert max(map(len, lines)) <= 50
+    assert [line.split()[-1] for line in lines[2:]] == ["1", "22", "two", "3"]
+
+
+def test_the_terminal_gets_text_as_it_is_and_no_colour(named, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    named.loc[0, "name"] = "\x1b[31mred"
+    text = "\n".join(printed(named.rename(columns={"name": "[b]:smile:"}), monkeypatch))
+    assert all(name in text for name in [*NAMES[1:], "[b]:smile:", "Top 5% & <α>"])
+    assert "\x1b" not in text
+
+
+def test_one_wide_row_is_turned_on_end(monkeypatch):
+    table = pd.DataFrame([{"name": "Bo", "a": 1, "b": 2.5, "c": None, "d": "x"}])
+    assert printed(table, monkeypatch) == ["Name  Bo", "A     1", "B     2.5", "C", "D     x"]
 
 
 def test_digits_follow_each_rows_precision():
