@@ -1,16 +1,13 @@
 """The folder that a replication writes."""
 
-import contextlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ...agents.errors import InputError
-from ...runs.storage.store import CLUTTER
-from ...runs.storage.writing import PARTIAL, check_writable, write_whole
+from ...runs.storage.writing import check_unused, check_writable, occupied, write_whole, writing_to
 from ..figures import files
 from ..figures.style import styled
 from ..tables import FORMATS, export
@@ -32,14 +29,15 @@ TABLE_FORMATS = ("csv", "markdown", "latex")
 
 def claim_folder(folder: Path, label: dict[str, Any]) -> None:
     """Make a folder for one replication. Refuse one that holds anything else."""
-    with _writing(folder):
-        if folder.exists() and not folder.is_dir():
-            raise InputError(f"{folder} is a file, not a folder. Choose another place with --out.")
-        if folder.is_dir() and (reason := _other_contents(folder, label)):
-            raise InputError(
-                f"{folder} holds {reason}, and is left as it is. "
-                "Choose a new or empty folder with --out."
-            )
+    try:
+        stored = json.loads((folder / LABEL).read_bytes())
+    except (OSError, ValueError, RecursionError):
+        stored = None
+    with writing_to(folder):
+        if not isinstance(stored, dict) or stored.keys() != label.keys():
+            check_unused(folder)
+        elif changes := [f"{k} {stored[k]}, not {v}" for k, v in label.items() if stored[k] != v]:
+            raise occupied(folder, f"a different replication ({'; '.join(changes)})")
         folder.mkdir(parents=True, exist_ok=True)
         check_writable(folder / LABEL)
         write_whole(folder / LABEL, json.dumps(label, indent=1).encode())
@@ -53,7 +51,7 @@ def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
 
 def write_figures(folder: Path, plotted: Mapping[str, pd.DataFrame]) -> None:
     """Write each figure with the numbers that it shows."""
-    with _writing(folder), styled():
+    with writing_to(folder), styled():
         (figures := folder / "figures").mkdir(exist_ok=True)
         for name, numbers in plotted.items():
             export(numbers, figures / f"{name}.csv")
@@ -61,23 +59,3 @@ def write_figures(folder: Path, plotted: Mapping[str, pd.DataFrame]) -> None:
             for format in files.FORMATS:
                 files.save(figure, figures / f"{name}.{format}")
                 figure.set_layout_engine("none")  # All formats then share one layout.
-
-
-def _other_contents(folder: Path, label: dict[str, Any]) -> str | None:
-    try:
-        stored = json.loads((folder / LABEL).read_bytes())
-    except (OSError, ValueError, RecursionError):
-        stored = None
-    if isinstance(stored, dict) and stored.keys() == label.keys():
-        changes = [f"{k} {stored[k]}, not {label[k]}" for k in label if stored[k] != label[k]]
-        return f"a different replication ({'; '.join(changes)})" if changes else None
-    names = sorted(entry.name for entry in folder.iterdir() if entry.suffix != PARTIAL)
-    return next((f"other files, such as {name}" for name in names if name not in CLUTTER), None)
-
-
-@contextlib.contextmanager
-def _writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{folder} cannot be written: {error.strerror}.") from None

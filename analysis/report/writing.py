@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...agents.errors import InputError
 from ...runs.results import ResultsLike, load
-from ...runs.storage.writing import check_writable
+from ...runs.storage.writing import check_not_file, check_writable, writing_to
 from ..figures import files as figure_files
 from ..tables import FORMATS, write_file
 from ..tables.tex_text import escaped
@@ -74,19 +74,16 @@ def _files_of(exhibit: Exhibit) -> dict[str, bytes]:
 
 def _check_folder(folder: Path) -> None:
     """Refuse, before any work, a place where no folder can be made."""
-    try:
+    with writing_to(folder):
         existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    except OSError as error:
-        raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
-    if not existing.is_dir():
-        raise InputError(f"{existing} is a file, not a folder. Choose another place with --out.")
+    check_not_file(existing)
     if not os.access(existing, os.W_OK | os.X_OK):
         raise InputError(f"{existing} is read-only. Choose another place with --out.")
 
 
 def _replace(folder: Path, files: dict[str, bytes]) -> None:
     """Put the files in place of an earlier report's, and touch no others."""
-    try:
+    with writing_to(folder):
         earlier = (folder / PAGE).read_text("utf-8", "replace") if (folder / PAGE).is_file() else ""
         ours = {PAGE, *_LINKED.findall(earlier)} if GENERATOR in earlier else set()
         for name in files.keys() - ours:
@@ -100,7 +97,5 @@ def _replace(folder: Path, files: dict[str, bytes]) -> None:
             check_writable(folder / name)
         for name in ours - files.keys():
             (folder / name).unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
     for name, data in files.items():
         write_file(folder / name, data)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ...agents.errors import InputError, require, unknown
-from ...runs.storage.writing import check_writable, write_whole
+from ...runs.storage.writing import check_writable, write_whole, writing_to
 from .data import to_csv, to_json
 from .latex import to_latex
 from .layout import flat
@@ -77,7 +77,5 @@ def export(
 
 def write_file(path: Path, content: str | bytes) -> None:
     """Write a file that the user asked for, whole or not at all."""
-    try:
+    with writing_to(path):
         write_whole(path, content if isinstance(content, bytes) else content.encode())
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None

@@ -15,30 +15,21 @@ from ..running.pieces import Piece
 from ..schemas import TABLES
 from .manifest import MANIFEST, cells_table, difference, new_manifest, read_manifest
 from .receipts import PROGRESS, RUN_FILE, Receipt, digest, read_receipts, read_verified
-from .writing import PARTIAL, write_whole
+from .writing import LOCK, PARTIAL, check_unused, write_whole, writing_to
 
 CELLS = "cells.parquet"
 INPUTS = "inputs"
-_LOCK = ".blufflab.lock"
-CLUTTER = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 def check_folder(folder: Path, manifest: dict[str, Any]) -> dict[str, Any] | None:
     """Refuse a folder that holds anything but this experiment. Return its manifest, if any."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder. Choose another place with --out.")
     stored = read_manifest(folder)
     if stored and (reason := difference(stored, manifest)):
         raise InputError(
             f"{folder} holds a different experiment: {reason}. Choose another folder with --out."
         )
-    if not stored and folder.is_dir() and not read_receipts(folder, manifest["identity"]):
-        for entry in folder.iterdir():
-            if entry.name not in CLUTTER and entry.suffix != PARTIAL:
-                raise InputError(
-                    f"{folder} holds other files, such as {entry.name}, and is left as it is. "
-                    "Choose a new or empty folder with --out."
-                )
+    if not stored and not read_receipts(folder, manifest["identity"]):
+        check_unused(folder)
     return stored
 
 
@@ -46,17 +37,16 @@ def check_folder(folder: Path, manifest: dict[str, Any]) -> dict[str, Any] | Non
 def open_store(folder: Path, experiment: Experiment) -> Iterator["Store"]:
     """Hold a folder for one experiment. The system frees the lock if the process dies."""
     manifest = new_manifest(experiment)
-    lock = filelock.FileLock(folder / _LOCK, timeout=0)
-    try:
+    lock = filelock.FileLock(folder / LOCK, timeout=0)
+    with writing_to(folder):
         check_folder(folder, manifest)
         folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except filelock.Timeout:
-        raise InputError(
-            f"Another process is writing {folder}. Wait for it, or choose another with --out."
-        ) from None
-    except OSError as error:
-        raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise InputError(
+                f"Another process is writing {folder}. Wait for it, or choose another with --out."
+            ) from None
     try:
         yield Store(folder, experiment, manifest)
     finally:

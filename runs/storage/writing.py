@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writing where the user says: each file whole or not at all, and never among other work."""
 
 import contextlib
 import os
@@ -10,6 +10,17 @@ from typing import BinaryIO
 from ...agents.errors import InputError
 
 PARTIAL = ".partial"
+LOCK = ".blufflab.lock"
+_CLUTTER = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+@contextlib.contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Turn the system's refusal into a message about a file or folder that the user named."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 @contextlib.contextmanager
@@ -34,7 +45,7 @@ def write_whole(path: Path, data: bytes) -> None:
 
 def check_writable(path: Path) -> None:
     """Refuse, before any work, a file that the user named and that cannot be written."""
-    try:
+    with writing_to(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file.")
         if not path.parent.is_dir():
@@ -44,7 +55,24 @@ def check_writable(path: Path) -> None:
         probe = path.with_name(f".{secrets.token_hex(6)}{PARTIAL}")
         probe.touch()
         probe.unlink()
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
     if path.exists() and not os.access(path, os.W_OK):
         raise InputError(f"{path} cannot be written: it is read-only.")
+
+
+def check_not_file(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, not a folder. Choose another place with --out.")
+
+
+def check_unused(folder: Path) -> None:
+    """Refuse any place but a new or empty folder."""
+    check_not_file(folder)
+    for entry in sorted(folder.iterdir()) if folder.is_dir() else ():
+        if entry.name not in _CLUTTER and entry.suffix != PARTIAL:
+            raise occupied(folder, f"other files, such as {entry.name}")
+
+
+def occupied(folder: Path, contents: str) -> InputError:
+    return InputError(
+        f"{folder} holds {contents}, and is left as it is. Choose a new or empty folder with --out."
+    )
