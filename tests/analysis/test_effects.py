@@ -128,8 +128,12 @@ def test_comparing_players_is_a_paired_t_test_and_sharper_than_overlap():
     expected = stats.ttest_rel(blocks[1], blocks[0]).confidence_interval()
     assert (found.difference_low, found.difference_high) == pytest.approx(tuple(expected))
     assert found.difference_se < rank(stored)["profit_se"].min()
-    needed = 20_000 * (2.801585 * found.difference_se / found.difference) ** 2
-    assert found.hands_needed == pytest.approx(needed, abs=1, rel=1e-5)
+    # Studies of the hands needed, each in 500 blocks, detect this difference four times in five.
+    gaps, studies = blocks[1] - blocks[0], 10_000
+    spread = gaps.std() * np.sqrt((20_000 / len(gaps)) / (found.hands_needed / 500))
+    samples = np.random.default_rng(3).normal(gaps.mean(), spread, (500, studies))
+    detected = stats.ttest_1samp(samples, 0).pvalue < 0.05
+    assert detected.mean() == pytest.approx(0.8, abs=3 * np.sqrt(0.8 * 0.2 / studies))
 
 
 def test_cells_share_their_random_numbers():

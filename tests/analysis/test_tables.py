@@ -194,10 +194,17 @@ def test_every_kind_of_table_is_written_in_every_format(every_kind, format, tmp_
             assert len(pd.read_excel(path, "Data")) == len(table)
         elif format == "docx":
             assert len(docx.Document(path).tables[0].rows) == len(table) + 1
-        else:
-            lines = path.read_text("utf-8").splitlines()
-            assert len(lines) > len(table) or format == "table"
-            assert len(lines) == len(export(table, format=format).splitlines())
+        elif format in ("csv", "json"):
+            assert len(getattr(pd, f"read_{format}")(path)) == len(table)
+        elif format == "markdown":
+            page = MarkdownIt("commonmark").enable("table").render(path.read_text("utf-8"))
+            assert page.count("<tr>") == len(table) + 1
+        elif format == "latex":
+            text = path.read_text("utf-8")
+            rows = sum(" & " in line for line in text.splitlines()) - text.count(r"\toprule")
+            assert rows == len(table) * len(re.findall(r"\\end{(tabular|longtable)}(}|\n)", text))
+        else:  # Long text takes further lines, and a single row is turned on end.
+            assert len(path.read_text("utf-8").splitlines()) > len(table)
 
 
 def printed(table, monkeypatch, width=100):
