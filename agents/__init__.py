@@ -2,7 +2,7 @@
 
 from .agent import PokerAgent
 from .errors import InputError
-from .rule import with_traits
+from .rules.custom import with_traits
 from .traits import Trait
 from .view import CALL, FOLD, offer
 

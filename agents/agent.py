@@ -1,25 +1,107 @@
 """The Mesa agent: a place in the population, with a bankroll and the player who fills it."""
 
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Any, Self
+
 import mesa
 
+from .errors import InputError, shown
 from .player import Player
+from .traits import TRAITS, format_number
+
+
+def _trait(name: str) -> property:
+    """Return a trait as an attribute, since one that could be set would not change play."""
+
+    def refuse(agent: "PokerAgent", value: Any) -> None:
+        raise InputError(f"{name} is a trait. Change it with set_traits({name}=...).")
+
+    return property(lambda agent: agent.traits.get(name, math.nan), refuse)
 
 
 class PokerAgent(mesa.Agent):  # type: ignore[misc]
-    """One member of the population.
+    """One member of the population. Subclass it to give it a `step` and state of its own.
 
     Under evolution the agent stays while its `player` is replaced. `id` numbers that player in
     the results, and `line` is the id of the founder it descends from. `bankroll` and `profit`
-    (per hand against the field in the last round, NaN if it sat out) are in the game's unit.
+    (per hand against the field in the last round, NaN if it sat out) are in big blinds or antes.
+
+    Making one adds it to the model. `player` is given as to `match`. An agent with a `parent`
+    continues that agent's line, by default with the same player. Any other founds a line.
     """
 
-    def __init__(self, model: mesa.Model, player: Player, id: int, bankroll: float) -> None:
+    confidence, risk_appetite, bluff = map(_trait, TRAITS)
+
+    def __init__(
+        self,
+        model: mesa.Model,
+        player: Player | str | Mapping[str, Any] | None = None,
+        id: int | None = None,
+        bankroll: float | None = None,
+        *,
+        parent: "PokerAgent | None" = None,
+    ) -> None:
+        if not isinstance(parent, PokerAgent | None):
+            raise InputError(f"parent = {shown(parent)} must be an agent.")
+        if player is None:
+            player = {} if parent is None else parent.player
+        read = model.settings.reader.read
+        self._player: Player = player if isinstance(player, Player) else read(player)
+        self.bankroll = model.settings.bankroll if bankroll is None else bankroll
+        self.profit = math.nan
+        self.id, self.line = model.lineage.enrol(self, model.round, parent, id)
         super().__init__(model)
-        self.player = player
-        self.id = self.line = id
-        self.bankroll = bankroll
-        self.profit = float("nan")
+        # Mesa 3.3 counts agents in a table of its own, which no copy of a model is in, and which
+        # would keep every model alive.
+        getattr(mesa.Agent, "_ids", {}).pop(model, None)
+        self.unique_id = model.lineage.agents
+
+    def step(self) -> None:
+        """React to the round that has just been played and paid. This one does nothing."""
+
+    def set_traits(self, **traits: float | str) -> None:
+        """Play with other traits from the next round on. The name, `id` and `line` stay."""
+        changed = dataclasses.replace(self._player, traits={**self.traits, **traits})
+        if changed.traits != self.traits:
+            self._player = changed
+
+    @property
+    def player(self) -> Player:
+        return self._player
+
+    @player.setter
+    def player(self, player: Player) -> None:
+        if not isinstance(player, Player):
+            raise InputError(
+                f"{shown(player)} is not a player. Give another agent's, or use set_traits."
+            )
+        self._player = player
+
+    @property
+    def place(self) -> int:
+        """How many agents were made before it. That is its node on a network."""
+        return int(self.unique_id - 1)
 
     @property
     def name(self) -> str:
-        return self.player.name
+        return self._player.name
+
+    @property
+    def traits(self) -> Mapping[str, float]:
+        return self._player.traits
+
+    def __repr__(self) -> str:
+        traits = (f"{name} {format_number(value)}" for name, value in self.traits.items())
+        facts = ", ".join([self._player.rule.name, *traits, f"bankroll {self.bankroll:,.1f}"])
+        return f"<{type(self).__name__} {self.name!r}, id {self.id}: {facts}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The model saves its agents side by side, or a chain of them would overflow the stack."""
+        return {"model": self.model} if self in self.model.agents else self.__dict__
+
+    def __copy__(self) -> Self:
+        copy = object.__new__(type(self))
+        copy.__dict__.update(vars(self))
+        return copy

@@ -9,6 +9,14 @@ from .jit import Record, inlined
 FOLD = -1
 CALL = 0
 
+#: Enough for any hand of limit hold'em.
+MAX_BETTING = 24
+
+#: Both seats' checks, calls and raises so far, in order. Past `MAX_BETTING` they are only counted.
+BETTING = np.dtype(
+    [("count", "i8"), ("action", "i4", MAX_BETTING), ("street", "i1", MAX_BETTING)], align=True
+)
+
 VIEW = np.dtype(
     [
         ("strength", "f8"),  # share of opposing holdings beaten, after any bluff
@@ -22,6 +30,7 @@ VIEW = np.dtype(
         ("street", "i8"),  # betting round, from 0
         ("seat", "i8"),  # 0 is the button or first player
         ("information", "i8"),  # in small games, a number for each information state
+        ("betting", BETTING),  # empty where a situation was not reached by play
     ],
     align=True,
 )

@@ -1,7 +1,8 @@
 """From results to rankings, effects, fits, tables and figures."""
 
-import importlib
 from typing import TYPE_CHECKING
+
+import lazy_loader
 
 from .comparison import compare
 from .metagame.pairwise import payoffs
@@ -21,22 +22,18 @@ __all__ = [
     "write_report",
 ]
 
-# These bring in Matplotlib or SciPy's optimisers, which would slow the start of every command.
-_LATER = {"fit": ".fitting.estimates", "replicate": ".replication", "write_report": ".report"}
-
 if TYPE_CHECKING:
     from . import figures
     from .fitting.estimates import fit
     from .replication import replicate
     from .report import write_report
-else:
-
-    def __getattr__(name: str) -> object:
-        if name == "figures":
-            return importlib.import_module(".figures", __name__)
-        if name not in _LATER:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(_LATER[name], __name__), name)
+else:  # These bring in Matplotlib or SciPy's optimisers, which would slow every command's start.
+    _LATER = {
+        "fitting.estimates": ["fit"],
+        "replication": ["replicate"],
+        "report": ["write_report"],
+    }
+    __getattr__, _, _ = lazy_loader.attach(__name__, ["figures"], _LATER)
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+        return __all__

@@ -13,9 +13,9 @@ from ..agents.errors import InputError, shown, unknown
 from ..agents.traits import parse_number
 from ..model.inputs.players import parse_player
 from ..model.measures import CONFIDENCE_LEVEL, MIN_UNITS
+from ..model.observer import SWEPT
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
-from ..runs.storage.manifest import SWEPT
 from .inference.estimates import Estimates
 from .inference.outcomes import field_mean, final_state
 from .inference.panel import Panel, describe_field, finish, panels, split_measure
@@ -114,7 +114,8 @@ def _of_cells(
     def difference(labels: dict[str, Any], of_a: Estimates, of_b: Estimates) -> pd.DataFrame:
         return _rows(labels, of_a + -of_b, x, hands)
 
-    if x.facts.update and y.facts.update:
+    own = bool(x.facts.model or y.facts.model) and not results.unfinished
+    if own or (x.facts.changes and y.facts.changes):
         (names, ends, _), (_, others, _) = final_state(results, a), final_state(results, b)
         labels = {"name": WHOLE_FIELD, "measure": [f"final {n}" for n in names], "against": None}
         yield difference(labels, ends, others).dropna(subset="difference")
@@ -133,12 +134,19 @@ def _of_cells(
 def _lasting(cell: list[Panel]) -> list[str]:
     """Return the players that are the same in every replicate, and so can be pooled by name."""
     facts, names = cell[0].facts, list(cell[0].players["name"])
-    return names[: len(names) - facts.drawn] if "players" in facts.redrawn else names
+    if "players" not in facts.redrawn:
+        return names
+    everyone = pd.concat(panel.players.drop(columns=["replicate", "plays_like"]) for panel in cell)
+    alike = everyone.groupby(list(everyone), dropna=False).transform("size") == len(cell)
+    listed = everyone[alike & (everyone["id"] < facts.players - facts.drawn)]
+    return list(listed["name"].unique())
 
 
 def _named(cell: list[Panel], names: list[str], measure: str, group: str) -> Estimates:
-    rows = pd.Index(cell[0].players["name"]).get_indexer(names)
-    scores = {p.replicates[0]: Estimates.of_players(p, measure, group).take(rows) for p in cell}
+    scores = {}
+    for panel in cell:
+        rows = pd.Index(panel.players["name"]).get_indexer(names)
+        scores[panel.replicates[0]] = Estimates.of_players(panel, measure, group).take(rows)
     if len(cell) == 1:
         return scores[cell[0].replicates[0]]
     return Estimates.of_replicates({replicate: s.values for replicate, s in scores.items()})

@@ -99,6 +99,7 @@ def _ranking(results: Results, panel: Panel, measure: str, group: str) -> pd.Dat
         panel.labels
         | {name: pd.array(ranked, "Int64") for name, ranked in places.items()}
         | {name: players[name] for name in described}
+        | ({"traits_of": "first round"} if panel.facts.changed_by_user else {})
         | columns
         | {"plays_like": players["plays_like"], "id": players["id"], "against": group}
         | {"n_hands": sums["hands"].sum(axis=1).round().astype(np.int64)}

@@ -11,13 +11,13 @@ import pandas as pd
 
 from ..agents.errors import InputError
 from ..model.measures import MIN_UNITS, Array
+from ..model.observer import SWEPT
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
-from ..runs.storage.manifest import SWEPT
 from ..runs.sweeps import flattened
 from .inference.estimates import Estimates
 from .inference.facts import CellFacts, cell_facts
-from .inference.outcomes import field_mean, final_state
+from .inference.outcomes import field_mean, final_state, follows_population
 from .inference.panel import Panel, describe_field, finish, panels
 from .inference.sensitivity import sobol_indices
 from .inference.surface import Surface, fit_surface
@@ -31,8 +31,9 @@ def effects(results: ResultsLike, against: str | None = None) -> pd.DataFrame:
 
     For fixed players, the `kind` is a slope, a curvature or an interaction of a quadratic surface
     over traits and swept keys, against the field and each benchmark. For an evolving population
-    it is the `final` mean of a trait, its `change`, or how a swept key moves it. A Sobol design
-    adds `sobol_first` and `sobol_total` indices.
+    it is the `final` mean of a trait, its `change`, or how a swept key moves it. A user's model
+    has both, with its model reporters as outcomes. A Sobol design adds `sobol_first` and
+    `sobol_total` indices.
     """
     results = load(results)
     notes = [describe_field(results)]
@@ -41,14 +42,18 @@ def effects(results: ResultsLike, against: str | None = None) -> pd.DataFrame:
         raise InputError("Some cells evolve and some do not. Use `compare` on two of them.")
     if evolving.all() and against is not None:
         raise InputError("Under evolution the outcomes are traits. Leave `against` out.")
-    if evolving.all():
-        parts = list(_of_evolution(results, notes))
-    else:
-        parts = [
+    parts = []
+    if not evolving.all():
+        parts += [
             part.assign(profit_unit=profit_unit)
             for profit_unit, cells in results.cells.groupby("profit_unit", sort=False)["cell"]
             for part in _of_traits(results, cells.tolist(), against, notes)
         ]
+    if against is None and any(follows_population(results, f) for f in cell_facts(results)):
+        # Until a run has ended, a user's model still has the effects of its traits.
+        parts += (
+            _of_evolution(results, notes) if not parts or results.runs["finished"].any() else ()
+        )
     parts += _of_sobol_design(results, notes)
     if not parts:
         raise InputError(
@@ -93,9 +98,10 @@ def _rows(surface: Surface, fitted: Estimates, **labels: Any) -> pd.DataFrame:
 
 
 def _design(results: Results, panel: Panel) -> pd.DataFrame:
-    """Return the factors of the players that have traits and met someone."""
+    """Return the factors of the players that began the run, have traits and met someone."""
     players = panel.players
     usable = players["confidence"].notna() & (panel.groups[FIELD]["hands"].sum(axis=1) > 0)
+    usable &= players["born"] == 0  # One who joined later met another field.
     design = players.loc[usable, [*results.manifest["traits"], "rule"]]
     return design.assign(**_factors(panel.facts))
 
@@ -120,6 +126,8 @@ def _of_traits(
     if not surface.terms:
         return
     _explain(surface, notes)
+    if any(facts.changed_by_user for facts in cell_facts(results, cells)):
+        notes.append("Effects on profit and hands won are of the traits of the first round.")
     if any(redrawn):
         notes.append("Intervals rest on replicates, so they hold for the population drawn from.")
         yield from _by_replicate(results, cells, surface, [against] if against else groups)
@@ -157,7 +165,13 @@ def _of_evolution(results: Results, notes: list[str]) -> Iterator[pd.DataFrame]:
     done = set(results.runs.loc[results.runs["finished"], "cell"]) or {0}
     cells = list(cell_facts(results, done))
     states = [final_state(results, facts.cell) for facts in cells]
-    notes.append("A trait's value is its mean over the population, after the last round.")
+    if any(facts.changes for facts in cells):
+        notes.append("A trait's value is its mean over the population, after the last round.")
+    else:
+        own = slice(len(results.manifest["traits"]), None)
+        states = [
+            (names[own], final.take(own), change.take(own)) for names, final, change in states
+        ]
     if "sampling" not in results.manifest["experiment"]:
         for facts, (names, final, change) in zip(cells, states, strict=True):
             for kind, found in (("final", final), ("change", change)):
@@ -186,7 +200,7 @@ def _of_sobol_design(results: Results, notes: list[str]) -> Iterator[pd.DataFram
     outcomes: dict[tuple[str, str | None], list[float]] = defaultdict(list)
     cells = list(cell_facts(results))
     for facts in cells:
-        if facts.update:
+        if follows_population(results, facts):
             names, final, _ = final_state(results, facts.cell)
             for name, value in zip(names, final.values, strict=True):
                 outcomes[name, None].append(value)

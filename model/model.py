@@ -1,162 +1,133 @@
 """The Mesa model. A tournament, an evolving population and the browser page are all this model."""
 
 import math
-import secrets
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, ClassVar
 
-import mesa
 import numpy as np
 
 from ..agents.agent import PokerAgent
-from ..agents.errors import InputError
-from ..agents.player import Player
-from .collection import census, new_collector
+from .base import BaseModel, Entrants
 from .engine.rng import Stream, generator
 from .evolution import UPDATES
-from .evolution.generation import Generation, neighbours_of
+from .evolution.generation import Generation
 from .evolution.mutation import offspring
-from .play.dealer import Dealer
-from .play.threads import worker_count
-from .settings.keys import with_keys
-from .settings.run import MAX_SEED, Settings, nested
+from .hooks import blamed, indexed_pairs, is_own, listed_pairs
+from .observer import Matches
 
 
-class Birth(NamedTuple):
-    id: int
-    parent: int
-    line: int
-    born: int  # the round after which it took its place
-    player: Player
-
-
-class PokerModel(mesa.Model):  # type: ignore[misc]
+class PokerModel(BaseModel):
     """A population of poker players. One step is one round of matches.
 
-    Give an `Experiment`, any of its keys, or flat keywords for sliders and `mesa.batch_run`:
-    `size`; `confidence_mean`, `confidence_sd`, `bluff_low`, `bluff_high` and so on for any trait;
-    `update`, `selection` and `mutation`; `kind`, `degree` and `rewiring`.
+    Give an `Experiment` without a sweep, its keys, or flat keywords for `mesa.batch_run`: `size`;
+    `confidence_mean`, `confidence_sd`, `bluff_low`, `bluff_high` and so on for any trait;
+    `update`, `selection` and `mutation`; `kind`, `degree` and `rewiring`; a subclass's parameters.
 
     `rng` is the seed. With no seed from anywhere, a new one is drawn and kept in `settings.seed`.
-    `running` turns false after `rounds` rounds.
+    `replicate` says which of that seed's independent runs this is. `running` turns false after
+    `rounds` rounds, or when fewer than two agents are left.
+
+    A subclass may set the three attributes below, and override `pair`, `evolve` and `step`.
     """
 
-    def __init__(
-        self,
-        experiment: Settings | None = None,
-        *,
-        rng: Any = None,
-        replicate: int = 0,
-        workers: int | None = None,
-        **keys: Any,
-    ) -> None:
-        self.settings = settings = _settings(experiment, rng, keys)
-        super().__init__(rng=settings.seed)
-        self.replicate, self.workers = replicate, worker_count(workers)
-        self.round = 0
-        self.births = 0
-        self.turnover = 0.0  # the share of agents that got a new player after the last round
-        self.traits = settings.initial_population.traits
-
-        self.founders = settings.initial_population.players(replicate)
-        #: The agents, each at its place in the pairings and on the network.
-        self.field = [
-            PokerAgent(self, player, id, settings.bankroll)
-            for id, player in enumerate(self.founders)
-        ]
-        # Mesa 3.3 numbers agents in a table of its own, which would keep every model alive.
-        getattr(mesa.Agent, "_ids", {}).pop(self, None)
-        self.links = (
-            settings.initial_population.links(replicate) if settings.pairing == "network" else None
-        )
-        self._neighbours = (
-            None if self.links is None else neighbours_of(self.links, len(self.field))
-        )
-        self.dealer = Dealer(settings, replicate, self.founders, self.links)
-        #: Who was born after the last round.
-        self.newborn: list[Birth] = []
-
-        self.census = census(self, self.traits)
-        self.datacollector = new_collector(self)
-        self.datacollector.collect(self)
+    agent_class: ClassVar[type[PokerAgent]] = PokerAgent
+    #: Columns to collect: by name, a function of the model or of an agent, or an attribute's name.
+    model_reporters: ClassVar[Mapping[str, Any]] = {}
+    agent_reporters: ClassVar[Mapping[str, Any]] = {}
 
     def step(self) -> None:
-        """Play a round, pay the agents, let the population evolve, and collect data."""
+        """Pair the agents, play, pay, let each agent step, evolve, and collect data."""
         for _ in self.play():
             pass
-        self.round += 1
-        self.dealer.batches_done = 0
         self._pay()
-        self._evolve()
-        self.running = self.round < self.settings.rounds
-        if self.round % self.settings.collect_every == 0 or self.round == self.settings.rounds:
-            self.census = census(self, self.traits)
-            self.datacollector.collect(self)
+        births = self.lineage.births
+        for agent in self.in_order():
+            if is_own(agent.step) and agent in self.agents:  # Another may have removed it.
+                with blamed(agent.step, self.round):
+                    agent.step()
+        with blamed(self.evolve, self.round):
+            self.evolve()
+        self._collect(self.lineage.births - births)
+
+    def pair(self) -> Iterable[tuple[PokerAgent, PokerAgent]]:
+        """Return the coming round's pairs of agents: by default, as `pairing` says.
+
+        An agent may be in any number of pairs. Each also plays the benchmarks.
+        """
+        agents = self.in_order()
+        pairs = self.schedule.pairs(self.round, _places(agents))
+        return [(agents[first], agents[second]) for first, second in pairs.tolist()]
+
+    def evolve(self) -> None:
+        """Change the population after a round: by default, as `[evolution]` says."""
+        evolution, agents = self.settings.evolution, self.in_order()
+        if evolution is None or len(agents) < 2:
+            return
+        rng = generator(self.settings.seed, Stream.EVOLUTION, self.replicate, self.round)
+        generation = Generation(
+            profit=np.nan_to_num([agent.profit for agent in agents]),
+            bankroll=np.array([agent.bankroll for agent in agents]),
+            neighbours=self.schedule.neighbours(_places(agents)),
+            selection=evolution.selection,
+        )
+        *chosen, fresh_bankroll = UPDATES[evolution.update](generation, rng)
+        replaced, parents = ([agents[index] for index in some.tolist()] for some in chosen)
+        children = offspring([parent.player for parent in parents], evolution.mutation, rng)
+        self.lineage.replace(replaced, parents, children, self.round)
+        for agent in replaced if fresh_bankroll else ():
+            agent.bankroll = self.settings.bankroll
 
     def play(self) -> Iterator[int]:
         """Play the coming round's matches in small batches, and yield the hands in each.
 
         This is for showing progress and for stopping within a round. `step` plays what is left.
         """
-        dealer = self.dealer
-        if dealer.batches_done == 0:
-            dealer.ledger.gains[:] = 0
-            if not self.repeats_pairings:
-                dealer.ledger.pairings[:] = 0
-        dealer.seat(agent.player for agent in self.field)
-        lines = np.array([agent.line for agent in self.field], np.int64)
-        return dealer.play(self.round, lines, self.workers)
+        if not self.within_round:
+            self._open_round()
+        return self.dealer.play(self.workers)
 
-    @property
-    def repeats_pairings(self) -> bool:
-        """Whether the same players meet in every round."""
-        return self.settings.independent_unit in ("block", "exact")
+    def _open_round(self) -> None:
+        self._start({})
+        if is_own(self.pair):
+            with blamed(self.pair, self.round + 1):
+                chosen = listed_pairs(self.pair())
+                agents = self.in_order()
+                pairs = indexed_pairs(chosen, agents)
+            self.dealer.allow_changes(own_pairs=True)
+        else:
+            agents = self.in_order()
+            pairs = self.schedule.pairs(self.round, _places(agents))
+        self._record_births()
+        players = [agent.player for agent in agents]
+        if self.settings.own_model:
+            self.observer.check_traits(players)
+        self.dealer.open(self.round, players, pairs, self.lineage.rows(agents))
+        self.last_played = Entrants(agents, [a.id for a in agents], [a.line for a in agents])
 
     def _pay(self) -> None:
-        for agent, (hands, won) in zip(self.field, self.dealer.ledger.gains.tolist(), strict=True):
+        self.round += 1
+        dealer, (agents, ids, _) = self.dealer, self.last_played
+        for agent, (hands, won) in zip(agents, dealer.ledger.gains.tolist(), strict=True):
             agent.bankroll += won
             agent.profit = won / hands if hands else math.nan
+        if self.observer.streaming and not dealer.design.repeats_pairings:
+            pairs = np.array([*ids, *self.benchmark_ids], np.int64)[dealer.pairs]
+            self.observer.records.matches.append(Matches(self.round, pairs, dealer.ledger.pairings))
 
-    def _evolve(self) -> None:
-        evolution, field = self.settings.evolution, self.field
-        if evolution is None:
-            return
-        rng = generator(self.settings.seed, Stream.EVOLUTION, self.replicate, self.round)
-        profit = np.nan_to_num([agent.profit for agent in field])
-        bankroll = np.array([agent.bankroll for agent in field])
-        generation = Generation(profit, bankroll, self._neighbours, evolution.selection)
-        replaced, chosen, fresh_bankroll = UPDATES[evolution.update](generation, rng)
+    def _collect(self, births: int) -> None:
+        self._record_births()
+        self.observer.turnover = births / max(len(self.agents), 1)
+        if self.round >= self.settings.rounds or len(self.agents) < 2:
+            self.running = False
+        last = not self.running and self.round <= self.settings.rounds
+        if last or self.round % self.settings.collect_every == 0:
+            self.observer.collect()
 
-        parents = [field[index] for index in chosen.tolist()]
-        children = offspring([parent.player for parent in parents], evolution.mutation, rng)
-        first_id = len(field) + len(self.dealer.benchmarks) + self.births
-        self.newborn = [
-            Birth(id, parent.id, parent.line, self.round, child)
-            for id, (parent, child) in enumerate(zip(parents, children, strict=True), first_id)
-        ]
-        for index, birth in zip(replaced.tolist(), self.newborn, strict=True):
-            agent = field[index]
-            agent.player, agent.id, agent.line = birth.player, birth.id, birth.line
-            if fresh_bankroll:
-                agent.bankroll = self.settings.bankroll
-        self.births += len(replaced)
-        self.turnover = len(replaced) / len(field)
+    def _record_births(self) -> None:
+        births = self.lineage.settle()
+        if self.observer.streaming:
+            self.observer.records.births.extend(births)
 
 
-def _settings(experiment: Settings | None, rng: Any, keys: dict[str, Any]) -> Settings:
-    if rng is not None:
-        if keys.get("seed") is not None:
-            raise InputError("Give rng or seed, not both.")
-        drawn = isinstance(
-            rng, np.random.Generator | np.random.SeedSequence | np.random.BitGenerator
-        )
-        keys["seed"] = int(np.random.default_rng(rng).integers(MAX_SEED)) if drawn else rng
-    elif keys.get("seed") is None:
-        keys.pop("seed", None)
-        if experiment is None:
-            keys["seed"] = secrets.randbelow(2**32)
-    if experiment is None:
-        return Settings(**with_keys({}, nested(keys)))
-    if not isinstance(experiment, Settings):
-        raise InputError("The first argument of PokerModel is an Experiment. Name any others.")
-    return (experiment.replace(nested(keys)) if keys else experiment).for_model()
+def _places(agents: list[PokerAgent]) -> list[int]:
+    return [agent.place for agent in agents]

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import inspect
 import json
 import os
 import re
@@ -14,24 +15,23 @@ import pydantic
 import tomli_w
 
 from ..agents.errors import InputError, located, log, quietly
+from ..agents.fingerprint import of_class
 from ..agents.rule import Rule
 from ..agents.rules import RULES
-from ..agents.rules.custom import fingerprint, rule_from_function
+from ..agents.rules.custom import rule_from_function
 from ..model.inputs.files import Files, decode, read_bytes
-from ..model.settings.keys import Section, Whole, with_keys
+from ..model.model import PokerModel
+from ..model.settings.keys import with_keys
+from ..model.settings.keywords import MAX_RUNS, Replicates
+from ..model.settings.own_model import PLAIN
 from ..model.settings.run import Settings
 from .sweeps import Sampling, cell_values, flattened
 
 #: Raised whenever the same experiment and seed would give other numbers.
 ENGINE_VERSION = 1
-MAX_RUNS = 1_000_000
 MAX_EXPERIMENT_BYTES = 10_000_000
 BUNDLED = {path.stem: path for path in sorted(Path(__file__).with_name("bundled").glob("*.toml"))}
 DEFAULT = "tournament"
-
-
-class _Replicates(Section):
-    replicates: Whole = pydantic.Field(default=1, ge=1, le=MAX_RUNS)
 
 
 class Cell(NamedTuple):
@@ -46,7 +46,7 @@ class Cell(NamedTuple):
         return _label(self.values)
 
 
-class Experiment(_Replicates, Settings):
+class Experiment(Replicates, Settings):
     """Everything that an experiment file holds, under the same keys.
 
     `Experiment(game="kuhn", grid={"bluff": [0, 1/3]})` builds one, and `Experiment.read` reads
@@ -97,7 +97,7 @@ class Experiment(_Replicates, Settings):
         return tomli_w.dumps(self.resolved())
 
     def resolved(self) -> dict[str, Any]:
-        """Return `to_dict()` with each Python rule as its name and a hash of its code."""
+        """Return `to_dict()` with each Python rule or class as its name and a hash of its code."""
         resolved: dict[str, Any] = json.loads(json.dumps(self.to_dict(), default=_describe))
         return resolved
 
@@ -124,14 +124,14 @@ class Experiment(_Replicates, Settings):
             inputs = repr([keys.get("roster"), keys.get("network")])
             place = f"in the cell {_label(values)}" if values else ""
             with quietly(inputs in seen), located(place):
-                replicates = _Replicates.checked({"replicates": keys.pop("replicates")}).replicates
+                replicates = Replicates.checked({"replicates": keys.pop("replicates")}).replicates
                 cells.append(Cell(values, Settings(self.files, **keys), replicates))
             seen.add(inputs)
         return cells
 
     @property
     def file_hashes(self) -> dict[str, str]:
-        """The SHA-256 of each roster, network, table and rule file that this experiment reads."""
+        """The SHA-256 of each roster, network, table and Python file that the experiment reads."""
         contents = sorted(self.files.contents.items())
         return {name: hashlib.sha256(data).hexdigest() for name, data in contents}
 
@@ -218,7 +218,9 @@ def as_text(value: Any) -> str:
 def _describe(rule: Rule | Callable[..., None]) -> str:
     if not (isinstance(rule, Rule) or callable(rule)):
         return str(rule)
+    if inspect.isclass(rule) and issubclass(rule, PokerModel):
+        return PLAIN if rule is PokerModel else f"python:{rule.__name__}@{of_class(rule)[:12]}"
     if isinstance(rule, Rule) and rule in RULES.values():
         return rule.name
     made = rule_from_function(rule)
-    return f"python:{made.name}@{fingerprint(made)[:12]}"
+    return f"python:{made.name}@{made.fingerprint[:12]}"

@@ -11,12 +11,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..agents.errors import InputError, quietly, unknown
-from ..model.collection import census
+from ..model.hooks import is_own
 from ..model.model import PokerModel
 from ..model.notes import UNFINISHED_OPENING, Kind, Note
-from . import schemas
+from ..model.observer import SWEPT
+from . import schemas, tabulation
 from .experiment import Experiment
-from .storage.manifest import MANIFEST, SWEPT, cells_table, new_manifest, read_manifest
+from .storage.manifest import MANIFEST, cells_table, new_manifest, own_facts, read_manifest
 from .storage.receipts import Receipt, read_receipts, read_verified
 from .storage.store import CELLS
 
@@ -60,8 +61,27 @@ class Results:
         self._reader = reader
 
     def __repr__(self) -> str:
-        place = f" in {self.folder}" if self.folder else ""
-        return f"<Results of {self.manifest['name']}{place}: {len(self.runs)} runs>"
+        cells, runs = self.cells, self.runs
+
+        def listed(column: str) -> str:
+            values = [str(value) for value in cells[column].unique() if value != ""]
+            return ", ".join(values[:5] + (["..."] if len(values) > 5 else []))
+
+        facts = {
+            key: listed(key) for key in ("model", "game", "players", "pairing") if key in cells
+        }
+        facts |= {
+            "evolution": listed("update"),
+            "swept": f"{', '.join(self.swept)}, in {len(cells):,} cells" if self.swept else "",
+            "runs": f"{len(runs):,}, with {runs['rounds'].sum():,} rounds "
+            f"and {runs['hands'].sum():,} hands in all",
+            "seed": listed("seed"),
+            "independent unit": listed("independent_unit"),
+            "tables": ", ".join(schemas.TABLES),
+        }
+        title = f"Results of {self.manifest['name']}{f' in {self.folder}' if self.folder else ''}"
+        rows = (f"  {name}: {text}" for name, text in facts.items() if text)
+        return "\n".join(filter(None, [title, *rows, self.unfinished]))
 
     def table(self, name: str, cell: int | None = None) -> pd.DataFrame:
         """Return a table, or only one cell's rows of it."""
@@ -134,7 +154,7 @@ def from_folder(folder: Path, replicates: int | None = None) -> Results:
     receipts = [receipt for some in by_cell.values() for receipt in some]
     columns = ["cell", "replicate", "rounds", "hands", "finished"]
     runs = pd.DataFrame([[getattr(r, key) for key in columns] for r in receipts], columns=columns)
-    layouts, place = schemas.schemas(manifest["traits"]), folder.absolute()
+    layouts, place = schemas.schemas(manifest), folder.absolute()
 
     def read(table: str, cell: int | None) -> pd.DataFrame:
         parts = [layouts[table].empty_table()]
@@ -146,7 +166,18 @@ def from_folder(folder: Path, replicates: int | None = None) -> Results:
                     parts.append(pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False))
         return pa.concat_tables(parts).to_pandas(use_threads=False)
 
+    for cell in cells.index[cells["hooks"] != ""] if "hooks" in cells else ():
+        drawn = cells.loc[cell, "redrawn"]
+        if "players" not in drawn and _starts_differ(read("players", cell)):
+            cells.loc[cell, "redrawn"] = f"players and {drawn}" if drawn else "players"
     return Results(manifest, cells, runs, read, folder)
+
+
+def _starts_differ(players: pd.DataFrame) -> bool:
+    """Return whether a user's model began its replicates with different players."""
+    first = players[players["born"] == 0]
+    copies = first.drop(columns="replicate").value_counts(dropna=False)
+    return bool((copies != first["replicate"].nunique()).any())
 
 
 def _of_model(model: PokerModel) -> Results:
@@ -155,34 +186,38 @@ def _of_model(model: PokerModel) -> Results:
     with quietly():
         keys = model.settings.to_dict() | {"rounds": model.round}
         experiment = Experiment(model.settings.files, **keys)
-    layouts = schemas.schemas(model.traits)
-    scores = schemas.scores(model)
+    manifest, cells = new_manifest(experiment, model), cells_table(experiment)
+    cells["independent_unit"] = model.dealer.design.unit
+    if is_own(type(model)):
+        cells = cells.assign(**own_facts(type(model)))
+    layouts, lines = schemas.schemas(manifest), list(model.lineage.founders)
+    scores, collector = tabulation.scores(model), model.observer.records.collector
     later = {
         "scores": lambda: scores,
-        "players": lambda: schemas.founders(model),
-        "curves": lambda: schemas.curves(model),
-        "rounds": lambda: schemas.collected(model)[0],
-        "population": lambda: _census_history(model),
+        "players": lambda: tabulation.founders(model, lines),
+        "curves": lambda: tabulation.curves(model, lines),
+        "rounds": lambda: tabulation.rounds(model, collector, layouts["rounds"]),
+        "population": lambda: tabulation.population(model, _history(model), layouts["population"]),
     }
 
     def read(table: str, cell: int | None) -> pd.DataFrame:
         if table not in ("scores", "players", "curves") and model.round != keys["rounds"]:
             raise InputError("The model has played on since these results. Load it again.")
         columns = (
-            later[table]() if table in later else schemas.standing_tables(model).get(table, {})
+            later[table]() if table in later else tabulation.standing_tables(model).get(table, {})
         )
         return schemas.to_arrow(columns, layouts[table], 0, 0).to_pandas(use_threads=False)
 
-    hands = model.round * model.settings.hands * len(model.dealer.ledger.pairings)
-    run = {"cell": 0, "replicate": 0, "rounds": model.round, "hands": hands, "finished": True}
-    return Results(new_manifest(experiment), cells_table(experiment), pd.DataFrame([run]), read)
+    run = {"cell": 0, "replicate": 0, "rounds": model.round, "hands": model.dealer.hands}
+    return Results(manifest, cells, pd.DataFrame([run | {"finished": True}]), read)
 
 
-def _census_history(model: PokerModel) -> schemas.Columns:
-    """Return what was collected, and the present round even if it was not."""
-    collected, now = schemas.collected(model)[1], census(model, model.traits)
-    earlier = len(collected["round"]) - (model.round in collected["round"][-1:])
-    return {name: [*values[:earlier], now[name]] for name, values in collected.items()}
+def _history(model: PokerModel) -> schemas.Columns:
+    """Return what was collected of the population, and the present round even if it was not."""
+    collected = model.observer.records.collector.model_vars
+    if model.round in collected["round"][-1:]:
+        return dict(collected)
+    return {name: [*collected[name], now] for name, now in model.observer.observed().items()}
 
 
 def _damaged(path: Path) -> InputError:

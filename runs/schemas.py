@@ -1,33 +1,29 @@
-"""The stored tables: their columns, and how a model fills them."""
+"""The stored tables, and their columns."""
 
-import hashlib
-import math
-from collections.abc import Hashable, Sequence
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from ..agents.player import Player
-from ..model.engine.lineup import Lineup
+from ..agents.errors import InputError, shown
 from ..model.engine.totals import OWN_SUMS, SUMS
-from ..model.games.game import Game
-from ..model.model import Birth, PokerModel
-from ..model.queries.curves import ACTION_COLUMNS, action_curves
-from ..model.solvers.tree import tree_of
-from ..model.solvers.values import exploitability, policies_of
+from ..model.queries.curves import ACTION_COLUMNS
 
 FIELD = "field"
-MAX_CURVES = 500  # players a run
-_POLICIES_AT_ONCE = 2_000
+#: What a user's reporter may give.
+SORTS = {"number": pa.float64(), "text": pa.string(), "true or false": pa.bool_()}
 
 #: Arrays or lists of one length, by column. A column left out is stored as missing values.
 Columns = dict[str, Any]
+#: For the tables `population` and `rounds`, the sort of each reporter.
+Reporters = Mapping[str, Mapping[str, str]]
 
 
-def schemas(traits: Sequence[str]) -> dict[str, pa.Schema]:
-    """Return each table's columns. `traits` are those of the whole experiment."""
+def schemas(manifest: Mapping[str, Any]) -> dict[str, pa.Schema]:
+    """Return each table's columns, with the traits and reporters of the whole experiment."""
+    traits, reporters = manifest["traits"], manifest.get("reporters", {})
 
     def schema(whole: str, text: str, real: Sequence[str], *others: Any) -> pa.Schema:
         return pa.schema(
@@ -38,7 +34,7 @@ def schemas(traits: Sequence[str]) -> dict[str, pa.Schema]:
         )
 
     spreads = [f"{name}_{figure}" for name in ("bankroll", *traits) for figure in ("mean", "sd")]
-    return {
+    tables = {
         "players": schema(
             "id parent line born",
             "name rule plays_like",
@@ -52,9 +48,13 @@ def schemas(traits: Sequence[str]) -> dict[str, pa.Schema]:
         "population": schema("round births", "", [*spreads, "gini", "turnover"]),
         "curves": schema("id", "situation", ["strength", *ACTION_COLUMNS]),
     }
+    for table, sorts in reporters.items():
+        for name, sort in sorts.items():
+            tables[table] = tables[table].append(pa.field(name, SORTS[sort]))
+    return tables
 
 
-TABLES = list(schemas([]))
+TABLES = list(schemas({"traits": []}))
 
 
 def to_arrow(columns: Columns, schema: pa.Schema, cell: int, replicate: int) -> pa.Table:
@@ -70,91 +70,33 @@ def to_arrow(columns: Columns, schema: pa.Schema, cell: int, replicate: int) -> 
     return pa.table(arrays, schema=schema)
 
 
-def founders(model: PokerModel) -> Columns:
-    """Return the players at the start of a run, and after them the benchmarks."""
-    players = [*model.founders, *model.dealer.benchmarks]
-    ids = np.arange(len(players))
-    behaviours, exploitable = _behaviours(model.settings.played_game, players)
-    first: dict[Hashable, Player] = {}
-    twins = [first.setdefault(key, p) for key, p in zip(behaviours, players, strict=True)]
-    return _described(players, model.traits) | {
-        "id": ids,
-        "line": ids,
-        "born": 0 * ids,
-        "benchmark": ids >= len(model.founders),
-        "plays_like": [None if t is p else t.name for t, p in zip(twins, players, strict=True)],
-        "exploitability": exploitable,
-    }
+def sort_of(name: str, values: Iterable[Any]) -> str | None:
+    """Return the one sort of a reporter's values, or None if they are all missing."""
+    found = {}
+    for value in values:
+        if value is None or (isinstance(value, float) and value != value):
+            continue
+        if not isinstance(value, bool | np.bool_ | str | numbers.Real):
+            raise InputError(
+                f"The reporter {name!r} gave {shown(value)}. Only a number, text, true or false, "
+                "or None can be stored."
+            )
+        switch = isinstance(value, bool | np.bool_)
+        found["true or false" if switch else "text" if isinstance(value, str) else "number"] = value
+    if len(found) > 1:
+        both = " and ".join(map(shown, found.values()))
+        raise InputError(f"The reporter {name!r} gave {both}. Its values must be of one sort.")
+    return next(iter(found), None)
 
 
-def births(born: Sequence[Birth], traits: Sequence[str]) -> Columns:
-    ids = {key: [getattr(birth, key) for birth in born] for key in ("id", "parent", "line", "born")}
-    return (
-        _described([birth.player for birth in born], traits)
-        | ids
-        | {"benchmark": [False] * len(born)}
-    )
-
-
-def _described(players: Sequence[Player], traits: Sequence[str]) -> Columns:
-    return {"name": [p.name for p in players], "rule": [p.rule.name for p in players]} | {
-        trait: [p.traits.get(trait, math.nan) for p in players] for trait in traits
-    }
-
-
-def _behaviours(game: Game, players: Sequence[Player]) -> tuple[list[Hashable], list[float]]:
-    """Return what is equal for players that play identically, and each one's exploitability."""
-    if not game.is_small:
-        return [player.behaviour for player in players], [math.nan] * len(players)
-    tree = tree_of(game)
-    behaviours: list[Hashable] = []
-    exploitable: list[float] = []
-    for start in range(0, len(players), _POLICIES_AT_ONCE):
-        policies = policies_of(Lineup(game, players[start : start + _POLICIES_AT_ONCE]))
-        behaviours += [hashlib.sha256(plan).digest() for plan in tree.plans(policies).round(12)]
-        exploitable += exploitability(tree, policies).tolist()
-    return behaviours, exploitable
-
-
-def scores(model: PokerModel) -> Columns:
-    totals = model.dealer.ledger.scores.transpose(1, 2, 0)
-    played = ids, groups, units = np.nonzero(totals["hands"])
-    names = pa.array([FIELD, *(player.name for player in model.dealer.benchmarks)])
-    sums = {name: totals[name][played] for name in OWN_SUMS}
-    return {"id": ids, "unit": units, "group": names.take(groups)} | sums
-
-
-def matches(pairs: NDArray[np.int64], totals: NDArray[Any]) -> Columns:
-    """Return the totals of pairings, given as rows of two ids."""
-    return {"id": pairs[:, 0], "opponent": pairs[:, 1]} | {name: totals[name] for name in SUMS}
-
-
-def blocks(model: PokerModel) -> Columns:
-    totals, seats = model.dealer.ledger.blocks.T, model.dealer.pairs(0)
-    played = pairings, units = np.nonzero(totals["hands"])
-    sums = {name: totals[name][played] for name in ("hands", "winnings")}
-    return {"id": seats[pairings, 0], "opponent": seats[pairings, 1], "unit": units} | sums
-
-
-def curves(model: PokerModel) -> Columns:
-    game, founders = model.settings.played_game, model.founders
-    shown = [*founders[:MAX_CURVES], *model.dealer.benchmarks]
-    table = action_curves(game, shown)
-    table.loc[table["id"] >= MAX_CURVES, "id"] += max(len(founders) - MAX_CURVES, 0)
-    return dict(table.items())
-
-
-def collected(model: PokerModel) -> tuple[Columns, Columns]:
-    """Return what the DataCollector holds, by agent and for the population."""
-    agents = model.datacollector.get_agent_vars_dataframe()
-    place = agents.index.get_level_values("AgentID").to_numpy() - model.field[0].unique_id
-    return {"agent": place, **dict(agents.items())}, dict(model.datacollector.model_vars)
-
-
-def standing_tables(model: PokerModel) -> dict[str, Columns]:
-    """Return the tables that sum up all rounds so far, and so replace their earlier versions."""
-    tables = {"scores": scores(model)}
-    if model.repeats_pairings:
-        tables["matches"] = matches(model.dealer.pairs(0), model.dealer.ledger.pairings)
-        tables["blocks"] = blocks(model)
-    return tables
+def checked_reports(name: str, values: Sequence[Any], schema: pa.Schema) -> Sequence[Any]:
+    """Return a reporter's values as its column takes them."""
+    if name not in schema.names:
+        raise InputError(f"The reporter {name!r} must be in every model of its class.")
+    stored = next(sort for sort, kind in SORTS.items() if kind == schema.field(name).type)
+    if (sort := sort_of(name, values)) not in (None, stored):
+        raise InputError(
+            f"The reporter {name!r} now gives {sort}, but its column is for {stored}. What it "
+            "gives before round 1 decides that, and None there counts as a number."
+        )
+    return [None if v is None else float(v) for v in values] if stored == "number" else values

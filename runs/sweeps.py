@@ -12,8 +12,7 @@ from pydantic import Field
 from ..agents.errors import InputError, shown
 from ..agents.traits import parse_number
 from ..model.engine.rng import Stream, generator
-from ..model.settings.keys import Section, Whole
-from ..model.settings.run import one_of
+from ..model.settings.keys import Section, Whole, one_of
 
 MAX_CELLS = 50_000
 # The keys that take whole numbers, and the step between the values that a sample gives them.

@@ -1,124 +1,118 @@
 """Users' own rules, from a file's source or from a Python function."""
 
 import functools
-import hashlib
 import inspect
-import itertools
-import pickle
-import sys
-import traceback
-import types
-from collections.abc import Collection
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
-from ..errors import InputError, unknown
-from ..rule import Rule
+from ..errors import InputError, log, unknown
+from ..fingerprint import of_function
+from ..jit.addresses import Code, interpreted_code
+from ..record import MAX_TRAITS
+from ..rule import Definition, Rule
+from ..sources import defined_in
+from ..traits import TRAITS, Trait
+from ..view import ACTIONS, VIEW
+
+#: Keys and columns that stand beside traits, and so cannot name one.
+RESERVED = frozenset({
+    *TRAITS, "name", "rule", "play", "table", "size", "id", "parent", "line", "born", "cell",
+    "replicate", "round", "agent", "bankroll", "profit", "hands", "hands_won", "showdowns",
+    "tendency", "rank", "unit", "group", "benchmark", "plays_like", "exploitability", "slips",
+})  # fmt: skip
+
+
+class OwnRule(Rule):
+    """A user's rule. Unlike a built-in one, it runs as plain Python if it does not compile."""
+
+    #: The arguments of `rule_from_source`, if it came from a file.
+    origin: tuple[str, str, str] | None = None
+
+    def __init__(
+        self,
+        definition: Definition,
+        extra_traits: Mapping[str, Trait] | None = None,
+        name: str | None = None,
+    ) -> None:
+        name = name or getattr(definition, "__name__", "rule")
+        _check(name, definition, extra_traits or {})
+        super().__init__(definition, extra_traits, name=name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.origin:
+            return rule_from_source, self.origin
+        # Plain pickle would look the function up by its name, which `with_traits` has taken.
+        return _unpickled, (cloudpickle.dumps((self.definition, self.extra_traits, self.name)),)
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the rule's code, its traits, and the values and functions that it names."""
+        return of_function(self.function, self.extra_traits)
+
+    def _compiled_definition(self) -> Code:
+        try:
+            return super()._compiled_definition()
+        except Exception as error:  # numba reports what it cannot compile in many types.
+            lines = [line for line in str(error).splitlines() if "Failed in nopython" not in line]
+            log.warning(
+                "Rule %r could not be compiled, so it runs as plain Python, much more slowly. "
+                "The compiler said: %s",
+                self.name,
+                next(filter(None, lines), type(error).__name__),
+            )
+            return interpreted_code(self.function, (VIEW, self.dtype, ACTIONS))
+
+
+def with_traits(**extra_traits: Trait) -> Callable[[Definition], Rule]:
+    """Decorate a rule to give it traits of its own, which work wherever `confidence` does.
+
+    For example: `@with_traits(loss_aversion=Trait(default=2, low=1, high=5))`.
+    """
+    return lambda definition: OwnRule(definition, extra_traits)
 
 
 @functools.lru_cache(maxsize=64)
-def rule_from_source(source: str, file: str, function: str) -> Rule:
+def rule_from_source(source: str, file: str, function: str) -> OwnRule:
     """Run a rule file, and return the rule that it defines under the name `function`."""
-    module = types.ModuleType(f"blufflab_rule_{hashlib.sha256(source.encode()).hexdigest()[:12]}")
-    module.__file__ = file
-    sys.modules[module.__name__] = module  # Dataclasses, for one, look their module up.
-    try:
-        exec(compile(source, file, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        raise InputError(f"The rule file could not be run. {describe(error, file)}") from error
-    defined = {
-        name: value
-        for name, value in vars(module).items()
-        if isinstance(value, Rule)
-        or (callable(value) and getattr(value, "__module__", None) == module.__name__)
-    }
+    defined = defined_in(source, file, Rule)
     if function not in defined:
         raise unknown(f"rule in {file}:", function, defined)
-    found = defined[function]
-    if isinstance(found, Rule):
-        return Rule(found.definition, found.extra_traits, name=f"{file}:{function}")
-    return Rule(found, name=f"{file}:{function}")
+    rule = _renamed(defined[function], f"{file}:{function}")
+    rule.origin = source, file, function
+    return rule
 
 
-def rule_from_function(function: Any) -> Rule:
+def rule_from_function(function: Any) -> OwnRule:
     """Return a Python function as a rule, compiled anew if a constant it reads has changed."""
-    rule = function if isinstance(function, Rule) else Rule(function)
-    key = (rule.name, fingerprint(rule))
-    if key not in _FUNCTIONS:
-        _FUNCTIONS[key] = Rule(rule.definition, rule.extra_traits, name=rule.name)
-    return _FUNCTIONS[key]
+    rule = _renamed(function, None)
+    return _FUNCTIONS.setdefault((rule.name, rule.fingerprint), rule)
 
 
-# Never emptied: a model may still hold the address of any of these rules.
-_FUNCTIONS: dict[tuple[str, str], Rule] = {}
+_FUNCTIONS: dict[tuple[str, str], OwnRule] = {}
 
 
-def fingerprint(rule: Rule) -> str:
-    """Return a hash of a rule's code, its traits, and the values and functions that it names."""
-    text = repr((rule.extra_traits, _contents(rule.function, set())))
-    return hashlib.sha256(text.encode()).hexdigest()
+def _renamed(given: Any, name: str | None) -> OwnRule:
+    if isinstance(given, Rule):
+        return OwnRule(given.definition, given.extra_traits, name or given.name)
+    return OwnRule(given, None, name)
 
 
-def _contents(value: Any, seen: set[int], names: Collection[str] = ()) -> Any:
-    """Return plain data for a value. Of a module or class it holds the attributes in `names`."""
-    value = getattr(value, "py_func", value)
-    if isinstance(value, int | float | complex | str | bytes | None):
-        return value
-    if isinstance(value, types.CodeType):
-        return value.co_code, value.co_names, _contents(value.co_consts, seen)
-    if isinstance(value, set | frozenset):
-        return sorted(map(repr, value))
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if id(value) in seen:
-        return "itself"
-    seen = seen | {id(value)}
-    if isinstance(value, dict | list | tuple):
-        parts = list(value.items() if isinstance(value, dict) else value)
-    elif isinstance(value, functools.partial):
-        parts = [value.func, value.args, value.keywords]
-    elif inspect.ismethod(value):
-        parts = [value.__func__, value.__self__]
-    elif _is_installed(value):
-        return getattr(value, "__name__", "")
-    elif inspect.isfunction(value):
-        names = _names(value.__code__)
-        parts = [value.__code__, value.__defaults__, value.__kwdefaults__]
-        parts += [value.__globals__.get(name) for name in names]
-        parts += [cell.cell_contents for cell in value.__closure__ or ()]
-    elif inspect.ismodule(value) or inspect.isclass(value):
-        parts = [vars(value).get(name) for name in (*names, "__call__")]
-    elif hasattr(value, "__dict__") and not _is_installed(type(value)):
-        parts = [type(value), vars(value)]
-    else:
-        try:
-            return pickle.dumps(value)
-        except Exception:  # What cannot be looked into is taken as different from all else.
-            return id(value)
-    return [_contents(part, seen, names) for part in parts]
+def _unpickled(data: bytes) -> OwnRule:
+    return rule_from_function(OwnRule(*cloudpickle.loads(data)))
 
 
-def _names(code: types.CodeType) -> list[str]:
-    inner = (_names(const) for const in code.co_consts if isinstance(const, types.CodeType))
-    return [*code.co_names, *itertools.chain(*inner)]
-
-
-def _is_installed(value: Any) -> bool:
-    """Return whether a module, class or function is Python's, ours, or a library's."""
-    if not (inspect.ismodule(value) or inspect.isclass(value) or inspect.isroutine(value)):
-        return False
-    module = value.__name__ if inspect.ismodule(value) else value.__module__ or ""
-    if module == "__main__" or "<locals>" in getattr(value, "__qualname__", ""):
-        return False  # A script's own, or made by a function from the user's arguments.
-    file = str(getattr(sys.modules.get(module), "__file__", ""))
-    return module.split(".")[0] in (*sys.stdlib_module_names, "blufflab") or "-packages" in file
-
-
-def describe(error: BaseException, file: str) -> str:
-    """Return an exception as one line, with the last place in `file` that it passed."""
-    if isinstance(error, SyntaxError):
-        return f"{file}, line {error.lineno}: {type(error).__name__}: {error.msg}"
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
-    place = f"{file}, line {frames[-1].lineno}: " if frames else ""
-    return f"{place}{type(error).__name__}: {error}"
+def _check(name: str, definition: Definition, extra_traits: Mapping[str, Trait]) -> None:
+    try:
+        inspect.signature(getattr(definition, "py_func", definition)).bind(1, 2, 3)
+    except (TypeError, ValueError):
+        raise InputError(f"Rule {name!r} must be a function of (view, traits, actions).") from None
+    for trait, declared in extra_traits.items():
+        if not isinstance(declared, Trait):
+            raise InputError(f"Rule {name!r}: declare {trait} as Trait(default, low, high).")
+        if trait in RESERVED or hasattr(np.record, trait):  # such as `mean` or `max`
+            raise InputError(f"Rule {name!r}: the name {trait!r} is taken. Pick another.")
+    if len(TRAITS) + len(extra_traits) > MAX_TRAITS:
+        raise InputError(f"Rule {name!r} may add at most {MAX_TRAITS - len(TRAITS)} traits.")

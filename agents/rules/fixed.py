@@ -1,7 +1,6 @@
 """Players that ignore their cards."""
 
 from ..jit import Record, kernel
-from ..rule import Rule
 from ..view import CALL, FOLD, offer
 
 
@@ -28,6 +27,3 @@ def random(view: Record, traits: Record, actions: Record) -> None:
     offer(actions, CALL, chance)
     if view.min_raise > 0:
         offer(actions, view.min_raise, chance)
-
-
-FIXED = {play.__name__: Rule(play, has_traits=False) for play in (caller, raiser, folder, random)}

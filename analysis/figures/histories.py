@@ -10,7 +10,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from ...agents.errors import InputError
 from ...model.measures import MIN_UNITS, with_interval
-from ..tables.layout import words
+from ..tables.layout import header, words
 from .parts import canvas, check, legend_above, short_names, zero_line
 from .style import COLOURS
 
@@ -26,7 +26,7 @@ def bankrolls(table: pd.DataFrame, ax: Axes | None = None, *, unit: str | None =
     """
     check(table, "results.rounds", ["round", "agent", "name", "bankroll"], ["cell", "replicate"])
     paths = table.pivot(index="round", columns="agent", values="bankroll")
-    agents = paths.iloc[-1].sort_values(ascending=False, kind="stable").index
+    agents = paths.ffill().iloc[-1].sort_values(ascending=False, kind="stable").index
     drawn = agents[np.linspace(0, len(agents) - 1, min(len(agents), MAX_PATHS)).round().astype(int)]
     named = agents if len(agents) <= MAX_NAMED else agents[[0, -1]]
     # Under evolution one agent plays as several players in turn.
@@ -62,25 +62,37 @@ def traits_over_time(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     means = [name for name in means if table[name].notna().any()]
     if not means:
         raise InputError("No player here has traits. Give `results.population` of some that do.")
-    table = table if "replicate" in table else table.assign(replicate=0)
     with canvas(table, ax) as ax:
         for name, colour, dashes in zip(means, itertools.cycle(COLOURS), itertools.cycle(_DASHES)):
-            paths = table.pivot(index="round", columns="replicate", values=name)
-            mean, units = paths.mean(axis=1), paths.count(axis=1)
-            error = paths.sem(axis=1).where(units >= MIN_UNITS)
-            band = with_interval("mean", mean, error, units)
-            label = words(name.removesuffix("_mean"))
-            sns.lineplot(mean, errorbar=None, color=colour, ls=dashes, label=label, ax=ax)
-            if error.notna().any():
-                low, high = band["mean_low"], band["mean_high"]
-                ax.fill_between(paths.index, low, high, color=colour, alpha=0.2, linewidth=0)
-            elif paths.shape[1] > 1:
-                ax.plot(paths, color=colour, linewidth=0.4, alpha=0.5)
+            _mean_path(ax, table, name, colour, ls=dashes, label=words(name.removesuffix("_mean")))
         legend_above(ax)
         zero_line(ax)
         ax.set_ylabel("Mean over the population")
         _rounds_axis(ax)
     return ax
+
+
+def reporter_over_time(table: pd.DataFrame, name: str) -> Axes:
+    """Draw a user's model reporter as `traits_over_time` draws a trait."""
+    with canvas(table, None, 2.3) as ax:
+        _mean_path(ax, table, name, COLOURS[0])
+        ax.set_ylabel(short_names([header(name)], 36)[0])
+        _rounds_axis(ax)
+    return ax
+
+
+def _mean_path(ax: Axes, table: pd.DataFrame, name: str, colour: str, **style: str) -> None:
+    table = table if "replicate" in table else table.assign(replicate=0)
+    paths = table.pivot(index="round", columns="replicate", values=name).astype(float)
+    mean, units = paths.mean(axis=1), paths.count(axis=1)
+    error = paths.sem(axis=1).where(units >= MIN_UNITS)
+    band = with_interval("mean", mean, error, units)
+    sns.lineplot(mean, errorbar=None, color=colour, ax=ax, **style)
+    if error.notna().any():
+        low, high = band["mean_low"], band["mean_high"]
+        ax.fill_between(paths.index, low, high, color=colour, alpha=0.2, linewidth=0)
+    elif paths.shape[1] > 1:
+        ax.plot(paths, color=colour, linewidth=0.4, alpha=0.5)
 
 
 def _rounds_axis(ax: Axes) -> None:

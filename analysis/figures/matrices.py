@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ...agents.errors import InputError
 from ...agents.traits import format_number
-from ...model.settings.population import MAX_ROUND_ROBIN
+from ...model.settings.run import MAX_ROUND_ROBIN
 from ..tables.digits import NOISE, decimals
 from ..tables.layout import header
 from .parts import canvas, check, ends, measure_label, place_ticks, ranked_by, short_names

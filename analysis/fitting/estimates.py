@@ -9,8 +9,9 @@ import pandas as pd
 from ...agents.errors import InputError
 from ...agents.rule import Rule
 from ...agents.traits import Trait
+from ...model.defaults import DEFAULT_RULE
 from ...model.inputs.files import Files
-from ...model.inputs.players import DEFAULT_RULE, RuleLike, read_rule
+from ...model.inputs.players import RuleLike, read_rule
 from ...model.queries.match import Progress
 from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
 from .caveats import MIN_DEALS, MIN_DECISIONS, caveats_of, notes_on, roster_names

@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...agents.player import Player
+from ...agents.player import Player, Traits
 from ...agents.rule import Rule
-from ...agents.rules import truncnorm
+from ...agents.rules import RULES
 from ...agents.traits import Trait
 from ...agents.view import VIEW
 from ...model.engine.lineup import Lineup
 from ...model.games.holdem import NO_LIMIT
 from ...model.measures import Array
-from ...model.settings.run import MAX_STACK
+from ...model.settings.play import MAX_STACK
 from ...runs.histories.reading import ACTIONS, AMOUNTS
 
 #: Never quite 0, so that no action is impossible.
@@ -64,7 +64,7 @@ class Likelihood:
         return np.array([*rows, self._slip - here] if free[-1] else rows)
 
     def _consult(self, *values: float) -> Array:
-        traits = dict(zip(self.rule.traits, map(float, values), strict=True))
+        traits = Traits(zip(self.rule.traits, map(float, values), strict=True))
         # If the rule fails, the error should say at which traits.
         tried = ", ".join(f"{trait}={value:.4g}" for trait, value in traits.items())
         player = Player(f"{self.name} ({tried})", self.rule, traits)
@@ -114,6 +114,6 @@ def _views(rule: Rule, decisions: pd.DataFrame) -> NDArray[np.void]:
     views["max_raise"] = np.clip(
         NO_LIMIT.big_blind * MAX_STACK, views["min_raise"], views["max_raise"]
     )
-    if rule is truncnorm.RULE:  # Whether it raises hangs only on the minimum, so skip other sizes.
+    if rule is RULES["truncnorm"]:  # Whether it raises hangs only on the minimum.
         views["max_raise"] = views["min_raise"]
     return views

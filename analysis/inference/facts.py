@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
+from ...model.observer import SWEPT
 from ...runs.results import Results
-from ...runs.storage.manifest import SWEPT
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,17 @@ class CellFacts:
     profit_unit: str
     independent_unit: str
     swept: Mapping[str, Any]
+    model: str  # the name of a user's class, or ""
+    hooks: tuple[str, ...]  # the methods that it overrides
+
+    @property
+    def changes(self) -> bool:
+        """Whether players or pairs may change between rounds."""
+        return self.independent_unit == "replicate"
+
+    @property
+    def changed_by_user(self) -> bool:
+        return self.changes and bool(self.hooks or not self.update)
 
     @property
     def labels(self) -> dict[str, Any]:
@@ -43,5 +54,6 @@ def cell_facts(results: Results, cells: Collection[int] | None = None) -> Iterat
     table, keys = results.cells, results.swept
     for row in (table if cells is None else table[table["cell"].isin(cells)]).to_dict("records"):
         row["benchmarks"] = tuple(row["benchmarks"].split())
+        row["model"], row["hooks"] = row.get("model", ""), tuple(row.get("hooks", "").split())
         row["swept"] = {key: row[SWEPT + key] for key in keys}
         yield CellFacts(*(row[field.name] for field in fields(CellFacts)))

@@ -13,6 +13,7 @@ from ...model.measures import MEASURES, Sums, cautions, units_of
 from ...model.notes import Kind, Note
 from ...runs.results import Results
 from ...runs.schemas import FIELD
+from ..tables.digits import span
 from .facts import CellFacts, cell_facts
 
 
@@ -30,6 +31,7 @@ class Panel:
     players: pd.DataFrame  # the founders of the field, in the order of the rows
     units: pd.MultiIndex  # replicate and unit, in the order of the columns
     groups: dict[str, Sums]  # against the field, and against each benchmark
+    left_out: bool = False  # whether some lines have no row
 
     @property
     def exact(self) -> bool:
@@ -57,10 +59,11 @@ class Panel:
         notes: list[str] = []
         units = int(units_of(self.groups[FIELD]).max())
         deals = None if facts.exact else self.hands / (2 if facts.duplicate else 1)
-        if facts.update and facts.redrawn:
+        if facts.changes and facts.redrawn:
+            cause = "under evolution" if facts.update else "where players or pairs change"
             text = (
-                f"No intervals: each replicate draws its own {facts.redrawn}, and under "
-                "evolution a replicate is one observation. For the population, see `effects`."
+                f"No intervals: each replicate draws its own {facts.redrawn}, and {cause} "
+                "a replicate is one observation. For the population, see `effects`."
             )
             notes.append(Note(text, Kind.NO_INTERVALS))
         else:
@@ -74,7 +77,16 @@ class Panel:
             notes.append(f"The {self.rounds:,} rounds are pooled into {len(self.units)} units.")
         if not units_of(self.groups[FIELD]).all():
             notes.append("Some players met no opponent in the field, and have no score against it.")
-        if facts.update:
+        if facts.changed_by_user:
+            text = (
+                "Players or pairs could change between rounds. A row is a founder with any "
+                "descendants, over all the rounds that they played. Traits are those of its first "
+                "round: the table `rounds` has the later ones."
+            )
+            notes.append(Note(text, Kind.CAUTION))
+            if self.left_out:
+                notes.append("Players who joined in only some replicates have no row.")
+        elif facts.update:
             text = "A row is a founder with all its descendants. Traits are the founder's."
             notes.append(Note(text, Kind.CAUTION))
         if facts.pairing == "network":
@@ -95,7 +107,7 @@ def panels(results: Results, cells: list[int] | None = None) -> Iterator[Panel]:
             continue
         rounds = runs[cell].set_index("replicate")["rounds"]
         players, scores = results.table("players", cell), results.table("scores", cell)
-        players = players[(players["born"] == 0) & ~players["benchmark"]]
+        players = players[(players["id"] == players["line"]) & ~players["benchmark"]]
         if not (facts.redrawn and facts.replicates > 1):
             yield _panel(facts, facts.labels, rounds, players, scores)
             continue
@@ -111,6 +123,15 @@ def _panel(
     players: pd.DataFrame,
     scores: pd.DataFrame,
 ) -> Panel:
+    players, left_out = players[players["replicate"].isin(rounds.index)], False
+    if facts.changed_by_user:
+        # A newcomer's id may be someone else's in another replicate.
+        described = list(players.columns.drop("replicate"))
+        everywhere = players.groupby(described, dropna=False).transform("size") == len(rounds)
+        players, left_out = players[everywhere], not everywhere.all()
+        again = players.duplicated(["replicate", "name"])
+        numbered = players["name"] + " (id " + players["id"].astype(str) + ")"
+        players = players.assign(name=players["name"].mask(again, numbered))
     players = players[players["replicate"] == rounds.index[0]].reset_index(drop=True)
     row = pd.Index(players["id"]).get_indexer(scores["id"])
     scores, row = scores[row >= 0], row[row >= 0]
@@ -123,7 +144,8 @@ def _panel(
         sums = np.zeros((len(OWN_SUMS), len(players), len(units)))
         sums[:, row[chosen], column[chosen]] = scores[OWN_SUMS].to_numpy()[chosen].T
         groups[group] = dict(zip(OWN_SUMS, sums, strict=True))
-    return Panel(facts, labels, list(rounds.index), int(rounds.sum()), players, units, groups)
+    played = list(rounds.index), int(rounds.sum())
+    return Panel(facts, labels, *played, players, units, groups, left_out)
 
 
 def split_measure(
@@ -141,9 +163,7 @@ def split_measure(
 def describe_field(results: Results) -> str:
     """Return the sentence that says which field the estimates are conditional on."""
     cells = results.cells
-    sizes = "–".join(
-        f"{size:,}" for size in sorted({cells["players"].min(), cells["players"].max()})
-    )
+    sizes = span(cells["players"])
     where = "each cell's own field" if len(cells) > 1 else "this field"
     return (
         f"Scores against the field are conditional on {where} of {sizes} players "
@@ -154,10 +174,12 @@ def describe_field(results: Results) -> str:
 def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) -> pd.DataFrame:
     """Attach what every table of results carries: its title, notes, seed and sample size."""
     cells = results.cells
-    totals = cells["rounds"] * cells["hands"]
-    hands = "–".join(f"{total:,}" for total in sorted({totals.min(), totals.max()}))
+    hands = span(cells["rounds"] * cells["hands"])
     per = "player" if (cells["pairing"] == "random").all() else "pairing"
     sample = "exact values" if cells["exact"].all() else f"{hands} hands a {per}"
+    if not cells["exact"].all() and any(facts.changed_by_user for facts in cell_facts(results)):
+        rounds = cells["rounds"] if results.unfinished else results.runs["rounds"]
+        sample = f"{span(rounds)} rounds of {span(cells['hands'])} hands a match"
     if (replicates := cells["replicates"].max()) > 1:
         sample += f", {replicates} replicates"
     if results.unfinished:

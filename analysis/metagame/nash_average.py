@@ -21,10 +21,10 @@ def nash_averages(
     results: Results, panel: Panel, rng: np.random.Generator
 ) -> tuple[Array, Array, Array | None, int]:
     """Return the averages, the equilibrium, the averages of bootstrap draws, and the units."""
-    if panel.facts.pairing != "round-robin" or panel.facts.update:
+    if panel.facts.pairing != "round-robin" or panel.facts.changes:
         raise InputError(
             "The Nash average needs every player's result against every other: "
-            'pairing = "round-robin", without [evolution]. Rank by profit instead.'
+            'pairing = "round-robin", with players who never change. Rank by profit instead.'
         )
     pairs, sums = pairing_sums(results, panel)
     ids = panel.players["id"].to_numpy()

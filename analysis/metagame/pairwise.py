@@ -52,7 +52,7 @@ def pairing_sums(results: Results, panel: Panel) -> tuple[np.ndarray, Sums]:
     unit = panel.facts.independent_unit
     if unit == "replicate":
         raise InputError(
-            "Under evolution players come and go, so there is no pairwise table. "
+            "Here players or pairs change between rounds, so there is no pairwise table. "
             "The stored `matches` table has every match."
         )
     rows = results.table("blocks" if unit == "block" else "matches", panel.facts.cell)

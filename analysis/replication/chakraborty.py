@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.measures import Array
-from ...model.settings.population import DEFAULT_GRID
+from ...model.settings.run import DEFAULT_GRID
 from ...runs.experiment import Experiment
 from ...runs.results import Results
 from ...runs.schemas import FIELD

@@ -16,7 +16,7 @@ from ...model.engine.deals import tables_for
 from ...model.engine.lineup import Lineup
 from ...model.engine.matches import ROUND, STRETCH
 from ...model.engine.rng import hand_keys
-from ...model.engine.shared import play_shared, waiting_lines
+from ...model.engine.shared import play_shared, waiting_nodes
 from ...model.engine.totals import TOTALS
 from ...model.games import game_named
 from ...model.inputs.files import Files
@@ -69,7 +69,7 @@ class FirstSeat:
         fixed = tables_for(lineup.game), current, tile
         for block in range(BLOCKS):
             deals = np.array([(block, BLOCKS, len(range(block, self.hands, BLOCKS)), 0)], STRETCH)
-            lineup.call(play_shared, *fixed, deals, totals[block : block + 1], *waiting_lines())
+            lineup.call(play_shared, *fixed, deals, totals[block : block + 1], *waiting_nodes())
         sums = {name: totals[name].T for name in ("hands", "winnings")}
         values, influences = influence(sums, "profit")
         return Estimates(values, pd.DataFrame(influences), "block")

@@ -13,7 +13,7 @@ from ...agents.errors import InputError, unknown
 from ...model.measures import MIN_DEALS
 from ...model.play.threads import worker_count
 from ...model.queries.match import Progress
-from ...model.settings.run import Settings
+from ...model.settings.play import PlaySettings
 from ...runs.experiment import ENGINE_VERSION
 from ...runs.running.execution import Watcher, execute
 from ...runs.running.plan import hands_in
@@ -35,7 +35,7 @@ class Replication:
         self.source = "all" if source is None else str(source).strip().lower()
         if self.source not in (*SOURCES, "all"):
             raise unknown("source", source, [*SOURCES, "all"])
-        checked = Settings(hands=hands, seed=seed, duplicate=False)
+        checked = PlaySettings(hands=hands, seed=seed, duplicate=False)
         self.hands, self.seed = checked.hands, checked.seed
         if self.hands < MIN_HANDS or self.hands % 2:
             raise InputError(

@@ -6,7 +6,7 @@ from ...agents.errors import InputError, shown
 from ...runs.experiment import as_text
 from ...runs.results import Results
 from ..inference.facts import cell_facts
-from ..inference.outcomes import field_mean, final_state
+from ..inference.outcomes import field_mean, final_state, follows_population
 from ..inference.panel import finish, panels
 
 
@@ -46,7 +46,7 @@ def cell_summary(results: Results) -> tuple[pd.DataFrame, list[str], list[str]]:
     started = set(results.runs.loc[results.runs["rounds"] > 0, "cell"])
     for facts in cell_facts(results, started):
         found = {}
-        if facts.update and facts.cell in finished:
+        if follows_population(results, facts) and facts.cell in finished:
             names, final, _ = final_state(results, facts.cell)
             found = {f"final_{name}": final.take([k]) for k, name in enumerate(names)}
         cell = list(panels(results, [facts.cell]))

@@ -15,10 +15,12 @@ from ...model.notes import Kind, kind_of
 from ...model.queries.curves import SITUATIONS
 from ...runs.results import Results
 from .. import figures
+from ..figures.histories import reporter_over_time
 from ..figures.intervals import FAMILIES, across_cells
 from ..figures.parts import UNFINISHED, short_names
 from ..figures.style import COLUMN_WIDTH, new_figure, styled
 from ..inference.facts import CellFacts, cell_facts
+from ..inference.outcomes import follows_population, reported
 from ..metagame.pairwise import payoffs
 from ..ranking import rank
 from ..tables.layout import words
@@ -64,10 +66,10 @@ def contents(results: Results, cell: int | None) -> list[Section]:
     chosen, where = one_cell(results, cell)
     facts = next(cell_facts(chosen))
     sections = []
-    if facts.update:
-        sections.append(_evolution(results, facts.cell, where))
+    if follows_population(results, facts):
+        sections.append(_over_time(results, facts, where))
     # A founder that is drawn anew in each replicate is one observation, and cannot be ranked.
-    if not (facts.update and facts.redrawn):
+    if not (facts.changes and facts.redrawn):
         sections.append(_players(results, chosen, facts, where))
     if results.swept:
         sections = [_sweep(results), _effects(results), *sections]
@@ -100,7 +102,7 @@ def _players(results: Results, chosen: Results, facts: CellFacts, where: str) ->
     scatter = figures.profit_against_hands_won(table)
     section.draw("profit-against-hands-won", scatter, f"Profit and the share of hands won. {BARS}")
     tables = [Exhibit("ranking", table)]
-    if len(table) <= MAX_MATRIX and not facts.update:
+    if len(table) <= MAX_MATRIX and not facts.changes:
         with section.optional("pairwise table"):
             pairs = payoffs(chosen)
             pairs.attrs["title"] += where
@@ -117,6 +119,7 @@ def _players(results: Results, chosen: Results, facts: CellFacts, where: str) ->
 
 def _actions(chosen: Results, game: str, ranking: pd.DataFrame) -> Iterator[Exhibit]:
     curves, players = chosen.curves, chosen.players
+    curves = curves[curves["replicate"] == curves["replicate"].min()]
     ranked = ranking[ranking["id"].isin(curves["id"])]
     if ranked.empty:
         return
@@ -144,6 +147,8 @@ def _effects(results: Results) -> Section:
         table = effects(results)
         for family, kinds in FAMILIES.items():
             rows = table[table["kind"].isin(kinds)]
+            if family == "ends":  # Reporters have scales of their own, and so figures of their own.
+                rows = rows[~rows["outcome"].isin(reported(results))]
             for outcome in [None] if family == "ends" else rows["outcome"].unique():
                 some = rows if outcome is None else rows[rows["outcome"] == outcome]
                 if some["term"].nunique() > MAX_EFFECTS:
@@ -182,16 +187,22 @@ def _sweep(results: Results) -> Section:
     return section
 
 
-def _evolution(results: Results, cell: int, where: str) -> Section:
-    where = where.partition(", replicate")[0]
-    section = Section(f"Traits over time{where}")
-    with section.optional("figure"):
-        caption = (
-            "The population's mean traits, averaged over replicates. A band is the 95% interval "
-            "for each round. With under five replicates, thin lines show each instead."
-        )
-        history = results.table("population", cell)
-        section.draw("traits-over-time", figures.traits_over_time(history), caption)
+def _over_time(results: Results, facts: CellFacts, where: str) -> Section:
+    own = results.manifest.get("reporters", {}).get("population", {})
+    section = Section(f"{'Over' if own else 'Traits over'} time{where.partition(', replicate')[0]}")
+    history = results.table("population", facts.cell)
+    averaged = (
+        "averaged over replicates. A band is the 95% interval for each round. "
+        "With under five replicates, thin lines show each instead."
+    )
+    if facts.changes:
+        with section.optional("figure"):
+            drawn = figures.traits_over_time(history.drop(columns=list(own)))
+            section.draw("traits-over-time", drawn, f"The population's mean traits, {averaged}")
+    for number, name in enumerate(reported(results)[:MAX_SWEEP_FIGURES], 1):
+        if history[name].notna().any():
+            drawn = reporter_over_time(history, name)
+            section.draw(f"reporter-{number}", drawn, f"The reporter {name}, {averaged}")
     return section
 
 

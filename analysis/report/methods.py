@@ -1,14 +1,17 @@
 """A methods paragraph, and the way to reproduce the results, from the manifest."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from ...agents.traits import format_number
+from ...model.inputs.files import stored_name
 from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS
+from ...model.observer import SWEPT
 from ...runs.results import Results
-from ...runs.storage.manifest import SWEPT
-from ...runs.storage.store import INPUTS, stored_name
+from ...runs.storage.store import INPUTS
 from ...runs.sweeps import flattened
+from ..inference.facts import cell_facts
 from ..tables.layout import one_line, words
 
 COMMANDS = f"blufflab run {INPUTS}/experiment.toml --out rerun\nblufflab report rerun"
@@ -26,8 +29,17 @@ _PAIRINGS = {
     "round-robin": "every other player",
     "random": "one opponent drawn at random",
     "network": "its neighbours on a network",
+    "own": "any opponents that the model chose",
 }
 _UPDATES = {"imitation": "Fermi-rule imitation", "moran": "a Moran process", "ruin": "ruin"}
+_HOOKS = {
+    "__init__": "sets itself up",
+    "step": "extends each round",
+    "pair": "chooses the pairs",
+    "evolve": "updates the population",
+    "Agent.__init__": "sets its agents up",
+    "Agent.step": "lets each agent react after each round",
+}
 _UNITS = {"block": "blocks of deals"}
 
 
@@ -36,6 +48,7 @@ class _Design:
 
     def __init__(self, results: Results) -> None:
         self.results, self.cells = results, results.cells
+        self.facts = list(cell_facts(results))
         swept = tuple(f"{key}." for key in results.swept)
         fixed = flattened(results.manifest["experiment"])
         self.keys = {k: _said(v, "and") for k, v in fixed.items() if not k.startswith(swept)}
@@ -78,6 +91,7 @@ def methods(results: Results) -> str:
         f"We simulated {design.fact('game', _GAMES)} with {software}.{stack}",
         *_players(design),
         *_play(design),
+        *_own_model(design),
         *_sweep(design),
         *_statistics(design),
         results.unfinished or "",
@@ -121,13 +135,27 @@ def _play(design: _Design) -> list[str]:
     ):
         if chosen.any():
             sentences.append(text.capitalize() if chosen.all() else f"In some cells {text}")
-    if (cells["update"] != "").any():
+    if any(facts.update and "evolve" not in facts.hooks for facts in design.facts):
         idle = ["selection"] if set(cells["update"]) <= {"", "ruin"} else []
         sentences.append(
             f"After each round the population evolved by {design.fact('update', _UPDATES)}"
             f"{design.within('evolution', 'update', *idle)}, "
             f"from bankrolls of {design.keys['bankroll']}."
         )
+    return sentences
+
+
+def _own_model(design: _Design) -> list[str]:
+    sentences = []
+    for name, hooks in {facts.model: facts.hooks for facts in design.facts if facts.model}.items():
+        does = _said([_HOOKS[hook] for hook in hooks] or ["only records more"], "and")
+        sentences.append(f"Our subclass of the model, {name}, {does}.")
+    if sentences:
+        sentences.append(f"Its code is in {design.keys['model']}{design.within('parameters')}.")
+    if any("evolve" in facts.hooks and facts.update for facts in design.facts):
+        sentences.append(f"It was given settings for evolution{design.within('evolution')}.")
+    if any(facts.changed_by_user for facts in design.facts):
+        sentences.append("Tables give each player's traits as they were in its first round.")
     return sentences
 
 
@@ -178,16 +206,16 @@ def obstacles(results: Results) -> list[str]:
     experiment = json.dumps(results.manifest["experiment"], ensure_ascii=False)
     if '"python:' in experiment:
         found.append(
-            "A rule was given as a Python function, which the folder does not hold. "
-            "Run the script that defined it, or move the rule to a file."
+            "A rule or a model was given as a Python object, which the folder does not hold. "
+            "Run the script that defined it, or move it to a file."
         )
     for name, digest in results.manifest["files"].items():
-        copy = stored_name(name, digest)
-        # The stored experiment names the copies, but a roster is stored as it was.
-        if copy != name and json.dumps(name, ensure_ascii=False)[1:-1] not in experiment:
+        # Release 1.0 named a copy for its contents, and rewrote only the experiment to match.
+        kept = results.folder is None or (results.folder / INPUTS / stored_name(name)).exists()
+        if not kept and json.dumps(name, ensure_ascii=False)[1:-1] not in experiment:
             found.append(
-                f"The roster names {name}, which lay outside the experiment's folder. "
-                f"First put the name of its copy, {copy}, in its place in {INPUTS}/."
+                f"The roster names {name}, which lay outside the experiment's folder. First put "
+                f"the name of its copy, {digest[:8]}-{Path(name).name}, in its place in {INPUTS}/."
             )
     return found
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from ...agents.errors import InputError, require, unknown
 from ...runs.storage.writing import check_writable, write_whole, writing_to
 from .data import to_csv, to_json
 from .latex import to_latex
-from .layout import flat
+from .layout import flat, layout
 from .markdown import to_markdown
 from .spreadsheet import to_xlsx
 from .terminal import to_text
@@ -58,10 +58,31 @@ def chosen_format(format: str | None, to: Path | None) -> str:
     return format
 
 
+class _Shown(str):
+    """A table as text. As the value of a notebook's cell, it is typeset, with its notes."""
+
+    table: pd.DataFrame
+
+    def __new__(cls, table: pd.DataFrame) -> Self:
+        text = super().__new__(cls, to_text(table))
+        text.table = table
+        return text
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return str, (str(self),)
+
+    def _repr_markdown_(self) -> str:
+        return to_markdown(self.table)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text("\n".join([self, *(f"Note: {note}" for note in layout(self.table).caveats)]))
+
+
 def export(
     table: pd.DataFrame, to: str | os.PathLike[str] | None = None, *, format: str | None = None
 ) -> str:
-    """Write a table to a file, in the format of its extension. With no file, return its text.
+    """Write a table to a file, in the format of its extension. With no file, return its text,
+    which a notebook shows with each estimate's interval and with the notes.
 
     `table.attrs` may hold a `title`, `notes`, the columns to `show`, and a LaTeX `label`, which
     is otherwise the file's name. CSV and JSON hold every column, at full precision.
@@ -69,7 +90,7 @@ def export(
     path = None if to is None else Path(to)
     render, table = FORMATS[chosen_format(format, path)].render, flat(table)
     if path is None:
-        return str(render(table))
+        return _Shown(table) if render is to_text else str(render(table))
     table.attrs = {"label": path.stem} | table.attrs
     write_file(path, render(table))
     return str(path)

@@ -11,12 +11,15 @@ from ...agents.rule import Rule
 from ...agents.rules import RULES
 from ...agents.traits import Trait, format_number
 from ...analysis.tables.layout import header
+from ...model import checkpoint
 from ...model.evolution import UPDATES
 from ...model.games import GAMES
 from ...model.pairing.networks import NETWORKS
+from ...model.pairing.schedule import PAIRINGS
 from ...model.settings.distributions import Distribution
-from ...model.settings.population import DEFAULT_GRID, MAX_PLAYERS
-from ...model.settings.run import PAIRINGS, Evolution
+from ...model.settings.own_model import parameters_of
+from ...model.settings.population import MAX_PLAYERS
+from ...model.settings.run import DEFAULT_GRID, Evolution
 from ...runs import Experiment
 
 NO_EVOLUTION = "none"
@@ -63,7 +66,10 @@ class Draft:
         """The experiment that the controls describe, or what is wrong with them."""
         try:
             with quietly():
-                return self.base.replace(self._changes())
+                experiment = self.base.replace(self._changes())
+                if experiment.own_model:  # Its own set-up may refuse them too.
+                    checkpoint.begin(experiment, 0)
+                return experiment
         except InputError as error:
             return error
 
@@ -74,7 +80,8 @@ class Draft:
             self._choice("game", "Game", base.game, GAMES),
             self._choice("rule", "Rule", base.rule, RULES),
             *self._population(),
-            *self._society(),
+            *self._meetings(),
+            *self._parameters(),
             self._control("hands", "Hands a round", base.hands),
             self._control("rounds", "Rounds", base.rounds),
             self._control("seed", "Seed", base.seed),
@@ -95,9 +102,11 @@ class Draft:
                 label = f"{header(name)} {'spread' if key == 'sd' else key}"
                 yield self._slider(f"population.{name}.{key}", label, value, low, high, step)
 
-    def _society(self) -> Iterator[Control]:
-        base, network = self.base, self.base.initial_population.network
-        yield (pairing := self._choice("pairing", "Pairing", base.pairing, PAIRINGS))
+    def _meetings(self) -> Iterator[Control]:
+        base, network = self.base, self.base.used_network
+        pairing = self._choice("pairing", "Pairing", base.pairing, PAIRINGS)
+        if "pair" not in base.hooks:
+            yield pairing
         if pairing["value"] == "network" and network.file is None:
             yield (kind := self._choice("network.kind", "Network", network.kind, NETWORKS))
             yield self._slider("network.degree", "Degree", network.degree, 2, 20, 2)
@@ -105,6 +114,8 @@ class Draft:
                 yield self._slider("network.rewiring", "Rewiring", network.rewiring, 0, 1, 0.01)
         evolution = base.evolution or Evolution()
         update = evolution.update if base.evolution else NO_EVOLUTION
+        if "evolve" in base.hooks and not base.evolution:
+            return
         yield self._choice("evolution.update", "Evolution", update, [NO_EVOLUTION, *UPDATES])
         update = self.edits.get("evolution.update", update)
         if update == "ruin":
@@ -112,6 +123,12 @@ class Draft:
         if update != NO_EVOLUTION:
             yield self._slider("evolution.selection", "Selection", evolution.selection, 0, 10, 0.1)
             yield self._slider("evolution.mutation", "Mutation", evolution.mutation, 0, 0.2, 0.005)
+
+    def _parameters(self) -> Iterator[Control]:
+        values = parameters_of(self.base.own_model) | (self.base.parameters or {})
+        for name, value in values.items():
+            if not isinstance(value, bool):
+                yield self._control(f"parameters.{name}", header(name), value)
 
     def _changes(self) -> dict[str, Any]:
         """Return the edits of the controls on show, as changes to the base."""

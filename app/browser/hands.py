@@ -16,7 +16,7 @@ from .live import Live
 _SUITS = str.maketrans("cdhs", "♣♦♥♠")
 
 
-def hand_of(live: Live, place: int | None, opponent: int | None, number: int) -> dict[str, Any]:
+def hand_of(live: Live, index: int | None, opponent: int | None, number: int) -> dict[str, Any]:
     """Return what `hand.vue` draws: hand `number`, from 1, against `opponent` if they met.
 
     If there is no hand to show, it holds only the reason, under `missing`.
@@ -26,21 +26,20 @@ def hand_of(live: Live, place: int | None, opponent: int | None, number: int) ->
         return {"missing": "After a round, its hands can be stepped through here."}
     if model.settings.exact:
         return {"missing": "This experiment computes exact values, so no hands are dealt."}
-    if place is None:
+    if index is None:
         return {"missing": "This founder has no descendant left."}
-    dealer, round = model.dealer, model.round - 1
-    seats = dealer.pairs(round)
-    rows = np.flatnonzero((seats == place).any(axis=1))[-MAX_ROWS:]
-    pairings = dict(zip((seats[rows].sum(axis=1) - place).tolist(), rows.tolist(), strict=True))
+    dealer, pairs = model.dealer, model.dealer.pairs
+    rows = np.flatnonzero((pairs == index).any(axis=1))[-MAX_ROWS:]
+    pairings = dict(zip((pairs[rows].sum(axis=1) - index).tolist(), rows.tolist(), strict=True))
     if not pairings:
         return {"missing": "This player sat the last round out."}
     opponent = opponent if opponent in pairings else next(iter(pairings))
     number = min(max(number, 1), model.settings.hands)
-    hand = next(dealer.transcribe(round, pairings[opponent], [number - 1]))
+    hand = next(dealer.transcribe(pairings[opponent], [number - 1]))
     game, names = dealer.lineup.game, [name_at(live, player) for player in hand.players]
-    won = (hand.payoff if hand.players[0] == place else -hand.payoff) / game.big_blind
-    unit = game.profit_unit[: -1 if abs(won) == 1 else None]
-    result = f"{'wins' if won > 0 else 'loses'} {abs(won):,g} {unit}" if won else "splits the pot"
+    won = (hand.payoff if hand.players[0] == index else -hand.payoff) / game.big_blind
+    money = game.profit_unit[: -1 if abs(won) == 1 else None]
+    result = f"{'wins' if won > 0 else 'loses'} {abs(won):,g} {money}" if won else "splits the pot"
     roles = ("first", "second") if game.is_small else ("button", "big blind")
     return {
         "opponents": [{"place": other, "name": name_at(live, other)} for other in pairings],
@@ -48,24 +47,23 @@ def hand_of(live: Live, place: int | None, opponent: int | None, number: int) ->
         "number": number,
         "hands": model.settings.hands,
         "seats": [
-            {"name": name, "role": role, "cards": _cards(game, hole), "own": player == place}
+            {"name": name, "role": role, "cards": _cards(game, hole), "own": player == index}
             for name, role, hole, player in zip(names, roles, hand.holes, hand.players, strict=True)
         ],
         "decisions": [_told(dealer.lineup, hand, decision) for decision in hand.decisions],
         "board": _cards(game, hand.board),
-        "result": f"{'Showdown: ' * hand.showdown}{name_at(live, place)} {result}.",
+        "result": f"{'Showdown: ' if hand.showdown else ''}{name_at(live, index)} {result}.",
     }
 
 
-def name_at(live: Live, place: int) -> str:
+def name_at(live: Live, index: int) -> str:
     """Return a player's name. Under evolution it is that of the line, and the place it holds."""
-    founders = live.model.founders
-    if place >= len(founders):
-        return live.model.dealer.lineup.players[place].name
-    line = founders[live.lines[place]].name
-    return (
-        line if live.lines[place] == place else f"{line} (in the place of {founders[place].name})"
-    )
+    if index >= len(live.players):
+        return live.model.dealer.lineup.players[index].name
+    line, place = int(live.lines[index]), live.agents[index].place
+    if line == place or place >= live.model.schedule.size:
+        return live.founders[line].name
+    return f"{live.founders[line].name} (in the place of {live.founders[place].name})"
 
 
 def _told(lineup: Lineup, hand: Hand, decision: Decision) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from .live import Live
 MAX_ROWS = 500
 IN_SIGHT = (Kind.CAUTION, Kind.NO_INTERVALS)  # Other notes are a click away.
 NO_INTERVALS = Note(
-    "No intervals: under evolution this whole run is one observation. "
+    "No intervals: as players change, this whole run is one observation. "
     "Run the downloaded experiment with replicates, and see blufflab effects.",
     Kind.NO_INTERVALS,
 )
@@ -21,7 +21,7 @@ NO_INTERVALS = Note(
 def leaderboard(live: Live, picked: int) -> dict[str, Any]:
     """Return what `leaderboard.vue` draws. Before the first round it lists the players."""
     model, table = live.model, live.ranking()
-    traits = [trait for trait in model.traits if trait in TRAITS or _varies(live, trait)]
+    traits = [trait for trait in model.observer.traits if trait in TRAITS or _varies(live, trait)]
     if table is None:
         table = _unranked(live, traits)
     notes = list(table.attrs["notes"])
@@ -36,7 +36,7 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
     table = table.copy(deep=False)
     table.attrs["show"] = [*(["rank"] if profits else []), "name", *profits, *rules, *traits]
     laid_out = layout(table)
-    if model.settings.evolution and profits:
+    if model.dealer.design.unit == "replicate" and profits:
         notes = [NO_INTERVALS if kind_of(note) == Kind.NO_INTERVALS else note for note in notes]
     headers = [
         c.header + (" against field" if c.name == "profit" else "") for c in laid_out.columns
@@ -56,14 +56,14 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
 
 
 def _varies(live: Live, trait: str) -> bool:
-    return len({player.traits.get(trait) for player in live.model.founders}) > 1
+    return len({player.traits.get(trait) for player in live.founders.values()}) > 1
 
 
 def _unranked(live: Live, traits: list[str]) -> pd.DataFrame:
     table = pd.DataFrame(
         [
             {"id": id, "name": player.name, "rule": player.rule.name, **player.traits}
-            for id, player in enumerate(live.model.founders)
+            for id, player in live.founders.items()
         ],
         columns=["id", "name", "rule", *traits],
     )

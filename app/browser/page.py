@@ -104,6 +104,8 @@ def Dashboard(tab: Tab, notes: list[str]) -> None:
 
     experiment = screen.experiment
     facts = [f"{len(live.lines):,} players, {experiment.game}, seed {experiment.seed}.", *notes]
+    if experiment.own_model:
+        facts.insert(0, f"{experiment.own_model.__name__}:")
     if ended:
         facts.append("The run is over. For a longer one, raise Rounds and press Reset.")
     with solara.Div(classes=["blufflab"]):

@@ -49,46 +49,50 @@ def _image(draw: Callable[Concatenate[Figure, Arguments], None]) -> Callable[Arg
 
 
 def profits(live: Live) -> NDArray[np.float64]:
-    """Return the profit of each player of the last round: so far, or under evolution in it."""
+    """Return the profit of each player of the last round: so far, or if they change, in it."""
     table = live.ranking()
-    if table is None or live.model.settings.evolution:
-        return np.array([agent.profit for agent in live.model.field])
+    if table is None or _changes(live):
+        return np.array([agent.profit for agent in live.agents])
     return np.asarray(table.sort_values("id")["profit"], float)
+
+
+def _changes(live: Live) -> bool:
+    return live.model.dealer.design.unit == "replicate"
 
 
 def trait_values(live: Live, trait: str) -> NDArray[np.float64]:
     """Return a trait of each player of the last round, NaN where it has none."""
-    players = live.model.dealer.lineup.players[: len(live.lines)]
-    return np.array([player.traits.get(trait, np.nan) for player in players])
+    return np.array([player.traits.get(trait, np.nan) for player in live.players])
 
 
 @_image
-def trait_map(figure: Figure, live: Live, x: str, y: str, place: int | None) -> None:
+def trait_map(figure: Figure, live: Live, x: str, y: str, index: int | None) -> None:
     """The players by two traits. A third sets the size, so that a grid's players all show."""
     axes = figure.add_axes((0.2, 0.14, 0.57, 0.79), xlabel=header(x), ylabel=header(y))
     axes.locator_params(nbins=4)
     sizes = np.ones(len(live.lines))
-    for third in (trait for trait in live.model.traits if trait not in (x, y)):
+    for third in (trait for trait in live.model.observer.traits if trait not in (x, y)):
         values = trait_values(live, third)
         if len(known := np.unique(values[~np.isnan(values)])) > 1:
             sizes = np.nan_to_num((0.6 + (values - known[0]) / np.ptp(known)) ** 2, nan=1)
             _title(axes, f"Larger points: more {header(third).lower()}")
             break
     points = np.column_stack([trait_values(live, x), trait_values(live, y)])
-    _players(axes, live, points, sizes, place)
+    _players(axes, live, points, sizes, index)
 
 
 @_image
-def network_map(figure: Figure, live: Live, place: int | None) -> None:
+def network_map(figure: Figure, live: Live, index: int | None) -> None:
     axes = figure.add_axes((0.01, 0.03, 0.76, 0.94))
     axes.set_axis_off()
-    ends = live.positions[live.model.links]
+    links, places = np.asarray(live.model.schedule.links), live.places
+    ends = live.positions[links[np.isin(links, places).all(axis=1)]]
     if is_grid(live.model):  # The links that wrap round would cross the whole picture.
         ends = ends[np.abs(ends[:, 0] - ends[:, 1]).max(axis=1) == 1]
-    links = LineCollection(list(ends), colors=GREY, linewidths=0.4, zorder=0)
-    links.set_rasterized(len(ends) > MAX_SHAPES)
-    axes.add_collection(links)
-    _players(axes, live, live.positions, np.ones(len(live.lines)), place)
+    drawn = LineCollection(list(ends), colors=GREY, linewidths=0.4, zorder=0)
+    drawn.set_rasterized(len(ends) > MAX_SHAPES)
+    axes.add_collection(drawn)
+    _players(axes, live, live.positions[places], np.ones(len(live.lines)), index)
 
 
 def _players(
@@ -96,7 +100,7 @@ def _players(
     live: Live,
     points: NDArray[np.float64],
     sizes: NDArray[np.float64],
-    place: int | None,
+    index: int | None,
 ) -> None:
     profit, order = np.nan_to_num(profits(live)), np.argsort(-sizes, kind="stable")
     sizes = sizes * np.clip(3000 / len(sizes), 2, 50)
@@ -110,15 +114,15 @@ def _players(
         cmap=DIVERGING,
         norm=CenteredNorm(halfrange=reach),
         edgecolors="#444444",
-        linewidths=0.4 * (len(sizes) <= MAX_SHAPES),
+        linewidths=0.4 if len(sizes) <= MAX_SHAPES else 0,
         rasterized=len(sizes) > MAX_SHAPES,
     )
-    if place is not None:
-        (x, y), ring = points[place], (np.sqrt(sizes[place]) + 5) ** 2
+    if index is not None:
+        (x, y), ring = points[index], (np.sqrt(sizes[index]) + 5) ** 2
         axes.scatter(x, y, ring, facecolors="none", edgecolors=COLOURS[4], lw=1.6)
     axes.margins(0.08)
     settings, figure = live.model.settings, axes.figure
-    when = " in the last round" if settings.evolution else ""
+    when = " in the last round" if _changes(live) else ""
     bar = figure.add_axes((0.785, 0.14, 0.025, 0.79))
     figure.colorbar(dots, bar, extend="both", ticks=MaxNLocator(5, symmetric=True))
     label = f"Profit{when} ({settings.played_game.profit_unit} a hand)"
@@ -126,33 +130,34 @@ def _players(
 
 
 @_image
-def history(figure: Figure, live: Live, place: int | None) -> None:
+def history(figure: Figure, live: Live, index: int | None) -> None:
     """Bankrolls above, and mean traits below."""
     above, below = (
         figure.add_axes((0.19, 0.6, 0.71, 0.33)),
         figure.add_axes((0.19, 0.14, 0.71, 0.3)),
     )
     rounds = [moment.round for moment in live.history]
-    bankrolls = np.array([moment.bankrolls for moment in live.history])
     dot = "o" if len(rounds) == 1 else ""
-    least, low, median, high, most = np.quantile(bankrolls, [0, 0.25, 0.5, 0.75, 1], axis=1)
+    least, low, median, high, most = np.transpose([moment.quartiles for moment in live.history])
     above.fill_between(rounds, least, most, color=GREY, alpha=0.2, linewidth=0)
     above.fill_between(rounds, low, high, color=GREY, alpha=0.35, linewidth=0)
     above.plot(rounds, median, color="#444444", marker=dot)
-    if place is not None:
-        above.plot(rounds, bankrolls[:, place], color=COLOURS[4], marker=dot)
-    unit = live.model.settings.played_game.profit_unit
-    _title(above, f"Bankrolls ({unit}): range, middle half, median", x=-0.24)
+    if index is not None:
+        place = live.agents[index].place
+        own = [next(iter(m.bankrolls[m.places == place]), np.nan) for m in live.history]
+        above.plot(rounds, own, color=COLOURS[4], marker=dot)
+    profit_unit = live.model.settings.played_game.profit_unit
+    _title(above, f"Bankrolls ({profit_unit}): range, middle half, median", x=-0.24)
     above.yaxis.set_major_formatter(EngFormatter(sep=""))
 
     lines, other_scale = [], None
-    for index, trait in enumerate(live.model.traits):
+    for number, trait in enumerate(live.model.observer.traits):
         if trait not in TRAITS:  # A rule's own traits may be far larger than the three.
             other_scale = other_scale or below.twinx()
         axes = below if trait in TRAITS else other_scale or below
         means = [moment.census[f"{trait}_mean"] for moment in live.history]
-        label = header(trait) + " (right)" * (trait not in TRAITS)
-        colour = (COLOURS[:4] + COLOURS[5:])[index % (len(COLOURS) - 1)]
+        label = header(trait) if trait in TRAITS else f"{header(trait)} (right)"
+        colour = (COLOURS[:4] + COLOURS[5:])[number % (len(COLOURS) - 1)]
         lines += axes.plot(rounds, means, color=colour, label=label, marker=dot, clip_on=False)
         # Without this the axis would zoom in until the slightest drift looked like a trend.
         room = 0.05 * max(abs(means[0]), 1)
@@ -181,7 +186,7 @@ def curves(figure: Figure, game: Game, player: Player) -> None:
     table = action_curves(game, [player])
     for row, situation in enumerate(SITUATIONS):
         axes = figure.add_axes((0.17, 0.55 - 0.41 * row, 0.79, 0.3), ylim=(0, 1), ylabel="Chance")
-        _title(axes, situation.capitalize() + " on the river" * (not game.is_small))
+        _title(axes, situation.capitalize() + ("" if game.is_small else " on the river"))
         some = table[table["situation"] == situation]
         tops = some[ACTION_COLUMNS].cumsum(axis=1)
         for action, colour in zip(ACTION_COLUMNS, ("#c8c8c8", *COLOURS[:2]), strict=True):

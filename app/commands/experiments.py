@@ -154,7 +154,7 @@ def _show(results: "Results", output: Output) -> None:
 
     ranking = rank(results)
     output.show(_leaders(ranking, results) if output.for_reading else ranking)
-    evolves = (results.cells["update"] != "").all()
+    evolves = (results.cells["independent_unit"] == "replicate").all()
     if output.for_reading and evolves and "sampling" not in results.manifest["experiment"]:
         print()
         ends = effects(results)

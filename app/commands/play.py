@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ...model.defaults import DEFAULT_GAME, DEFAULT_SEED, MATCH_HANDS
 from ..console import FormatOption, Output, ToOption, WorkersOption, note, progress_bar
 
 PLAYER_HELP = (
@@ -24,9 +25,9 @@ GameOption = Annotated[
 def match(
     player: Annotated[str, typer.Argument(metavar="PLAYER", help=PLAYER_HELP)],
     opponent: Annotated[str, typer.Argument(metavar="OPPONENT", help="Another such player.")],
-    game: GameOption = "holdem",
-    hands: Annotated[str, typer.Option(metavar="N", help="Hands to play.")] = "100000",
-    seed: Annotated[int, typer.Option(metavar="N", help="Of cards and decisions.")] = 1,
+    game: GameOption = DEFAULT_GAME,
+    hands: Annotated[str, typer.Option(metavar="N", help="Hands to play.")] = str(MATCH_HANDS),
+    seed: Annotated[int, typer.Option(metavar="N", help="Of cards and decisions.")] = DEFAULT_SEED,
     workers: WorkersOption = None,
     no_duplicate: Annotated[
         bool, typer.Option("--no-duplicate", help="Give every hand a fresh deal.")
@@ -69,7 +70,7 @@ def explain(
         str, typer.Argument(metavar="HOLE", help="Such as AsKd, or K in a small game.")
     ],
     board: Annotated[str, typer.Argument(metavar="[BOARD]", help="Such as 7h8h2c.")] = "",
-    game: GameOption = "holdem",
+    game: GameOption = DEFAULT_GAME,
     pot: Annotated[
         int | None, typer.Option(metavar="N", help="Chips in the pot, the bet to call included.")
     ] = None,

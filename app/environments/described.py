@@ -65,7 +65,7 @@ class Described:
                 words.append(f"{part} {named}")
         put = sitting["state"]["put"] / game.big_blind
         words.append(f"put in {put[seat]:g} against {put[1 - seat]:g} {game.profit_unit}")
-        return ", ".join(words + ["over"] * bool(sitting["state"]["status"] != PLAYING))
+        return ", ".join(words if sitting["state"]["status"] == PLAYING else [*words, "over"])
 
 
 class Opposed(Described):

@@ -1,4 +1,4 @@
-"""The tables behind every environment: their spaces, their seed, and the call into the engine."""
+"""The tables behind every environment: their spaces, their seed and their errors."""
 
 import functools
 from typing import Any
@@ -8,45 +8,26 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from ...agents.errors import InputError, quietly, shown
-from ...agents.jit import new_record
-from ...model.engine.deals import tables_for
+from ...agents.errors import InputError, shown
 from ...model.engine.lineup import Lineup
-from ...model.engine.observations import Layout
-from ...model.engine.rng import hand_keys
-from ...model.engine.waiting import EITHER_SEAT, LOOK, NEXT_HAND, PRACTICE, SITTING, advance
-from ...model.inputs.files import Files
+from ...model.engine.waiting import LOOK, NEXT_HAND
+from ...model.play.waiting import WaitingTables
 from ...model.solvers.tree import tree_of
 from .options import Options
 
 Observation = dict[str, NDArray[Any]]
 
 
-class Room:
-    """Some tables of one game. Without `opposed`, learners take both seats."""
+class Room(WaitingTables):
+    """Waiting tables as Gymnasium wants them: with spaces, checked actions and infos."""
 
-    def __init__(
-        self, options: Options, size: int, opposed: bool = True, files: Files | None = None
-    ) -> None:
-        self.options, self.opposed, self.files = options, opposed, files or Files()
-        settings = options.settings(self.files)
-        self.game = game = settings.played_game
-        self.lineup = Lineup(game, options.opponents(settings))
-        self.layout = Layout(game)
-        menu = options.menu(game)
-        self.action_names = ("fold", "call", *menu)
-        self.sizes = np.array(list(menu.values()))
-        self.practice = new_record(PRACTICE)
-        self.practice["seat"] = EITHER_SEAT if options.seat is None else options.seat
-        self.practice["opposed"], self.practice["layout"] = opposed, self.layout.record
-        self.sittings = np.zeros(size, SITTING)
+    def __init__(self, options: Options, size: int, opposed: bool = True) -> None:
+        settings = options.settings()
+        menu = options.menu(settings.played_game)
+        lineup = Lineup(settings.played_game, options.opponents(settings))
+        super().__init__(lineup, size, list(menu.values()), options.seat, opposed)
+        self.render_mode, self.action_names = options.render_mode, ("fold", "call", *menu)
         self.seeded = self.ready = False
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy seats its opponents anew, because a lineup holds addresses in memory."""
-        made_from = self.options, len(self.sittings), self.opposed, self.files
-        kept = ("practice", "sittings", "seeded", "ready")
-        return _rebuilt, made_from, {name: getattr(self, name) for name in kept}
 
     def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         """Return new spaces for one learner's observations and actions."""
@@ -66,8 +47,7 @@ class Room:
         if seed is None and not self.seeded:
             seed = int(np.random.default_rng(rng).integers(2**63))
         if seed is not None:
-            self.practice["cards_key"], self.practice["decisions_key"] = hand_keys(seed, 0)
-            self.sittings["dealt"] = 0
+            self.seed(seed)
         self.seeded = self.ready = True
         return self._advance(np.where(where, NEXT_HAND, np.full(len(self.sittings), LOOK)))
 
@@ -98,11 +78,8 @@ class Room:
             raise ResetNeeded("No hand is being played. Call reset() first.")
 
     def _advance(self, choices: NDArray[np.int64]) -> Observation:
-        rows = np.zeros((len(choices), len(self.layout.high)), np.float32)
-        masks = np.zeros((len(choices), len(self.action_names)), np.int8)
-        shared = tables_for(self.game), self.practice, self.sizes
         self.ready = False  # It stays so if a rule fails, and leaves the tables half played.
-        self.lineup.call(advance, *shared, self.sittings, choices, rows, masks)
+        rows, masks = self.advance(choices)
         self.ready = True
         return {"observation": rows, "action_mask": masks}
 
@@ -120,11 +97,6 @@ class Room:
         """The engine's numbers for no decision and for each state, sorted, and their places."""
         numbers = np.append(-1, tree_of(self.game).views["information"])
         return np.sort(numbers), np.argsort(numbers) - 1
-
-
-def _rebuilt(*made_from: Any) -> Room:
-    with quietly():
-        return Room(*made_from)
 
 
 def checked_seed(seed: object) -> int | None:

@@ -28,7 +28,7 @@ class PokerEnv(Opposed, gymnasium.Env[Observation, Any]):
 
     def __init__(self, game: str = "holdem", opponent: Any = None, **options: Any) -> None:
         self._room = Room(Options.checked({"game": game, "opponent": opponent, **options}), 1)
-        self.render_mode = self._room.options.render_mode
+        self.render_mode = self._room.render_mode
         self.observation_space, self.action_space = self._room.spaces()
 
     def reset(

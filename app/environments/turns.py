@@ -8,7 +8,7 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
 from ...agents.errors import unknown
-from ...model.games.holdem import DEFAULT_STACK
+from ...model.defaults import DEFAULT_STACK
 from .described import Described
 from .options import DEFAULT_RAISES, RENDER_MODES, Options
 from .room import Observation, Room, checked_seed, only

@@ -30,7 +30,7 @@ class PokerVectorEnv(Opposed, VectorEnv[Observation, Any, Array]):
         self.num_envs = size = TableCount.checked({"num_envs": num_envs}).num_envs
         self._room = Room(Options.checked({"game": game, "opponent": opponent, **options}), size)
         self.metadata = dict(self.metadata)  # Gymnasium's wrappers write to it.
-        self.render_mode = self._room.options.render_mode
+        self.render_mode = self._room.render_mode
         self.single_observation_space, self.single_action_space = self._room.spaces()
         self.observation_space = batch_space(self.single_observation_space, size)
         self.action_space = batch_space(self.single_action_space, size)

@@ -5,13 +5,9 @@ integer with 16 bits for each suit, in which a rank's bit says that the card is 
 """
 
 from collections.abc import Iterable
-from typing import Any
-
-import numba
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
-from numba.extending import intrinsic
 
 from ...agents.jit import inlined
+from ...agents.jit.bits import count_bits, leading_zeros, trailing_zeros
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
@@ -31,13 +27,6 @@ def bit_of(card: int) -> int:
 @inlined
 def ranks_in(cards: int, suit: int) -> int:
     return (cards >> (16 * suit)) & ALL_RANKS
-
-
-def _population_count(typing: Any, bits: Any) -> Any:
-    return numba.int64(numba.int64), lambda context, builder, _, given: builder.ctpop(given[0])
-
-
-count_bits = intrinsic(_population_count)
 
 
 @inlined

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.jit import Record, inlined, kernel, new_record, prefetch
-from .deck import ALL_RANKS, count_bits, lowest_bit, ranks_in, suit_with
+from ...agents.jit.bits import count_bits
+from .deck import ALL_RANKS, lowest_bit, ranks_in, suit_with
 from .evaluator import FLUSH, category_of, evaluate, evaluate_ranks, flush_value, hand_value
 
 PAIRS = 91

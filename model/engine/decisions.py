@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import numba
-import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.jit import Record, address_caller, copy_record, inlined, kernel, local_record
-from ...agents.rule import MAX_TRAITS
-from ...agents.traits import TRAITS
+from ...agents.bluff import beliefs, believed
+from ...agents.jit import Record, copy_record, inlined, kernel, local_record
+from ...agents.jit.addresses import call_for_integer, call_for_nothing
+from ...agents.record import PLAYER
 from ...agents.view import ACTIONS, CALL, FOLD, VIEW
 from ..games.betting import legal
 
@@ -19,34 +18,9 @@ NO_FAULT = -1
 SUM_TOLERANCE = 1e-6
 ROUNDING = 1e-9  # How far below 0 a difference of probabilities may come out.
 
-# It starts with the traits in the rule's own order, so a rule reads it as its record of traits.
-PLAYER = np.dtype(
-    [
-        *((trait, "f8") for trait in TRAITS),
-        ("extra", "f8", MAX_TRAITS - len(TRAITS)),
-        ("rule", "i8"),  # address
-        ("sampler", "i8"),  # address, or 0
-    ],
-    align=True,
-)
-
 new_view = local_record(VIEW)
 new_actions = local_record(ACTIONS)
 _new_player = local_record(PLAYER)
-_call_rule = address_caller(numba.types.none)
-_call_sampler = address_caller(numba.int64)
-
-
-@inlined
-def bluff_chance(player: Record, seen: Record) -> float:
-    """Return the chance that the player acts as if its strength were 1 - strength."""
-    return float(player.bluff) if seen.strength < 0.5 else 0.0
-
-
-@inlined
-def believed(player: Record, seen: Record, bluff_draw: float) -> float:
-    """Return the strength that the player's rule is given."""
-    return float(1 - seen.strength if bluff_draw < bluff_chance(player, seen) else seen.strength)
 
 
 @kernel
@@ -58,7 +32,7 @@ def consult(game: Record, player: Record, seen: Record, strength: float, actions
     copy_record(traits, player)
     given.strength = strength
     actions.count = 0
-    if _call_rule(player.rule, given, traits, actions)[0]:
+    if call_for_nothing(player.rule, given, traits, actions)[0]:
         return False
     total = 0.0
     for index in range(actions.count):
@@ -79,10 +53,10 @@ def decide(
     game: Record, player: Record, seen: Record, draws: tuple[float, float], actions: Record
 ) -> int:
     """Return the action that the two draws select, by the inverse CDF, or FAULT."""
-    strength = believed(player, seen, draws[0])
+    strength = believed(seen, player, draws[0])
     if player.sampler:
         real, seen.strength = seen.strength, strength
-        action = _call_sampler(player.sampler, seen, player, draws[1])[1]
+        action = call_for_integer(player.sampler, seen, player, draws[1])[1]
         seen.strength = real
         return legal(game, seen, action)
     if not consult(game, player, seen, strength, actions):
@@ -104,8 +78,7 @@ def fill_chances(
     for who in range(len(players)):
         for where in range(len(views)):
             player, seen = players[who], views[where]
-            bluff = bluff_chance(player, seen)
-            for strength, weight in ((seen.strength, 1 - bluff), (1 - seen.strength, bluff)):
+            for strength, weight in beliefs(seen, player):
                 if weight == 0:
                     continue
                 if not consult(game, player, seen, strength, actions):

@@ -18,7 +18,7 @@ from ..games.game import Game
 MAX_SLOTS = 8
 KINDS = 3  # fold, check or call, bet or raise
 #: By street and slot: 1 for a fold, 1 for a check or call, or the amount of a raise.
-BETTING = np.dtype(("f4", (MAX_STREETS, MAX_SLOTS * KINDS)))
+SLOTS = np.dtype(("f4", (MAX_STREETS, MAX_SLOTS * KINDS)))
 
 _FLAGS = ("hole", "board", "seat", "street", "over", "strength", "potential")
 _AMOUNTS = ("put", "opponent_put", "to_call", "pressure", "betting")

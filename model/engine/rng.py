@@ -21,6 +21,7 @@ class Stream(IntEnum):
     EVOLUTION = 5
     SAMPLING = 6
     BOOTSTRAP = 7
+    MODEL = 8  # Mesa's `rng` and `random`, for users' own code
 
 
 def generator(seed: int, stream: Stream, *place: int) -> np.random.Generator:

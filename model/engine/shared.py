@@ -2,7 +2,7 @@
 
 A decision depends on the deal, the betting so far and the player, but not on who the opponent is.
 So up to 63 players in each seat go through a deal together, as two sets, and a set splits only
-where its members choose differently. Each finished line of betting is the hand of every pairing
+where its members choose differently. Each end of the betting is the hand of every pairing
 of the players who reached it. The results equal those of playing each pairing hand by hand.
 """
 
@@ -23,15 +23,15 @@ from .totals import add, new_totals, outcome
 TILE = 63  # players in a set, which is the bits of one integer
 #: The pairing whose deals everyone plays.
 SHARED = 0
-# Each waiting line has taken at least one player out of one of the two sets.
-MAX_LINES = 2 * TILE + 1
+# Each waiting node has taken at least one player out of one of the two sets.
+MAX_NODES = 2 * TILE + 1
 
 _new_split = local_record(np.dtype([("action", "i8", TILE), ("members", "i8", TILE)], align=True))
 
 
-def waiting_lines() -> tuple[NDArray[Any], NDArray[np.int64]]:
-    """Return room for the states of the unfinished lines, and for who is in each seat there."""
-    return np.zeros(MAX_LINES, STATE), np.zeros((MAX_LINES, 2), np.int64)
+def waiting_nodes() -> tuple[NDArray[Any], NDArray[np.int64]]:
+    """Return room for the states of the nodes still to visit, and for who is in each seat there."""
+    return np.zeros(MAX_NODES, STATE), np.zeros((MAX_NODES, 2), np.int64)
 
 
 @inlined
@@ -71,7 +71,7 @@ def play_shared(
     """Play one hand of each couple for every two players of a tile.
 
     `tile[seat]` is the (first, count) of the players in that seat. Seat 0's results are added to
-    `totals[stretch, i * tile[1, 1] + j]`. `states` and `sets` come from `waiting_lines`.
+    `totals[stretch, i * tile[1, 1] + j]`. `states` and `sets` come from `waiting_nodes`.
     """
     state, deal, seen = new_state(), new_deal(), new_view()
     actions, result, split = new_actions(), new_totals(), _new_split()

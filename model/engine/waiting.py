@@ -1,6 +1,6 @@
-"""Hands that stop whenever a learning agent is to act, at many tables at once.
+"""Hands that stop whenever an outside player is to act, at many tables at once.
 
-A learner makes a choice, which is a place in a short menu: fold, check or call, and then a raise
+An outsider makes a choice, which is a place in a short menu: fold, check or call, and then a raise
 for each of `sizes`. A size is a share of the pot, from 0 (the least raise) to infinity (the most).
 Table t deals the cards, and gives the opponent the draws, of pairing t in a match.
 """
@@ -16,7 +16,7 @@ from ..games.betting import PLAYING, STATE, apply, legal, payoff, start
 from .deals import DEAL, best_seat, see, shuffle
 from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
 from .matches import new_state
-from .observations import BETTING, LAYOUT, observe, remember
+from .observations import LAYOUT, SLOTS, observe, remember
 from .rng import decision_draws, derive
 
 CALL_CHOICE, FIRST_RAISE = 1, 2
@@ -27,12 +27,12 @@ EITHER_SEAT = -1
 _SEAT_DRAW, _OPPONENT_DRAW = -2, -3
 
 #: What all tables share.
-PRACTICE = np.dtype(
+SETUP = np.dtype(
     [
         ("cards_key", "i8"),
         ("decisions_key", "i8"),
-        ("seat", "i8"),  # the learner's, or EITHER_SEAT
-        ("opposed", "?"),  # a player has the other seat, not a second learner
+        ("seat", "i8"),  # the outsider's, or EITHER_SEAT
+        ("opposed", "?"),  # a player has the other seat, not a second outsider
         ("layout", LAYOUT),
     ],
     align=True,
@@ -40,15 +40,15 @@ PRACTICE = np.dtype(
 SITTING = np.dtype(
     [
         ("dealt", "i8"),  # hands so far
-        ("seat", "i8"),  # the learner's
+        ("seat", "i8"),  # the outsider's
         ("opponent", "i8"),  # index among the players
-        ("information", "i8"),  # in small games, of the learner's decision; else -1
+        ("information", "i8"),  # in small games, of the outsider's decision; else -1
         ("reward", "f8"),  # of the last choice, in the game's unit
         ("ended", "?"),  # the hand's reward has been given
         ("illegal", "?"),  # the last choice was masked
         ("deal", DEAL),
         ("state", STATE),
-        ("betting", BETTING),
+        ("betting", SLOTS),
     ],
     align=True,
 )
@@ -59,7 +59,7 @@ def advance(
     game: Record,
     players: NDArray[Any],
     tables: Record,
-    practice: Record,
+    setup: Record,
     sizes: NDArray[np.float64],
     sittings: NDArray[Any],
     choices: NDArray[np.int64],
@@ -69,7 +69,7 @@ def advance(
 ) -> int:
     """Play `choices[t]` and the opponent's answers, and fill in zeroed `rows[t]` and `masks[t]`.
 
-    Only a choice ends a hand. One that is over before the learner's turn waits for a choice too,
+    Only a choice ends a hand. One that is over before the outsider's turn waits for a choice too,
     so that no reward is lost.
     """
     seen, actions = new_view(), new_actions()
@@ -77,44 +77,44 @@ def advance(
         sitting, choice = sittings[t], choices[t]
         deal, state = sitting.deal, sitting.state
         if choice == NEXT_HAND:
-            _deal(game, practice, len(players), t, sitting)
+            _deal(game, setup, len(players), t, sitting)
         elif choice != LOOK and state.status == PLAYING:
             see(game, tables, deal, state, seen)
             sitting.illegal = not _allowed(game, seen, sizes, choice)
-            _play(game, practice, sitting, legal(game, seen, _action(seen, sizes, choice)))
+            _play(game, setup, sitting, legal(game, seen, _action(seen, sizes, choice)))
 
-        while practice.opposed and state.status == PLAYING and state.seat != sitting.seat:
+        while setup.opposed and state.status == PLAYING and state.seat != sitting.seat:
             see(game, tables, deal, state, seen)
             draws = decision_draws(deal.key, state.street, state.index)
             action = decide(game, players[sitting.opponent], seen, draws, actions)
             if action == FAULT:
                 copy_record(fault, seen)
                 return int(sitting.opponent)
-            _play(game, practice, sitting, action)
+            _play(game, setup, sitting, action)
 
         if choice >= 0 and state.status != PLAYING:
             chips = payoff(state, best_seat(game, deal, state))
             sitting.reward, sitting.ended = chips * (1 - 2 * sitting.seat) / game.big_blind, True
-        _show(game, tables, practice, sizes, sitting, rows[t], masks[t])
+        _show(game, tables, setup, sizes, sitting, rows[t], masks[t])
     return NO_FAULT
 
 
 @inlined
-def _deal(game: Record, practice: Record, opponents: int, table: int, sitting: Record) -> None:
+def _deal(game: Record, setup: Record, opponents: int, table: int, sitting: Record) -> None:
     deal = sitting.deal
-    shuffle(game, deal, (practice.cards_key, practice.decisions_key), table, sitting.dealt)
+    shuffle(game, deal, (setup.cards_key, setup.decisions_key), table, sitting.dealt)
     start(game, sitting.state)
     sitting.dealt += 1
     drawn_seat = derive(deal.key, _SEAT_DRAW) & 1
-    sitting.seat = drawn_seat if practice.seat == EITHER_SEAT else practice.seat
+    sitting.seat = drawn_seat if setup.seat == EITHER_SEAT else setup.seat
     sitting.opponent = derive(deal.key, _OPPONENT_DRAW) % opponents
     sitting.reward, sitting.ended, sitting.illegal = 0.0, False, False
     sitting.betting[:] = 0
 
 
 @inlined
-def _play(game: Record, practice: Record, sitting: Record, action: int) -> None:
-    remember(game, practice.layout, sitting.state, action, sitting.betting)
+def _play(game: Record, setup: Record, sitting: Record, action: int) -> None:
+    remember(game, setup.layout, sitting.state, action, sitting.betting)
     apply(game, sitting.state, action)
 
 
@@ -145,7 +145,7 @@ def _allowed(game: Record, seen: Record, sizes: NDArray[np.float64], choice: int
 def _show(
     game: Record,
     tables: Record,
-    practice: Record,
+    setup: Record,
     sizes: NDArray[np.float64],
     sitting: Record,
     row: NDArray[np.float32],
@@ -156,7 +156,7 @@ def _show(
     to_act = state.status == PLAYING and state.seat == sitting.seat
     state.seat = sitting.seat  # `see` looks from the seat to act.
     see(game, tables, sitting.deal, state, seen)
-    observe(game, practice.layout, sitting.deal, state, seen, sitting.betting, row)
+    observe(game, setup.layout, sitting.deal, state, seen, sitting.betting, row)
     sitting.information = seen.information if to_act else -1
     if to_act:
         for choice in range(len(mask)):

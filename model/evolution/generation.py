@@ -42,9 +42,3 @@ class Generation:
         starts, ends = self.neighbours.indptr[agents], self.neighbours.indptr[agents + 1]
         places = starts + (draws * (ends - starts)).astype(np.int64)
         return np.where(ends > starts, self.neighbours.indices.take(places, mode="clip"), agents)
-
-
-def neighbours_of(links: Agents, size: int) -> csr_array:
-    """Return links as a symmetric matrix, whose row i lists the neighbours of agent i."""
-    ends = np.concatenate([links, links[:, ::-1]])
-    return csr_array((np.ones(len(ends), bool), tuple(ends.T)), shape=(size, size))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...agents.player import Player
+from ...agents.player import Player, Traits
 
 
 def offspring(parents: Sequence[Player], mutation: float, rng: np.random.Generator) -> list[Player]:
@@ -24,6 +24,8 @@ def offspring(parents: Sequence[Player], mutation: float, rng: np.random.Generat
     folded = np.abs((values + rng.normal(0, mutation, len(values)) - high) % (2 * width) - width)
     mutated = iter(np.clip(low + folded, low, high).tolist())
     return [
-        Player(parent.name, parent.rule, {t: next(mutated) for t in parent.traits}, parent.table)
+        Player(
+            parent.name, parent.rule, Traits(zip(parent.traits, mutated, strict=False)), parent.data
+        )
         for parent in parents
     ]

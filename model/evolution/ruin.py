@@ -11,7 +11,7 @@ def ruin(generation: Generation, rng: np.random.Generator) -> Replacement:
     On a network that is a surviving neighbour, if there is one. `selection` plays no part.
     """
     solvent = generation.bankroll > 0
-    ruined = np.flatnonzero(~solvent)
+    ruined = np.flatnonzero(~solvent & solvent.any())
     parents = rng.choice(np.flatnonzero(solvent), len(ruined))
     if (graph := generation.neighbours) is not None:
         for place, agent in enumerate(ruined):

@@ -5,8 +5,8 @@ Seat 0 is the button or first player. All amounts are whole chips.
 
 import numpy as np
 
-from ...agents.jit import Record, inlined
-from ...agents.view import CALL, FOLD
+from ...agents.jit import Record, copy_record, inlined
+from ...agents.view import BETTING, CALL, FOLD, MAX_BETTING
 
 MAX_STREETS = 4
 UNLIMITED = 2**40
@@ -45,13 +45,14 @@ STATE = np.dtype(
         ("raises", "i8"),  # on this street
         ("largest_raise", "i8"),  # on this street
         ("carried", "i8"),  # what each seat put in on earlier streets
-        ("history", "i8"),  # the last calls and raises, as digits in base 4
+        ("history", "i8"),  # the last calls and raises as digits in base 4, to number states by
         ("put", "i8", 2),  # by seat, in the whole hand
         ("stack", "i8", 2),
         ("open_raise", "f8"),  # the unanswered raise, in pots
         ("pressure", "f8", 2),  # as felt by each seat
         ("lean", "i8", 2),  # bets and raises, less checks and folds
         ("actions", "i8", 2),
+        ("betting", BETTING),
     ],
     align=True,
 )
@@ -66,6 +67,7 @@ def start(game: Record, state: Record) -> None:
         state.put[seat] = min(game.blind[seat], game.stack[seat])
         state.pressure[seat] = 1.0
         state.lean[seat] = state.actions[seat] = 0
+    _clear(state.betting)
     _open_street(game, state)
     if _called_all_in(state):
         state.status = SHOWDOWN
@@ -84,6 +86,7 @@ def view(game: Record, state: Record, seen: Record) -> None:
     mine, theirs = state.put[seat], state.put[1 - seat]
     seen.street, seen.seat, seen.unit = street, seat, game.big_blind
     seen.pressure = state.pressure[seat]
+    copy_record(seen.betting, state.betting)
     seen.pot = mine + theirs
     seen.to_call = max(min(theirs, state.stack[seat]) - mine, 0)
 
@@ -116,7 +119,7 @@ def legal(game: Record, seen: Record, action: int) -> int:
 @inlined
 def apply(game: Record, state: Record, action: int) -> None:
     """Play a legal action for the seat to act."""
-    seat, _ = turn_of(state)
+    seat, street = turn_of(state)
     other = 1 - seat
     state.actions[seat] += 1
     if action == FOLD:
@@ -126,6 +129,7 @@ def apply(game: Record, state: Record, action: int) -> None:
 
     level = max(state.put[0], state.put[1])
     state.history = (state.history & (2**48 - 1)) * 4 + (1 if action == CALL else 2)
+    _note(state.betting, street, action)
     state.seat = other
     state.index += 1
     if action > CALL:
@@ -159,6 +163,21 @@ def payoff(state: Record, best: int) -> int:
         return 0
     # Chips that were not called go back.
     return int(min(state.put[0], state.put[1]) * (1 - 2 * winner))
+
+
+@inlined
+def _clear(betting: Record) -> None:
+    betting["count"] = 0
+    for place in range(MAX_BETTING):
+        betting["action"][place] = betting["street"][place] = 0
+
+
+@inlined
+def _note(betting: Record, street: int, action: int) -> None:
+    place = np.uint64(betting["count"])
+    if place < MAX_BETTING:
+        betting["action"][place], betting["street"][place] = action, street
+    betting["count"] += 1
 
 
 @inlined

@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from ..cards.deck import RANKS
+from ..defaults import DEFAULT_STACK
 from .game import Game
-
-DEFAULT_STACK = 100  # big blinds
 
 _COMMON = Game(
     name="",

@@ -1,7 +1,10 @@
 """Reading users' files: once, within a size limit, and in the encodings that people save."""
 
+import hashlib
+import os
 import re
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import from_bytes
 
@@ -9,7 +12,12 @@ from ...agents.errors import InputError, log, shown
 
 MAX_FILE_BYTES = 50_000_000
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # UTF-16 and UTF-32 by their byte-order mark
+_MARKED = ["utf_16", "utf_32"]
+_LEGACY = {"cp1252": "Windows-1252", "mac_roman": "Mac Roman"}
+# Names and symbols are not prose, so no sample is judged: the first encoding that fits wins.
+_NARROW: dict[str, Any] = {"cp_isolation": ["utf_8", *_MARKED, *_LEGACY], "chunk_size": 0}
+# A file with zero bytes would fit UTF-8 too. Only a sample can tell its byte order.
+_WIDE: dict[str, Any] = {"cp_isolation": [*_MARKED, "utf_16_le", "utf_16_be"], "threshold": 99}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 
 
@@ -35,8 +43,20 @@ class Files:
         """Return the bytes of a file, named relative to `folder`."""
         if name not in self.contents:
             path = self.folder / (Path.home() / name[2:] if name.startswith("~/") else name)
+            if os.path.isfile(copy := self.folder / stored_name(name)):  # noqa: PTH113  It never raises.
+                path = copy
             self.contents[name] = self._earlier.get(name) or read_bytes(path)
         return self.contents[name]
+
+
+def stored_name(name: str) -> str:
+    """Return where results keep their copy of a file, relative to their copy of the experiment.
+
+    No name is rewritten. `Files.read` looks there first, so it finds one that a roster names too.
+    """
+    if not (Path(name).is_absolute() or ".." in Path(name).parts or name.startswith("~")):
+        return name
+    return f"outside/{hashlib.sha256(ascii(name).encode()).hexdigest()[:8]}-{Path(name).name}"
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -57,20 +77,18 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def decode(data: bytes, name: str) -> str:
-    """Return a file's text with plain line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    # Names and symbols are not prose, so no sample is judged: the first encoding that fits wins.
-    match = from_bytes(
-        data, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
-    ).best()
+    """Return a file's text with plain line ends."""
+    choices = _WIDE if 0 in data else _NARROW
+    match = from_bytes(data, steps=1, preemptive_behaviour=False, **choices).best()
     if match is None or _CONTROL.search(text := str(match)):
         raise InputError(
             f"{name} is not a text file in a known encoding. Save it as plain text, in UTF-8."
         )
-    if match.encoding == "cp1252":
+    if match.encoding in _LEGACY:
         log.warning(
-            "%s is not UTF-8, so it was read as Windows-1252. "
-            "If names look wrong, save it as UTF-8.",
+            "%s is not UTF-8, so it was read as %s. If names look wrong, save it as UTF-8.",
             name,
+            _LEGACY[match.encoding],
         )
     text = text.replace("\ufeff", "").rstrip("\x1a")
     return re.sub(r"\r*\n|\r", "\n", text)

@@ -9,10 +9,9 @@ from typing import Any
 from ...agents.errors import InputError, shown, unknown
 from ...agents.player import Player
 from ...agents.rule import Rule
-from ...agents.rules import RULES
+from ...agents.rules import FIXED, NASH, RULES, TABLE
 from ...agents.rules.custom import rule_from_function, rule_from_source
-from ...agents.rules.fixed import FIXED
-from ...agents.rules.table import NASH, TABLE
+from ..defaults import DEFAULT_RULE
 from ..games import require_small
 from ..games.game import Game
 from ..solvers.equilibrium import equilibrium
@@ -20,7 +19,6 @@ from ..solvers.tree import tree_of
 from .files import Files, decode
 from .policies import policy_from_file, policy_from_mapping, table_rows
 
-DEFAULT_RULE = "truncnorm"
 NAMED = ("ideal", "nash", *FIXED)
 MAX_NAME = 200
 
@@ -87,7 +85,7 @@ class PlayerReader:
             player = self._without_traits(entry)
         else:
             rule = self.rule_for(entry.pop("rule", None))
-            player = Player.from_traits(rule, entry, name)
+            player = Player(name or "", rule, entry)
             if name is None and rule is not self.rule:
                 name = f"{player.name} {rule.name}"
         if name in NAMED[:2] and player.behaviour != self._named(name).behaviour:
@@ -109,11 +107,11 @@ class PlayerReader:
         if name not in NAMED:
             raise unknown("named player", name, NAMED)
         if name == "ideal":
-            return Player.from_traits(self.rule, {}, name)
+            return Player(name, self.rule)
         if name == "nash":
             require_small(self.game, "The nash player", "the benchmark is ideal")
             rows = table_rows(tree_of(self.game), equilibrium(self.game)[1])
-            return Player(name, NASH, table=rows)
+            return Player(name, NASH, data=rows)
         return Player(name, FIXED[name])
 
     def _table(self, given: Any) -> Player:
@@ -124,7 +122,7 @@ class PlayerReader:
         else:
             name = str(given)
             policy = policy_from_file(tree, self.files.read(name), name)
-        return Player(name, TABLE, table=table_rows(tree, policy))
+        return Player(name, TABLE, data=table_rows(tree, policy))
 
 
 def checked_name(given: object) -> str:

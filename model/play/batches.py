@@ -16,8 +16,9 @@ from ...agents.jit import Record
 from ..engine.deals import tables_for
 from ..engine.lineup import Lineup
 from ..engine.matches import STRETCH, play_matches
-from ..engine.shared import TILE, play_shared, waiting_lines
+from ..engine.shared import TILE, play_shared, waiting_nodes
 from ..engine.totals import TOTALS
+from ..pairing.schedule import Pairs
 from ..solvers.tree import tree_of
 from ..solvers.values import expect_matches
 from .ledger import NO_PAIRING
@@ -26,8 +27,6 @@ OWN_COUPLES = 16_000  # in a batch, over all its pairings
 SHARED_HANDS = 500_000
 EXACT_PAIRINGS = 1_000
 MAX_TOTALS = 32_000  # records in one batch's results
-
-Pairs = NDArray[np.int64]
 
 
 class Batch(NamedTuple):
@@ -74,7 +73,7 @@ def shared_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units) 
 
     def play(tile: Pairs, stretches: NDArray[Any]) -> NDArray[Any]:
         totals = np.zeros((len(stretches), tile[0, 1] * tile[1, 1]), TOTALS)
-        lineup.call(play_shared, tables, current, tile, stretches, totals, *waiting_lines())
+        lineup.call(play_shared, tables, current, tile, stretches, totals, *waiting_nodes())
         return totals
 
     groups = np.array_split(np.arange(size), -(-size // TILE))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.jit import copy_record, kernel
-from ..engine.totals import TOTALS, add, change_sides, new_totals
+from ..engine.totals import SUMS, TOTALS, add, change_sides, new_totals
 
 FIELD = 0  # the first group of opponents; each benchmark is another
 NO_PAIRING = -1
@@ -23,19 +23,38 @@ def unit_count(players: int) -> int:
 
 
 class Ledger:
-    """Running sums. Agents are numbered from 0, and benchmarks after them."""
+    """Running sums. A round's agents are numbered from 0, and benchmarks after them."""
 
-    def __init__(self, agents: int, benchmarks: int, units: int, pairings: int, blocks: bool):
+    def __init__(self, lines: int, benchmarks: int, unit: str) -> None:
+        self.unit = unit
+        units = unit_count(lines) if unit in ("block", "round") else 1
         #: `[unit, line, group]`. An agent's results count for the founder that it descends from.
-        self.scores = np.zeros((units, agents, 1 + benchmarks), TOTALS)
-        self.pairings = np.zeros(pairings, TOTALS)
-        kept = PAIRWISE_BLOCKS if blocks and pairings <= MAX_PAIRWISE else 0
-        self.blocks = np.zeros((kept, pairings), BLOCK)
+        self.scores = np.zeros((units, lines, 1 + benchmarks), TOTALS)
+        self.pairings = np.zeros(0, TOTALS)
+        self.blocks = np.zeros((0, 0), BLOCK)
         #: Each agent's results against the field in this round.
+        self.gains = np.zeros(0, BLOCK)
+
+    def open_round(self, agents: int, lines: int, pairings: int, repeats: bool) -> None:
+        """Clear the sums that are of one round. Those of pairings go on if the pairings repeat."""
         self.gains = np.zeros(agents, BLOCK)
+        if not (repeats and len(self.pairings)):
+            self.pairings = np.zeros(pairings, TOTALS)
+            kept = self.unit == "block" and pairings <= MAX_PAIRWISE
+            self.blocks = np.zeros((PAIRWISE_BLOCKS if kept else 0, pairings), BLOCK)
+        if lines > self.scores.shape[1]:
+            self.scores = np.pad(self.scores, [(0, 0), (0, lines), (0, 0)])
+
+    def pool_units(self) -> None:
+        """Make the whole run one unit."""
+        pooled = np.zeros((1, *self.scores.shape[1:]), TOTALS)
+        for name in SUMS:
+            pooled[name] = self.scores[name].sum(axis=0)
+        self.unit, self.scores = "replicate", pooled
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return dict(vars(self))
+        """Return the sums by name, in the order in which `enter` takes them."""
+        return {name: getattr(self, name) for name in ("scores", "pairings", "blocks", "gains")}
 
 
 @kernel

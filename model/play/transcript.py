@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...agents.bluff import believed
 from ...agents.jit import Record
 from ...agents.view import ACTIONS, VIEW
 from ..engine.deals import DEAL, best_seat, see, tables_for
-from ..engine.decisions import FAULT, believed, decide
+from ..engine.decisions import FAULT, decide
 from ..engine.lineup import Lineup
 from ..engine.matches import deal_hand
 from ..engine.rng import decision_draws
@@ -55,7 +56,7 @@ def transcribe(
             action = decide(record, lineup.records[who], seen, draws, actions)
             if action == FAULT:
                 raise lineup.error(who, seen)
-            strength = believed(lineup.records[who], seen, draws[0])
+            strength = believed(seen, lineup.records[who], draws[0])
             decisions.append(
                 Decision(np.array(seen).view(with_attributes)[()].copy(), strength, action)
             )

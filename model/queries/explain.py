@@ -6,13 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from ...agents.bluff import beliefs
 from ...agents.errors import InputError, shown, unknown
 from ...agents.jit import Record, new_record
 from ...agents.traits import Trait
-from ...agents.view import ACTIONS, VIEW
+from ...agents.view import ACTIONS, CALL, VIEW
 from ..cards.notation import format_cards, parse_cards
+from ..defaults import DEFAULT_GAME
 from ..engine.deals import DEAL, forget, see, tables_for
-from ..engine.decisions import bluff_chance, consult
+from ..engine.decisions import consult
 from ..engine.lineup import Lineup
 from ..games import game_named
 from ..games.betting import STATE, UNLIMITED, action_name, start
@@ -29,7 +31,7 @@ def explain(
     hole: str,
     board: str = "",
     *,
-    game: str = "holdem",
+    game: str = DEFAULT_GAME,
     pot: int | None = None,
     to_call: int | None = None,
     pressure: float | None = None,
@@ -57,7 +59,7 @@ def explain(
             seen["pressure"] = _PRESSURE.checked("pressure", pressure)
         facts = {key: seen[key] for key in ("strength", "potential", "pot", "to_call", "pressure")}
         for action, chance in distribution(lineup, 0, seen).items():
-            amount = action if action > 0 else seen["to_call"] * (action == 0)
+            amount = action if action > 0 else seen["to_call"] if action == CALL else 0
             word = action_name(seen, action)
             rows.append(labels | facts | {"action": word, "amount": amount, "probability": chance})
     table = pd.DataFrame(rows)
@@ -76,9 +78,8 @@ def explain(
 def distribution(lineup: Lineup, index: int, seen: Record) -> dict[int, float]:
     """Return the actions that a player may take, ascending, with their chances, bluffs included."""
     player, actions = lineup.records[index], new_record(ACTIONS)
-    bluff, strength = bluff_chance(player, seen), float(seen["strength"])
     chances: dict[int, float] = defaultdict(float)
-    for believed, weight in ((strength, 1 - bluff), (1 - strength, bluff)):
+    for believed, weight in beliefs(seen, player):
         if weight and not consult(lineup.game.record, player, seen, believed, actions):
             raise lineup.error(index, seen)
         for k in range(actions["count"] if weight else 0):
@@ -123,7 +124,7 @@ def holdem_view(
     seat = game.opener[street] ^ second
     state["street"], state["seat"], state["carried"] = street, seat, mine if street else 0
     state["put"][[seat, 1 - seat]] = mine, mine + to_call
-    state["raises"], state["largest_raise"] = raised, to_call * raised
+    state["raises"], state["largest_raise"] = raised, to_call if raised else 0
     deal["cards"][2 * seat : 2 * seat + 2], deal["cards"][4 : 4 + len(board)] = hole, board
     forget(deal)
     see(game.record, tables_for(game), deal, state, seen)

@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
+from ..defaults import DEFAULT_GAME, DEFAULT_OPPONENT, DEFAULT_SEED, DEFAULT_STACK, MATCH_HANDS
 from ..engine.totals import SUMS
-from ..games.holdem import DEFAULT_STACK
 from ..inputs.players import PlayerLike
 from ..measures import MEASURES, cautions, estimate, units_of
 from ..play.dealer import Dealer
 from ..play.ledger import FIELD
 from ..play.threads import worker_count
 from ..play.transcript import Hand
-from ..settings.run import Settings
-
-DEFAULT_HANDS = 100_000
+from ..settings.design import Design
+from ..settings.play import PlaySettings
 
 #: Called with the hands played so far, and the hands in all.
 Progress = Callable[[int, int], None]
@@ -25,20 +24,18 @@ class Match:
     """Two players and their settings, checked and ready to play. `keys` are those of `match`."""
 
     def __init__(self, player: PlayerLike, opponent: PlayerLike, **keys: object) -> None:
-        # The two may be the same player, which a field could not hold, so they are seated later.
-        self.settings = Settings(players=["caller", "folder"], rounds=1, benchmarks=[], **keys)
-        self.players = [
-            self.settings.initial_population.reader.read(side) for side in (player, opponent)
-        ]
+        self.settings = PlaySettings(**keys)
+        self.design = Design.of(self.settings)
+        self.players = [self.settings.reader.read(side) for side in (player, opponent)]
 
     def hands(self) -> Iterator[Hand]:
         """Yield every hand that `results` sums up. The player is number 0 in them."""
-        return self._dealer().transcribe(0, 0, range(self.settings.hands))
+        return self._dealer().transcribe(0, range(self.settings.hands))
 
     def results(self, workers: int | None = None, progress: Progress | None = None) -> pd.DataFrame:
         """Play the match, and return its one row."""
         settings, threads, dealer, done = self.settings, worker_count(workers), self._dealer(), 0
-        for hands in dealer.play(0, np.arange(2), threads):
+        for hands in dealer.play(threads):
             done += hands
             if progress:
                 progress(done, settings.hands)
@@ -49,14 +46,14 @@ class Match:
             | {"game": settings.game, "hands": settings.hands}
             | {k: v for m in MEASURES for k, v in estimate(sums, m, settings.exact).items()}
             | {"profit_unit": settings.played_game.profit_unit}
-            | {"independent_unit": settings.independent_unit, "n_units": units_of(sums)}
+            | {"independent_unit": self.design.unit, "n_units": units_of(sums)}
             | {"seed": settings.seed}
         )
         deals = settings.hands / (2 if settings.duplicate else 1)
         played = "exact values" if settings.exact else f"{settings.hands:,} hands"
         table.attrs = {
             "title": f"{player.name} against {opponent.name} in {settings.game}",
-            "notes": cautions(settings.independent_unit, int(units_of(sums)[0]), deals),
+            "notes": cautions(self.design.unit, int(units_of(sums)[0]), deals),
             "show": MEASURES,
             "seed": settings.seed,
             "sample": played,
@@ -64,16 +61,18 @@ class Match:
         return table
 
     def _dealer(self) -> Dealer:
-        return Dealer(self.settings, 0, self.players, None)
+        dealer = Dealer(self.settings, self.design, replicate=0, size=2)
+        dealer.open(0, self.players, np.array([[0, 1]]), np.arange(2))
+        return dealer
 
 
 def match(
     player: PlayerLike,
-    opponent: PlayerLike = "ideal",
+    opponent: PlayerLike = DEFAULT_OPPONENT,
     *,
-    game: str = "holdem",
-    hands: int = DEFAULT_HANDS,
-    seed: int = 1,
+    game: str = DEFAULT_GAME,
+    hands: int = MATCH_HANDS,
+    seed: int = DEFAULT_SEED,
     duplicate: bool = True,
     exact: bool = False,
     stack: int = DEFAULT_STACK,

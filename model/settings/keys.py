@@ -31,6 +31,17 @@ Whole = Annotated[int, pydantic.BeforeValidator(_not_a_switch)]
 Number = Annotated[float, pydantic.BeforeValidator(_number)]
 
 
+def one_of(kind: str, choices: Any) -> pydantic.BeforeValidator:
+    """Return a check that a value is among `choices`, which suggests the nearest if not."""
+
+    def check(value: Any) -> Any:
+        if not isinstance(value, str) or value.strip().lower() not in choices:
+            raise unknown(kind, value, choices)
+        return value.strip().lower()
+
+    return pydantic.BeforeValidator(check)
+
+
 class Section(pydantic.BaseModel):
     """A table of settings that cannot change, and has no keys but its own."""
 

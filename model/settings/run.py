@@ -1,39 +1,39 @@
-"""The settings of one run, with every default and limit."""
+"""The settings of one run of the model, with every default and limit."""
 
 import functools
-from collections.abc import Mapping
-from typing import Annotated, Any, Self
+import math
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated, Any
 
-import pydantic
+import numpy as np
 from pydantic import Field
 
-from ...agents.errors import InputError, log, quietly, unknown
+from ...agents.errors import InputError, log, unknown
+from ..defaults import DEFAULT_OPPONENT
+from ..engine.rng import Stream, generator
 from ..evolution import UPDATES
-from ..games import GAMES, game_named, require_small
-from ..games.game import Game
-from ..games.holdem import DEFAULT_STACK
+from ..games import require_small
+from ..inputs.edges import read_edges
 from ..inputs.files import Files
-from ..inputs.players import DEFAULT_RULE
-from ..pairing.networks import NETWORKS
-from .keys import Number, Section, Whole, explained, plain, with_keys
-from .population import Population
+from ..inputs.players import NAMED
+from ..pairing.networks import NETWORKS, check_network
+from ..pairing.schedule import PAIRINGS, Pairs
+from .design import Design
+from .keys import Number, Section, Whole, one_of
+from .own_model import checked_parameters, hooks_of, read_model
+from .play import PlaySettings
+from .population import MAX_PLAYERS, Population
 
-MAX_HANDS = 10**11  # a pairing and round
 MAX_ROUNDS = 10**7
-MAX_STACK = 10_000  # big blinds
-MAX_SEED = 2**63 - 1
-PAIRINGS = ("round-robin", "random", "network")
+MAX_ROUND_ROBIN = 2_000  # players
+MAX_LINKS = 2_000_000
 
-
-def one_of(kind: str, choices: Any) -> pydantic.BeforeValidator:
-    """Return a check that a value is among `choices`, which suggests the nearest if not."""
-
-    def check(value: Any) -> Any:
-        if not isinstance(value, str) or value.strip().lower() not in choices:
-            raise unknown(kind, value, choices)
-        return value.strip().lower()
-
-    return pydantic.BeforeValidator(check)
+#: The field when no players are given: the values that Chakraborty, Sarkar and Saha tried.
+DEFAULT_GRID = {
+    "confidence": [-0.3, -0.1, 0.1, 0.3],
+    "risk_appetite": [-0.3, -0.1, 0.1, 0.3],
+    "bluff": [0, 1 / 6, 1 / 3],
+}
 
 
 class Network(Section):
@@ -49,21 +49,16 @@ class Evolution(Section):
     mutation: Number = Field(default=0.02, ge=0, le=1)
 
 
-class Settings(Section):
-    """What one run of the model needs. Making it reads and checks every file that it names."""
+class Settings(PlaySettings):
+    """What one run of the model needs."""
 
-    game: Annotated[str, one_of("game", GAMES)] = "holdem"
-    seed: Whole = Field(default=1, ge=0, le=MAX_SEED)
     rounds: Whole = Field(default=20, ge=1, le=MAX_ROUNDS)
-    hands: Whole = Field(default=5000, ge=1, le=MAX_HANDS)
-    duplicate: bool = True
-    exact: bool = False
-    stack: Whole = Field(default=DEFAULT_STACK, ge=1, le=MAX_STACK)
     bankroll: Number = Field(default=1000.0, ge=0, le=1e15)
-    rule: Any = DEFAULT_RULE
     pairing: Annotated[str, one_of("pairing", PAIRINGS)] = "round-robin"
-    benchmarks: list[str] = Field(default=["ideal"])
+    benchmarks: list[str] = Field(default=[DEFAULT_OPPONENT])
     collect_every: Whole = Field(default=1, ge=1)
+    model: Any = None
+    parameters: dict[str, Any] | None = None
     roster: str | None = None
     players: list[Any] | None = None
     grid: dict[str, Any] | None = None
@@ -71,105 +66,118 @@ class Settings(Section):
     network: Network | None = None
     evolution: Evolution | None = None
 
-    _files: Files = pydantic.PrivateAttr()
+    if TYPE_CHECKING:  # Type checkers would otherwise make one up from the fields.
 
-    def __init__(self, _files: Files | None = None, /, **keys: Any) -> None:
-        try:
-            super().__init__(**plain(keys))
-        except pydantic.ValidationError as error:
-            raise explained(error, type(self)) from None
-        self._files = _files or Files()
-        self._check()
+        def __init__(self, _files: Files | None = None, /, **keys: Any) -> None: ...
 
     def _check(self) -> None:
-        if self.exact:
-            require_small(self.played_game, "Exact play", "play more hands for a narrower interval")
-        elif self.duplicate and self.hands % 2:
-            raise InputError(
-                f"hands = {self.hands} must be even, because duplicate play uses each deal twice. "
-                f"Use {self.hands + 1}, or turn duplicate play off."
-            )
+        super()._check()
         if self.evolution and self.evolution.update == "ruin" and self.bankroll == 0:
             raise InputError("bankroll = 0 ruins everyone at the start. Give a positive bankroll.")
         if self.network and self.pairing != "network":
             log.warning('[network] has no effect here. It is used with pairing = "network".')
-        self.initial_population.check()
+        self._check_field()
+        checked_parameters(self.own_model, self.parameters or {})
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (type(self), self.files, self.to_dict())
-
-    def __eq__(self, other: object) -> bool:
-        same_kind = isinstance(other, Settings) and type(other) is type(self)
-        return same_kind and self.to_dict() == other.to_dict()  # type: ignore[attr-defined]
-
-    @property
-    def files(self) -> Files:
-        return self._files
-
-    @functools.cached_property
-    def initial_population(self) -> Population:
-        return Population(self)
-
-    @property
-    def played_game(self) -> Game:
-        return game_named(self.game).with_stack(self.stack)
-
-    @property
-    def independent_unit(self) -> str:
-        """What varies independently: a block of deals, a round, a replicate, or nothing."""
-        if self.evolution:
-            return "replicate"
-        if self.pairing == "random":
-            return "round"
-        return "exact" if self.exact else "block"
-
-    @property
-    def shares_deals(self) -> bool:
-        """Whether all pairings play the same deals.
-
-        Under selection that would be harmful: one round's luck would favour the same traits in
-        every match at once.
-        """
-        return self.duplicate and self.pairing == "round-robin" and not self.evolution
+    def _check_field(self) -> None:
+        size = self.initial_population.size
+        if size < 2:
+            raise InputError(
+                f"There must be at least 2 players, and there {'is 1' if size else 'are 0'}. "
+                "To test one player against ideal, use `match`."
+            )
+        if size > MAX_PLAYERS:
+            raise InputError(f"There are {size:,} players. The limit is {MAX_PLAYERS:,}.")
+        if size > MAX_ROUND_ROBIN and self.pairing == "round-robin":
+            raise InputError(
+                f"There are {size:,} players, and the limit for a round-robin is "
+                f'{MAX_ROUND_ROBIN:,}. Set pairing = "random", which takes {MAX_PLAYERS:,}.'
+            )
+        name, times = Counter(self.initial_population.names).most_common(1)[0]
+        if times > 1:
+            raise InputError(f"{times} players have the name {name!r}. Each needs its own.")
+        for name in self.benchmarks:
+            if name not in NAMED:
+                raise unknown("benchmark", name, NAMED)
+            if name == "nash":
+                require_small(self.played_game, "The benchmark nash", "the benchmark is ideal")
+        if self.pairing == "network":
+            if (network := self.used_network).file is None:
+                check_network(network.kind, size, network.degree)
+            if self.pairings > MAX_LINKS:
+                raise InputError(f"The network has over {MAX_LINKS:,} links, which is the limit.")
 
     def for_model(self) -> "Settings":
         """Return the settings that a single model runs."""
         return self
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return every key that has a value, defaults included, as nested plain data."""
-        return self.model_dump(exclude_none=True)
+    @functools.cached_property
+    def initial_population(self) -> Population:
+        sources = self.roster, self.players, self.grid, self.population
+        grid = DEFAULT_GRID if all(source is None for source in sources) else self.grid
+        keys = (*Settings.model_fields, "replicates")
+        return Population(self, self.roster, self.players, grid, self.population, keys)
 
-    def replace(self, changes: Mapping[str, Any]) -> Self:
-        """Return a copy with some keys changed. They may be dotted: `{"grid.bluff": [0, 0.5]}`."""
-        with quietly(not any(key.startswith(("roster", "network")) for key in changes)):
-            return type(self)(self.files, **with_keys(self.to_dict(), changes))
+    @functools.cached_property
+    def own_model(self) -> type | None:
+        """The user's class that `model` names, if any."""
+        return read_model(self.model, self.files)
 
+    @property
+    def hooks(self) -> list[str]:
+        """The methods that the user's class overrides."""
+        return hooks_of(self.own_model) if self.own_model else []
 
-def _restored(kind: type[Settings], files: Files, keys: dict[str, Any]) -> Settings:
-    with quietly():
-        return kind(files, **keys)
+    @property
+    def design(self) -> Design:
+        return self.design_with(self.hooks)
 
+    def design_with(self, hooks: list[str]) -> Design:
+        """Return the design under a class that overrides `hooks`.
 
-_SHORT_KEYS = {
-    "size": "population.size",
-    **{key: f"network.{key}" for key in Network.model_fields},
-    **{key: f"evolution.{key}" for key in Evolution.model_fields},
-}
+        Stored results state their unit before the first round, so any hook of the class that
+        `model` names counts as a change. Other models are watched for one, by their dealer.
+        """
+        design = Design.of(self, self.pairing, [*hooks, "evolve"] if self.evolution else hooks)
+        return design.with_changes() if self.hooks else design
 
+    @property
+    def benchmark_names(self) -> list[str]:
+        added = ["nash"] if self.benchmarks and self.played_game.is_small else []
+        return list(dict.fromkeys([*self.benchmarks, *added]))
 
-def nested(flat: Mapping[str, Any]) -> dict[str, Any]:
-    """Return flat keywords such as `size`, `update` and `confidence_mean` as dotted keys."""
-    dotted: dict[str, Any] = {}
-    for key, value in sorted(flat.items(), key=lambda item: item[0] not in Settings.model_fields):
-        trait, _, parameter = key.rpartition("_")
-        if trait and parameter in ("mean", "sd", "low", "high"):
-            dotted[f"population.{trait}.{parameter}"] = value
-        elif key in ("network", "evolution") and isinstance(value, str):
-            dotted["network.kind" if key == "network" else "evolution.update"] = value
-        else:
-            dotted[_SHORT_KEYS.get(key, key)] = value
-    if dotted.get("evolution.update", "") in (None, "none"):  # So that it can be one of an axis.
-        dotted = {k: v for k, v in dotted.items() if not k.startswith("evolution")}
-        dotted["evolution"] = None
-    return dotted
+    @property
+    def used_network(self) -> Network:
+        return self.network or Network()
+
+    @property
+    def redraws(self) -> list[str]:
+        """What differs between replicates besides luck: "players", "network", both or neither."""
+        network = self.used_network
+        generated = self.pairing == "network" and network.file is None
+        varies = self.initial_population.varies, generated and network.kind != "lattice"
+        return [what for what, so in zip(("players", "network"), varies, strict=True) if so]
+
+    @property
+    def pairings(self) -> int:
+        """About how many matches among the field one round has."""
+        size, network = self.initial_population.size, self.used_network
+        if self.pairing == "network":
+            return len(self._file_links) if network.file else size * network.degree // 2
+        return size // 2 if self.pairing == "random" else math.comb(size, 2)
+
+    def links(self, replicate: int) -> Pairs | None:
+        """Return the network of a replicate, if there is one, as sorted pairs of places."""
+        if self.pairing != "network":
+            return None
+        if (network := self.used_network).file is not None:
+            return self._file_links
+        seed = int(generator(self.seed, Stream.NETWORK, replicate).integers(2**63))
+        size = self.initial_population.size
+        graph = NETWORKS[network.kind](size, network.degree, network.rewiring, seed)
+        return np.unique(np.sort(np.array(graph.edges, np.int64), axis=1), axis=0)
+
+    @functools.cached_property
+    def _file_links(self) -> Pairs:
+        name, players = str(self.used_network.file), self.initial_population.names
+        return np.array(read_edges(self.files.read(name), name, players), np.int64)

@@ -8,13 +8,20 @@ from typing import Any
 from ...agents.errors import InputError, log
 from ...agents.view import VIEW
 from ...model.cards.notation import format_cards
+from ...model.defaults import (
+    DEFAULT_GAME,
+    DEFAULT_OPPONENT,
+    DEFAULT_SEED,
+    DEFAULT_STACK,
+    MATCH_HANDS,
+)
 from ...model.games.betting import UNLIMITED
 from ...model.games.game import Game
-from ...model.games.holdem import DEFAULT_STACK, LIMIT, NO_LIMIT
+from ...model.games.holdem import LIMIT, NO_LIMIT
 from ...model.inputs.players import MAX_NAME, PlayerLike
 from ...model.play.transcript import Hand
-from ...model.queries.match import DEFAULT_HANDS, Match, Progress
-from ..storage.writing import check_writable, whole_file
+from ...model.queries.match import Match, Progress
+from ..storage.writing import check_writable, whole_file, writing_to
 from .phh import BETS, KINDS, LABELS
 from .reading import File
 
@@ -25,11 +32,11 @@ _WORDS = {action: word for word, action in KINDS.items()}
 def save_hands(
     file: File,
     player: PlayerLike,
-    opponent: PlayerLike = "ideal",
+    opponent: PlayerLike = DEFAULT_OPPONENT,
     *,
-    game: str = "holdem",
-    hands: int = DEFAULT_HANDS,
-    seed: int = 1,
+    game: str = DEFAULT_GAME,
+    hands: int = MATCH_HANDS,
+    seed: int = DEFAULT_SEED,
     duplicate: bool = True,
     stack: int = DEFAULT_STACK,
 ) -> None:
@@ -63,21 +70,18 @@ def save_match(match: Match, path: Path, progress: Progress | None = None) -> No
         **dict(zip(BETS[variant], sizes, strict=False)),
         starting_stacks=[stack, stack],
     )
-    try:
-        with whole_file(path) as file:
-            file.write(f"# Played by blufflab, with seed {match.settings.seed}.\n".encode())
-            for number, hand in enumerate(match.hands(), 1):
-                own = _toml(
-                    actions=_actions(game, hand),
-                    hand=number,
-                    players=[names[hand.players[1]], names[hand.players[0]]],
-                    finishing_stacks=[stack - hand.payoff, stack + hand.payoff],
-                )
-                file.write(f"\n[{number}]\n{common}{own}".encode())
-                if progress and number % 1000 == 0:
-                    progress(number, match.settings.hands)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+    with writing_to(path), whole_file(path) as file:
+        file.write(f"# Played by blufflab, with seed {match.settings.seed}.\n".encode())
+        for number, hand in enumerate(match.hands(), 1):
+            own = _toml(
+                actions=_actions(game, hand),
+                hand=number,
+                players=[names[hand.players[1]], names[hand.players[0]]],
+                finishing_stacks=[stack - hand.payoff, stack + hand.payoff],
+            )
+            file.write(f"\n[{number}]\n{common}{own}".encode())
+            if progress and number % 1000 == 0:
+                progress(number, match.settings.hands)
 
 
 def _toml(**fields: Any) -> str:

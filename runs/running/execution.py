@@ -11,9 +11,9 @@ from ..experiment import DEFAULT, Experiment, ExperimentLike
 from ..results import Results, from_folder
 from ..storage.manifest import new_manifest
 from ..storage.receipts import read_receipts
-from ..storage.store import Store, check_folder, open_store
+from ..storage.store import Piece, Store, check_folder, open_store
 from .executors import Pool, cluster_pool, local_pool
-from .pieces import Piece, Run, next_piece, pieces
+from .pieces import Run, next_piece, pieces
 from .plan import Plan, plan, runs_of
 
 #: Work shorter than this, in seconds, is over before new processes have started.
@@ -59,7 +59,7 @@ def dry_run(experiment: Experiment, folder: Path) -> Plan:
     check_folder(folder, manifest)
     receipts = read_receipts(folder, experiment.identity)
     finished = {key for key, receipt in receipts.items() if receipt.finished}
-    runs = [run for run in runs_of(experiment, manifest["traits"]) if run[:2] not in finished]
+    runs = [run for run in runs_of(experiment, manifest) if run[:2] not in finished]
     return plan(runs, {key: receipt.hands for key, receipt in receipts.items()}, always_time=True)
 
 
@@ -74,7 +74,7 @@ def execute(
     cores = worker_count(workers)
     try:
         with open_store(folder, experiment) as store:
-            runs = runs_of(experiment, store.manifest["traits"])
+            runs = runs_of(experiment, store.manifest)
             runs = [run for run in runs if not store.receipt(*run[:2]).finished]
             job = _Job(store, watcher)
             work = job.plan(runs)

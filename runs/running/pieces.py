@@ -3,20 +3,20 @@
 import io
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...agents.errors import quietly
-from ...model.collection import new_collector
-from ...model.model import Birth, PokerModel
+from ...agents.errors import InputError, quietly
+from ...model import checkpoint
+from ...model.hooks import blamed, is_own
+from ...model.model import PokerModel
 from ...model.settings.run import Settings
-from .. import schemas
+from .. import tabulation
 from ..experiment import ENGINE_VERSION
-from . import checkpoint
+from ..schemas import Columns, to_arrow
+from ..storage.store import Piece
 
 #: A piece ends with the first round to finish after this long, or within a round at twice this.
 PIECE_SECONDS = 20.0
@@ -30,7 +30,7 @@ class Run(NamedTuple):
     cell: int
     replicate: int
     settings: Settings
-    traits: list[str]
+    schemas: dict[str, pa.Schema]
     label: str
     engine_version: int = ENGINE_VERSION
 
@@ -38,17 +38,6 @@ class Run(NamedTuple):
     def name(self) -> str:
         values = f" ({self.label})" if self.label else ""
         return f"cell {self.cell}{values}, replicate {self.replicate}"
-
-
-@dataclass(frozen=True)
-class Piece:
-    """Parquet files by table: rows to add, and rows that replace the run's earlier ones."""
-
-    added: dict[str, bytes]
-    standing: dict[str, bytes]
-    state: bytes | None  # None once the run is finished
-    rounds: int  # finished, in the whole run
-    hands: int  # played in this piece
 
 
 def pieces(
@@ -60,27 +49,48 @@ def pieces(
             f"This worker has engine version {ENGINE_VERSION}, not {run.engine_version}. "
             "Install the same blufflab everywhere."
         )
-    model = PokerModel(run.settings, replicate=run.replicate, workers=threads)
-    recorder = _Recorder(run, model)
     if state is None:
-        recorder.write("players", schemas.founders(model))
-        if run.replicate == 0 or "players" in run.settings.initial_population.redraws:
-            recorder.write("curves", schemas.curves(model))
+        model = checkpoint.begin(run.settings, run.replicate, threads)
     else:
-        checkpoint.restore(model, state)
-    while model.running:
+        model = checkpoint.restore(run.settings, run.replicate, threads, state)
+    recorder = _Recorder(run, model, fresh=state is None)
+    # A user's `step` may act before the matches, so they cannot be played ahead of it.
+    divisible = not is_own(type(model).step)
+    while True:
         # A piece that ends within a round has no scores, so the next one ends with that round.
-        overdue = model.dealer.batches_done > 0
-        for hands in model.play():
-            recorder.hands += hands
+        overdue = model.within_round
+        for hands in model.play() if divisible else ():
             report(hands)
             if recorder.seconds > 2 * PIECE_SECONDS:
                 yield recorder.piece()
                 overdue = True
-        recorder.finish_round()
+        played = model.dealer.hands
+        checked_step(model)
+        if not divisible:
+            report(model.dealer.hands - played)
+        recorder.count_round()
         full = recorder.seconds > PIECE_SECONDS or recorder.size > PIECE_BYTES
         if overdue or full or not model.running:
             yield recorder.piece()
+        if not model.running:
+            return
+
+
+def checked_step(model: PokerModel) -> None:
+    """Play a round of a model whose results must fit its settings, whatever a user's code does."""
+    kind, before = type(model), model.round
+    with blamed(kind.step, before + 1):
+        model.step()
+        if model.round != before + 1:
+            raise InputError("it must call super().step() once, which plays the round")
+    if model.dealer.design.unit != model.settings.design.unit:
+        raise InputError(
+            f"{kind.__name__} changed its players outside `__init__`, `step`, `pair` and `evolve`, "
+            "as in a reporter. Make the change in one of those."
+        )
+    model.running = model.running and model.round < model.settings.rounds
+    if not model.running and model.observer.figures["round"] != model.round:
+        model.observer.collect()
 
 
 def next_piece(run: Run, state: bytes | None, threads: int) -> Piece:
@@ -92,13 +102,10 @@ def next_piece(run: Run, state: bytes | None, threads: int) -> Piece:
 class _Recorder:
     """Drains a model's data into Parquet as it goes, so that memory stays level."""
 
-    def __init__(self, run: Run, model: PokerModel) -> None:
-        self.run, self.model = run, model
-        self.schemas = schemas.schemas(run.traits)
+    def __init__(self, run: Run, model: PokerModel, fresh: bool) -> None:
+        self.run, self.model, self.fresh = run, model, fresh
         self.writers: dict[str, tuple[pq.ParquetWriter, io.BytesIO]] = {}
-        self.matches: list[schemas.Columns] = []
-        self.born: list[Birth] = []
-        self.rows = self.hands = 0
+        self.rows, self.hands_before = 0, model.dealer.hands
         self.started = time.monotonic()
 
     @property
@@ -109,41 +116,40 @@ class _Recorder:
     def size(self) -> int:
         return sum(buffer.tell() for _, buffer in self.writers.values())
 
-    def finish_round(self) -> None:
-        model, dealer = self.model, self.model.dealer
-        if not model.repeats_pairings:
-            ids = np.arange(len(dealer.lineup.players))
-            ids[: len(model.field)] = [agent.id for agent in model.field]
-            pairs = ids[dealer.pairs(model.round)]
-            played = schemas.matches(pairs, dealer.ledger.pairings.copy())
-            self.matches.append(played | {"round": np.full(len(pairs), model.round + 1)})
-            self.rows += len(pairs)
-        model.step()
-        self.born += model.newborn
-        self.rows += len(model.field) + 20  # A round's own arrays weigh as much as many rows.
+    def count_round(self) -> None:
+        dealer = self.model.dealer
+        # A round's own arrays weigh as much as many rows.
+        self.rows += len(self.model.agents) + 20
+        self.rows += 0 if dealer.design.repeats_pairings else len(dealer.pairs)
         if self.rows > ROWS_IN_MEMORY:
             self.drain()
 
     def drain(self) -> None:
-        model = self.model
-        if model.datacollector.model_vars["round"]:
-            by_agent, population = schemas.collected(model)
-            self.write("rounds", by_agent)
-            self.write("population", population)
-            model.datacollector = new_collector(model)
-        if self.matches:
-            joined = {k: np.concatenate([m[k] for m in self.matches]) for k in self.matches[0]}
-            self.write("matches", joined)
-        if self.born:
-            self.write("players", schemas.births(self.born, model.traits))
-        self.matches, self.born, self.rows = [], [], 0
+        model, schemas = self.model, self.run.schemas
+        collector, born, matches = model.observer.drain()
+        if self.fresh:
+            lines = [birth for birth in born if birth.born == 0 and birth.parent is None]
+            born = [birth for birth in born if birth.born > 0 or birth.parent is not None]
+            self.write("players", tabulation.founders(model, lines))
+            settings = model.settings
+            if self.run.replicate == 0 or "players" in settings.redraws or settings.hooks:
+                self.write("curves", tabulation.curves(model, lines))
+        if collector.model_vars["round"]:
+            self.write("rounds", tabulation.rounds(model, collector, schemas["rounds"]))
+            figures = collector.model_vars
+            self.write("population", tabulation.population(model, figures, schemas["population"]))
+        if matches:
+            self.write("matches", tabulation.matches_by_round(matches))
+        if born:
+            self.write("players", tabulation.births(born, model.observer.traits))
+        self.rows, self.fresh = 0, False
 
-    def write(self, table: str, columns: schemas.Columns) -> None:
-        schema = self.schemas[table]
+    def write(self, table: str, columns: Columns) -> None:
+        schema = self.run.schemas[table]
         if table not in self.writers:
             buffer = io.BytesIO()
             self.writers[table] = pq.ParquetWriter(pa.PythonFile(buffer, "w"), schema), buffer
-        rows = schemas.to_arrow(columns, schema, self.run.cell, self.run.replicate)
+        rows = to_arrow(columns, schema, self.run.cell, self.run.replicate)
         self.writers[table][0].write_table(rows)
 
     def piece(self) -> Piece:
@@ -151,12 +157,13 @@ class _Recorder:
         self.drain()
         added = self._files()
         # Within a round some pairings are ahead of others, so the last whole round's sums stand.
-        if model.dealer.batches_done == 0:
-            for table, columns in schemas.standing_tables(model).items():
+        if not model.within_round:
+            for table, columns in tabulation.standing_tables(model).items():
                 self.write(table, columns)
-        state = checkpoint.save(model) if model.running else None
-        piece = Piece(added, self._files(), state, model.round, self.hands)
-        self.hands, self.started = 0, time.monotonic()
+        state = checkpoint.save(model) if model.running or model.within_round else None
+        hands, self.hands_before = model.dealer.hands - self.hands_before, model.dealer.hands
+        piece = Piece(added, self._files(), state, model.round, hands)
+        self.started = time.monotonic()
         return piece
 
     def _files(self) -> dict[str, bytes]:

@@ -3,12 +3,14 @@
 import time
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from ...agents.errors import located
-from ...model.model import PokerModel
+from ...model import checkpoint
 from ...model.settings.run import Settings
 from ..experiment import Experiment
-from .pieces import Run
+from ..schemas import schemas
+from .pieces import Run, checked_step
 
 # Below this size a run takes seconds with any compiled rule, and is not worth timing first.
 SMALL_HANDS, SMALL_RUNS, SMALL_AGENT_ROUNDS = 2_000_000, 20, 100_000
@@ -19,17 +21,16 @@ PER_RUN, PER_AGENT_ROUND = 0.05, 8e-6
 
 
 def hands_in(settings: Settings) -> int:
-    """Return the hands that one run plays, benchmarks included."""
-    population = settings.initial_population
-    pairings = population.pairings + population.size * len(population.benchmark_names)
+    """Return the hands that one run plays, benchmarks included, unless a user's model decides."""
+    pairings = settings.pairings + settings.initial_population.size * len(settings.benchmark_names)
     return pairings * settings.hands * settings.rounds
 
 
-def runs_of(experiment: Experiment, traits: list[str]) -> list[Run]:
+def runs_of(experiment: Experiment, manifest: Mapping[str, Any]) -> list[Run]:
     """Return every run. All cells get a replicate before any gets its next."""
-    cells = list(enumerate(experiment.cells))
+    cells, columns = list(enumerate(experiment.cells)), schemas(manifest)
     return [
-        Run(index, replicate, cell.settings, traits, cell.label)
+        Run(index, replicate, cell.settings, columns, cell.label)
         for replicate in range(max(cell.replicates for _, cell in cells))
         for index, cell in cells
         if replicate < cell.replicates
@@ -48,7 +49,7 @@ class Plan:
 def plan(runs: list[Run], done: Mapping[tuple[int, int], int], always_time: bool = False) -> Plan:
     """Return the work left in `runs`, of which `done` hands are played, from short pilots."""
     sizes = [hands_in(run.settings) for run in runs]
-    left = [size - done.get(run[:2], 0) for run, size in zip(runs, sizes, strict=True)]
+    left = [max(size - done.get(run[:2], 0), 0) for run, size in zip(runs, sizes, strict=True)]
     agent_rounds = [run.settings.initial_population.size * run.settings.rounds for run in runs]
     small = sum(left) < SMALL_HANDS and len(runs) < SMALL_RUNS
     if not runs or (small and sum(agent_rounds) < SMALL_AGENT_ROUNDS and not always_time):
@@ -60,8 +61,8 @@ def plan(runs: list[Run], done: Mapping[tuple[int, int], int], always_time: bool
         s = run.settings
         kind = (
             s.game,
-            s.initial_population.reader.rule,
-            s.shares_deals,
+            s.reader.rule,
+            s.design.shares_deals,
             s.exact and s.hands,
             s.initial_population.size.bit_length(),
         )
@@ -74,7 +75,7 @@ def plan(runs: list[Run], done: Mapping[tuple[int, int], int], always_time: bool
 
 
 def _seconds_per_hand(settings: Settings) -> float:
-    model = PokerModel(settings, workers=1)
+    model = checkpoint.begin(settings, 0, workers=1)
     next(model.play())  # Compiles, which is no part of the rate.
     hands, started = 0, time.perf_counter()
     while (elapsed := time.perf_counter() - started) < PILOT_SECONDS and model.running:
@@ -83,5 +84,5 @@ def _seconds_per_hand(settings: Settings) -> float:
             if time.perf_counter() - started > PILOT_SECONDS:
                 break
         else:
-            model.step()
+            checked_step(model)
     return elapsed / (hands or hands_in(settings))

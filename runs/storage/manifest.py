@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -11,31 +12,55 @@ import pandas as pd
 
 from ...agents.errors import InputError
 from ...agents.traits import parse_number
+from ...model import checkpoint
+from ...model.hooks import is_own
+from ...model.model import PokerModel
+from ...model.observer import SWEPT
+from ...model.settings.own_model import hooks_of
 from ...model.settings.run import Settings
 from ..experiment import ENGINE_VERSION, Experiment, as_text
+from ..schemas import Reporters
 from ..sweeps import flattened
+from ..tabulation import reporters_of
 
-FORMAT_VERSION = 1
+#: Format 2 adds the columns of a user's model. Results that need none are written as format 1.
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
-SWEPT = "sweep."  # before a swept key, as a column of the table of cells
 _NUMERIC = ("blufflab", "numpy", "scipy", "numba", "mesa", "networkx", "highspy", "pandas")
 
 
-def new_manifest(experiment: Experiment) -> dict[str, Any]:
-    traits = (
-        trait for cell in experiment.cells for trait in cell.settings.initial_population.traits
-    )
+def new_manifest(experiment: Experiment, model: PokerModel | None = None) -> dict[str, Any]:
+    """Return the manifest of an experiment that is about to be run, or of a live model."""
+    traits = (t for cell in experiment.cells for t in cell.settings.initial_population.traits)
+    own = [model] if model and is_own(type(model)) else list(_trial_models(experiment))
     return {
         "format": "blufflab",
-        "format_version": FORMAT_VERSION,
+        "format_version": FORMAT_VERSION if own else 1,
         "engine_version": ENGINE_VERSION,
         "name": experiment.name,
         "identity": experiment.identity,
         "experiment": experiment.resolved(),
         "files": experiment.file_hashes,
         "traits": list(dict.fromkeys(traits)),
+        **({"reporters": _reporters(own)} if own else {}),
         "versions": dict(_versions()),
     }
+
+
+def _trial_models(experiment: Experiment) -> Iterator[PokerModel]:
+    """Make and save one model of each of the user's classes, so that faults show before any run."""
+    settings = {cell.settings.own_model: cell.settings for cell in reversed(experiment.cells)}
+    for kind in filter(None, reversed(settings)):
+        checkpoint.save(model := checkpoint.begin(settings[kind], 0))
+        yield model
+
+
+def _reporters(models: list[PokerModel]) -> Reporters:
+    merged: dict[str, dict[str, str]] = {}
+    for model in models:
+        for table, sorts in reporters_of(model).items():
+            merged[table] = {**sorts, **merged.get(table, {})}
+    return merged
 
 
 @functools.cache
@@ -51,10 +76,10 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
         return None
     if not isinstance(manifest, dict) or manifest.get("format") != "blufflab":
         return None
-    if manifest.get("format_version") != FORMAT_VERSION:
+    if manifest.get("format_version") not in range(1, FORMAT_VERSION + 1):
         raise InputError(
             f"{folder} is in format {manifest.get('format_version')}, and this blufflab reads "
-            f"format {FORMAT_VERSION}. Upgrade blufflab."
+            f"up to format {FORMAT_VERSION}. Upgrade blufflab."
         )
     needed = {"engine_version", "name", "identity", "experiment", "files", "traits", "versions"}
     return manifest if needed <= set(manifest) else None
@@ -85,6 +110,8 @@ def cells_table(experiment: Experiment) -> pd.DataFrame:
         {"cell": index, "replicates": cell.replicates} | _facts(cell.settings)
         for index, cell in enumerate(experiment.cells)
     )
+    if "model" in table:
+        table = table.fillna({"model": "", "hooks": ""})
     for key in experiment.cells[0].values:
         values = [cell.values[key] for cell in experiment.cells]
         if any(isinstance(value, str) for value in values):
@@ -98,12 +125,20 @@ def cells_table(experiment: Experiment) -> pd.DataFrame:
 
 def _facts(settings: Settings) -> dict[str, Any]:
     copied = ("game", "seed", "rounds", "hands", "duplicate", "exact", "pairing")
-    return {key: getattr(settings, key) for key in copied} | {
+    facts = {key: getattr(settings, key) for key in copied} | {
         "players": settings.initial_population.size,
         "drawn": settings.initial_population.drawn,
-        "redrawn": " and ".join(settings.initial_population.redraws),
-        "benchmarks": " ".join(settings.initial_population.benchmark_names),
+        "redrawn": " and ".join(settings.redraws),
+        "benchmarks": " ".join(settings.benchmark_names),
         "update": settings.evolution.update if settings.evolution else "",
         "profit_unit": settings.played_game.profit_unit,
-        "independent_unit": settings.independent_unit,
+        "independent_unit": settings.design.unit,
     }
+    return facts | own_facts(settings.own_model) if settings.own_model else facts
+
+
+def own_facts(kind: type) -> dict[str, str]:
+    """Return what a cell's row says of a user's model."""
+    hooks = hooks_of(kind)
+    facts = {"model": kind.__name__, "hooks": " ".join(hooks)}
+    return facts | {"pairing": "own"} if "pair" in hooks else facts

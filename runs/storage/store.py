@@ -3,15 +3,15 @@
 import contextlib
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import filelock
-import tomli_w
 
 from ...agents.errors import InputError, log
+from ...model.inputs.files import stored_name
 from ..experiment import Experiment
-from ..running.pieces import Piece
 from ..schemas import TABLES
 from .manifest import MANIFEST, cells_table, difference, new_manifest, read_manifest
 from .receipts import PROGRESS, RUN_FILE, Receipt, digest, read_receipts, read_verified
@@ -19,6 +19,17 @@ from .writing import LOCK, PARTIAL, check_unused, write_whole, writing_to
 
 CELLS = "cells.parquet"
 INPUTS = "inputs"
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Parquet files by table: rows to add, and rows that replace the run's earlier ones."""
+
+    added: dict[str, bytes]
+    standing: dict[str, bytes]
+    state: bytes | None  # None once the run is finished
+    rounds: int  # finished, in the whole run
+    hands: int  # played in this piece
 
 
 def check_folder(folder: Path, manifest: dict[str, Any]) -> dict[str, Any] | None:
@@ -59,6 +70,7 @@ class Store:
     def __init__(self, folder: Path, experiment: Experiment, manifest: dict[str, Any]) -> None:
         self.folder, self.manifest = folder, manifest
         stored = check_folder(folder, manifest)
+        self.receipts = read_receipts(folder, manifest["identity"])
         if stored and stored["versions"] != manifest["versions"]:
             log.warning(
                 "%s was begun with other library versions (see its manifest), "
@@ -66,7 +78,10 @@ class Store:
                 folder,
             )
             manifest["versions"] = stored["versions"]
-        self.receipts = read_receipts(folder, manifest["identity"])
+            # A user's model is pickled, and only the same libraries are sure to read that.
+            for receipt in list(self.receipts.values()):
+                if receipt.state and experiment.cells[receipt.cell].settings.own_model:
+                    self._forget(receipt)
         begun = 1 + max((replicate for _, replicate in self.receipts), default=0)
         if begun > max(cell.replicates for cell in experiment.cells):  # Those stay in the folder.
             experiment = experiment.replace({"replicates": begun})
@@ -117,22 +132,22 @@ class Store:
 
     def _copy_inputs(self, experiment: Experiment) -> None:
         """Keep what it takes to run the experiment again, where a referee will look."""
-        inputs, moved = self.folder / INPUTS, {}
+        inputs = self.folder / INPUTS
         for name, data in experiment.files.contents.items():
-            moved[name] = stored_name(name, digest(data))
-            copy = inputs / moved[name]
-            copy.parent.mkdir(parents=True, exist_ok=True)
+            (copy := inputs / stored_name(name)).parent.mkdir(parents=True, exist_ok=True)
             write_whole(copy, data)
-        keys = _renamed(experiment.resolved(), moved)
-        write_whole(inputs / "experiment.toml", tomli_w.dumps(keys).encode())
+        write_whole(inputs / "experiment.toml", experiment.to_toml().encode())
+
+    def _forget(self, receipt: Receipt) -> None:
+        (self.folder / PROGRESS / f"{receipt.stem}.json").unlink(missing_ok=True)
+        del self.receipts[receipt.cell, receipt.replicate]
 
     def _clean(self) -> None:
-        for run, receipt in list(self.receipts.items()):
+        for receipt in list(self.receipts.values()):
             for name, expected in receipt.files.items():
                 if read_verified(self.folder, name, expected) is None:
                     log.warning("%s is damaged, so its run is played again.", self.folder / name)
-                    (self.folder / PROGRESS / f"{receipt.stem}.json").unlink(missing_ok=True)
-                    del self.receipts[run]
+                    self._forget(receipt)
                     break
         kept = {name for receipt in self.receipts.values() for name in receipt.files}
         for part in (".", *TABLES, PROGRESS, INPUTS):
@@ -140,20 +155,3 @@ class Store:
                 stray = RUN_FILE.fullmatch(path.name) and f"{part}/{path.name}" not in kept
                 if stray or (path.name.startswith(".") and path.suffix == PARTIAL):
                     path.unlink()
-
-
-def stored_name(name: str, sha256: str) -> str:
-    """Return where in `inputs` a file's copy goes. One from another folder gets a new name."""
-    outside = Path(name).is_absolute() or ".." in Path(name).parts or name.startswith("~")
-    return f"{sha256[:8]}-{Path(name).name}" if outside else name
-
-
-def _renamed(value: Any, names: dict[str, str]) -> Any:
-    """Return settings in which the files of `names` go by their new names."""
-    if isinstance(value, dict):
-        return {key: _renamed(item, names) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_renamed(item, names) for item in value]
-    for old, new in names.items() if isinstance(value, str) else ():
-        value = value.replace(old, new)
-    return value

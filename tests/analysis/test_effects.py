@@ -207,4 +207,6 @@ def test_a_live_model_ends_up_where_it_stands_now():
     )
     model.step()
     final = effects(model).query("kind == 'final' and outcome == 'confidence'")["effect"].item()
-    assert final == pytest.approx(np.mean([a.player.traits["confidence"] for a in model.field]))
+    assert final == pytest.approx(
+        np.mean([a.player.traits["confidence"] for a in model.in_order()])
+    )

@@ -41,7 +41,7 @@ def chances(situations, rule, traits):
     views["unit"] = 2
     for name in ("strength", "potential", "pressure", "street", "seat", *AMOUNTS):
         views[name] = situations[name] * (2 if name in AMOUNTS else 1)
-    return Lineup(GAMES["holdem"], [Player.from_traits(RULES[rule], traits)]).chances(views)[0]
+    return Lineup(GAMES["holdem"], [Player("", RULES[rule], traits)]).chances(views)[0]
 
 
 def redrawn(situations, rule, traits, seed, slips=0.0):

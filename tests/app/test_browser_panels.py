@@ -147,7 +147,7 @@ def test_the_hands_shown_add_up_to_what_the_player_won_in_the_last_round(changes
             result = hand_of(live, 4, other["place"], number)["result"]
             verb, amount = re.search(r"(wins|loses|splits) ([\d.]*)", result).groups()
             won.append(float(amount or 0) * (1 if verb == "wins" else -1))
-    assert np.mean(won) == pytest.approx(live.model.field[4].profit)
+    assert np.mean(won) == pytest.approx(live.model.in_order()[4].profit)
 
 
 def test_a_bluff_is_shown_as_one():
@@ -169,7 +169,7 @@ def test_a_bluff_is_shown_as_one():
 
 def test_colours_are_each_players_own_profit():
     live = played(small(), 1)
-    assert plots.profits(live) == pytest.approx([agent.profit for agent in live.model.field])
+    assert plots.profits(live) == pytest.approx([agent.profit for agent in live.model.in_order()])
 
 
 def test_a_picked_founder_is_followed_through_its_descendants():
@@ -178,7 +178,7 @@ def test_a_picked_founder_is_followed_through_its_descendants():
     assert gone and panels(live, Choices(), {}).picked not in gone
     for line in range(9):
         assert (
-            live.place_of(line) is None if line in gone else live.lines[live.place_of(line)] == line
+            live.index_of(line) is None if line in gone else live.lines[live.index_of(line)] == line
         )
     assert "no descendant" in panels(live, Choices(picked=min(gone)), {}).hand["missing"]
 

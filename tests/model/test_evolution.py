@@ -6,9 +6,14 @@ from blufflab.agents.player import Player
 from blufflab.agents.rules import RULES
 from blufflab.model import PokerModel, match
 from blufflab.model.evolution import UPDATES
-from blufflab.model.evolution.generation import Generation, neighbours_of
+from blufflab.model.evolution.generation import Generation
 from blufflab.model.evolution.mutation import offspring
+from blufflab.model.pairing.schedule import Schedule
 from blufflab.runs import Experiment, run
+
+
+def neighbours_of(links, size):
+    return Schedule("network", 1, 0, size, links).neighbours(list(range(size)))
 
 
 def test_moran_fixation_agrees_with_the_closed_form():
@@ -32,7 +37,7 @@ def test_moran_fixation_agrees_with_the_closed_form():
     fixed = 0
     for replicate in range(trials):
         model = PokerModel(experiment, replicate=replicate, workers=1)
-        while 0 < (raisers := sum(agent.name == "raiser" for agent in model.field)) < size:
+        while 0 < (raisers := sum(agent.name == "raiser" for agent in model.in_order())) < size:
             model.step()
         fixed += raisers == size
     error = np.sqrt(expected * (1 - expected) / trials)
@@ -44,8 +49,8 @@ def test_imitation_follows_the_fermi_rule_between_neighbours():
     pairs = 20_000
     links = np.arange(2 * pairs).reshape(-1, 2)
     profit = np.append(np.tile([0.0, 0.5], pairs), 9)  # The last agent has no neighbour.
-    society = Generation(profit, profit, neighbours_of(links, len(profit)), selection=2)
-    replaced, parents, fresh = UPDATES["imitation"](society, np.random.default_rng(1))
+    generation = Generation(profit, profit, neighbours_of(links, len(profit)), selection=2)
+    replaced, parents, fresh = UPDATES["imitation"](generation, np.random.default_rng(1))
     assert (parents == replaced ^ 1).all()
     assert not fresh
     for side, gap in ((0, 0.5), (1, -0.5)):
@@ -58,27 +63,31 @@ def test_ruin_replaces_the_bankrupt_with_a_survivors_offspring():
         players=["folder", "raiser"], hands=4, bankroll=5, update="ruin", benchmarks=[], rng=1
     )
     model.step()
-    assert [(agent.name, agent.bankroll) for agent in model.field] == [("folder", 2), ("raiser", 8)]
+    assert [(agent.name, agent.bankroll) for agent in model.in_order()] == [
+        ("folder", 2),
+        ("raiser", 8),
+    ]
     model.step()
-    assert [(agent.name, agent.bankroll) for agent in model.field] == [
+    assert [(agent.name, agent.bankroll) for agent in model.in_order()] == [
         ("raiser", 5),
         ("raiser", 11),
     ]
-    assert (model.turnover, model.newborn[0][:4]) == (0.5, (2, 1, 1, 2))
+    newborn = model.in_order()[0]
+    assert (model.observer.turnover, newborn.id, newborn.line) == (0.5, 2, 1)
 
 
 def test_ruin_prefers_a_surviving_neighbour():
     bankroll = np.array([0.0, 5, 5, 5, -1, 0])
-    society = Generation(bankroll, bankroll, neighbours_of(np.array([[0, 2], [4, 5]]), 6), 1)
+    generation = Generation(bankroll, bankroll, neighbours_of(np.array([[0, 2], [4, 5]]), 6), 1)
     for seed in range(10):
-        replaced, parents, _ = UPDATES["ruin"](society, np.random.default_rng(seed))
+        replaced, parents, _ = UPDATES["ruin"](generation, np.random.default_rng(seed))
         assert replaced.tolist() == [0, 4, 5]
         assert parents[0] == 2
         assert set(parents) <= {1, 2, 3}
 
 
 def test_mutation_is_a_normal_step_reflected_at_the_ends_of_the_range():
-    parent = Player.from_traits(RULES["truncnorm"], {"confidence": 1, "risk_appetite": 0.5})
+    parent = Player("", RULES["truncnorm"], {"confidence": 1, "risk_appetite": 0.5})
     children = offspring([parent] * 3000, 0.1, np.random.default_rng(1))
     confidence, appetite, bluff = np.array([list(child.traits.values()) for child in children]).T
     assert stats.kstest(appetite, stats.norm(0.5, 0.1).cdf).pvalue > 1e-4

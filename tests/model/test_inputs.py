@@ -25,9 +25,7 @@ def workbook(*rows):
 
 def roster(folder, data):
     (folder / "r.csv").write_bytes(data.encode() if isinstance(data, str) else data)
-    return [
-        (player.name, *player.traits.values()) for player in PokerModel(roster="r.csv").founders
-    ]
+    return [(agent.name, *agent.traits.values()) for agent in PokerModel(roster="r.csv").agents]
 
 
 @pytest.mark.parametrize(
@@ -37,6 +35,8 @@ def roster(folder, data):
         CLEAN.replace(",", ";").replace(".", ","),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.encode("utf-16-le"),
+        CLEAN.encode("utf-16-be"),
         CLEAN.encode("utf-32"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r\n").encode("cp1252"),
@@ -49,7 +49,7 @@ def roster(folder, data):
         CLEAN.replace("\nBo", "\nname,confidence,risk_appetite,bluff\nBo"),
         workbook(["Players"], [], CLEAN.split()[0].split(","), *EXPECTED),
     ],
-    ids=range(15),
+    ids=itertools.count(),
 )
 def test_a_roster_reads_as_people_save_it(here, data):
     assert roster(here, data) == EXPECTED
@@ -75,11 +75,12 @@ def test_unicode_is_read_however_short_or_strange(encoding, caplog):
     assert not caplog.text
 
 
-@pytest.mark.parametrize(
-    "data",
-    [CLEAN.encode("utf-16-le"), CLEAN.encode("utf-16")[:-1], "Hélène".encode("mac-roman")],
-    ids=["no mark", "cut short", "not Windows-1252"],
-)
+def test_what_windows_1252_cannot_be_is_read_as_mac_roman(caplog):
+    assert files.decode("Hélène".encode("mac-roman"), "f") == "Hélène"
+    assert "read as Mac Roman" in caplog.text
+
+
+@pytest.mark.parametrize("data", [CLEAN.encode("utf-16")[:-1], bytes(range(256)), bytes(8)])
 def test_an_unknown_encoding_is_refused_with_the_remedy(data):
     with pytest.raises(InputError, match="Save it as plain text, in UTF-8"):
         files.decode(data, "f")
@@ -135,7 +136,7 @@ def test_an_exported_ranking_is_a_roster(blufflab, here):
     blufflab("run e.toml --to ranking.csv")
     assert "'=1+1" in (here / "ranking.csv").read_text()
     before, after = (
-        {p.name: p.behaviour for p in PokerModel(roster=name).founders}
+        {a.name: a.player.behaviour for a in PokerModel(roster=name).agents}
         for name in ("r.csv", "ranking.csv")
     )
     assert before == after
@@ -144,7 +145,7 @@ def test_an_exported_ranking_is_a_roster(blufflab, here):
 def links(folder, text):
     (folder / "e.csv").write_text(text)
     players = [{"name": name} for name in ("Ann", "Bo", "Cy")]
-    return PokerModel(players=players, pairing="network", file="e.csv").links.tolist()
+    return PokerModel(players=players, pairing="network", file="e.csv").schedule.links.tolist()
 
 
 @pytest.mark.parametrize(

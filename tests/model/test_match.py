@@ -98,7 +98,7 @@ def test_a_field_of_several_tiles_plays_every_pairing_once():
     assert len(table) == 130 * 130
     assert set(table["n_hands"]) == {20}
     for a, b in ((0, 129), (70, 3), (64, 65)):
-        first, second = model.field[a].player, model.field[b].player
+        first, second = model.in_order()[a].player, model.in_order()[b].player
         alone = match(first.traits, second.traits, hands=20, seed=2)
         assert table.loc[(first.name, second.name), "profit"] == alone["profit"][0]
 

@@ -11,7 +11,7 @@ from scipy import stats
 from blufflab.agents import InputError
 from blufflab.analysis import rank
 from blufflab.model import PokerModel
-from blufflab.model.collection import gini
+from blufflab.model.observer import gini
 from blufflab.runs import Experiment, load, run
 
 DRAWN = {"size": 9, "confidence_sd": 0.2, "hands": 100}
@@ -38,7 +38,7 @@ def test_history_holds_each_rounds_bankroll_not_the_last():
     bankrolls = [100]
     for _ in range(3):
         model.step()
-        bankrolls.append(model.field[0].bankroll)
+        bankrolls.append(model.in_order()[0].bankroll)
     assert len(set(bankrolls)) == 4
     assert history(model).query("id == 0")["bankroll"].tolist() == bankrolls
 
@@ -48,14 +48,14 @@ def test_history_holds_each_rounds_bankroll_not_the_last():
 def test_bankrolls_are_the_winnings_from_the_field(pairing, duplicate):
     model = finished(**DRAWN, rounds=3, pairing=pairing, duplicate=duplicate, rng=1)
     won = load(model).scores.query("group == 'field'").groupby("id")["winnings"].sum()
-    assert [agent.bankroll - 1000 for agent in model.field] == won.tolist()
+    assert [agent.bankroll - 1000 for agent in model.in_order()] == won.tolist()
     assert won.sum() == 0
 
 
 def test_random_pairing_seats_everyone_once_but_for_one_bye():
     model = PokerModel(**DRAWN, pairing="random", benchmarks=[], rng=1)
-    rounds = [model.dealer.pairs(round) for round in range(2)]
-    assert [len(np.unique(seats)) for seats in rounds] == [8, 8]
+    rounds = [model.step() or model.dealer.pairs for _ in range(2)]
+    assert [len(np.unique(pairs)) for pairs in rounds] == [8, 8]
     assert (rounds[0] != rounds[1]).any()
 
 
@@ -70,8 +70,8 @@ def test_random_pairing_seats_everyone_once_but_for_one_bye():
 )
 def test_pairings_share_deals_only_in_a_fixed_duplicate_round_robin(keys, shared):
     def first_deal(round, pairing, replicate=0):
-        dealer = PokerModel(**DRAWN, **keys, rng=1, replicate=replicate).dealer
-        return next(dealer.transcribe(round, pairing, [0])).holes
+        model = finished(**DRAWN, **keys, rounds=round + 1, rng=1, replicate=replicate)
+        return next(model.dealer.transcribe(pairing, [0])).holes
 
     assert (first_deal(0, 0) == first_deal(0, 1)) == shared
     assert first_deal(0, 0) not in (first_deal(1, 0), first_deal(0, 0, replicate=1))
@@ -117,9 +117,44 @@ def test_under_batch_run():
     )
 
 
+def test_batch_run_keeps_a_swept_keyword_beside_the_reporter_of_its_name():
+    axes = {"confidence_mean": [-0.2, 0.2], "bankroll": [10, 20], "rounds": 2, "seed": 1}
+    rows = pd.DataFrame(mesa.batch_run(PokerModel, DRAWN | axes, display_progress=False))
+    swept = rows.groupby(["sweep.confidence_mean", "sweep.bankroll"])
+    assert list(swept.groups) == [(-0.2, 10), (-0.2, 20), (0.2, 10), (0.2, 20)]
+    assert swept["bankroll"].mean().tolist() == pytest.approx([10, 20, 10, 20])
+    assert swept["confidence_mean"].mean().tolist() == pytest.approx(swept["confidence"].mean())
+
+
+@pytest.mark.parametrize(("rounds", "every"), [(20, 5), (3, 2)])
+def test_batch_run_with_sparse_records_works_or_says_why_not(rounds, every):
+    keys = DRAWN | {"rounds": rounds, "collect_every": every, "seed": 1}
+    if mesa.__version__.startswith("3.3."):
+        with pytest.raises(InputError, match="needs collect_every = 1"):
+            mesa.batch_run(PokerModel, keys, display_progress=False)
+    else:
+        rows = pd.DataFrame(mesa.batch_run(PokerModel, keys, display_progress=False))
+        assert rows["round"].tolist() == [rounds] * 9
+
+
+def test_replicate_is_an_axis_of_independent_runs():
+    keys = DRAWN | {"rounds": 2, "seed": 42, "replicate": [0, 1, 2]}
+    rows = pd.DataFrame(mesa.batch_run(PokerModel, keys, display_progress=False))
+    assert rows["gini"].nunique() == 3
+
+
+def test_it_takes_every_key_of_an_experiment_but_a_sweep():
+    keys = Experiment(rounds=1, hands=10, replicates=3).to_dict()
+    assert history(finished(**keys)).equals(history(finished(rounds=1, hands=10, seed=1)))
+    with pytest.raises(InputError, match="replicates = 0"):
+        PokerModel(replicates=0)
+    with pytest.raises(InputError, match="Give a sweep to an Experiment"):
+        PokerModel(sweep={"stack": [10, 20]})
+
+
 def test_draws_are_truncated_not_clipped_and_cells_share_them():
     def drawn(trait, **keys):
-        players = PokerModel(size=3000, pairing="random", rng=1, **keys).founders
+        players = PokerModel(size=3000, pairing="random", rng=1, **keys).agents
         return np.array([player.traits[trait] for player in players])
 
     bluffs = drawn("bluff", bluff_mean=0.1, bluff_sd=0.3)
@@ -141,7 +176,9 @@ def test_draws_are_truncated_not_clipped_and_cells_share_them():
 )
 def test_networks(kind, degree, links):
     first, second = (
-        PokerModel(size=36, pairing="network", kind=kind, degree=degree, rng=1, replicate=r).links
+        PokerModel(
+            size=36, pairing="network", kind=kind, degree=degree, rng=1, replicate=r
+        ).schedule.links
         for r in (0, 1)
     )
     assert len(first) == links

@@ -16,7 +16,7 @@ def read(folder, text, **changes):
 
 
 def field(experiment):
-    return [(player.name, player.traits) for player in PokerModel(experiment).founders]
+    return [(agent.name, agent.traits) for agent in PokerModel(experiment).agents]
 
 
 def test_the_defaults_are_the_bundled_tournament():
@@ -45,6 +45,9 @@ def test_every_commented_line_of_the_template_is_valid(tmp_path):
         for line in lines
     ]
     (tmp_path / "players.csv").write_text("name,bluff\nA,0\n")
+    (tmp_path / "casino.py").write_text(
+        "from blufflab.model import PokerModel\nclass Casino(PokerModel):\n    rake = 0.0"
+    )
     experiment = read(tmp_path, "\n".join(live), **{"sampling.size": 2})
     assert set(tomllib.loads("\n".join(live))) == set(Experiment.model_fields)
     assert experiment.cells[0].settings.initial_population.size == 1 + 1 + 48 + 100

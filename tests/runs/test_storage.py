@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import shutil
 
 import pandas as pd
 import pytest
@@ -130,7 +131,7 @@ def test_an_unfinished_run_ranks_its_whole_rounds_and_says_so(here, monkeypatch)
     experiment = Experiment(**FIELD)
     monkeypatch.setattr(pieces, "PIECE_SECONDS", 0)
     with open_store(here / "part", experiment) as store:
-        (only,) = execution.runs_of(experiment, store.manifest["traits"])
+        (only,) = execution.runs_of(experiment, store.manifest)
         for _, piece in zip(range(5), pieces.pieces(only, None, 1), strict=False):
             store.add(0, 0, piece)  # The last is in the middle of round 3.
     partial = rank("part")
@@ -179,13 +180,34 @@ def test_the_stored_inputs_reproduce_the_results(here):
     assert_same_tables("out", run("out/inputs/experiment.toml", "again").folder)
 
 
+def test_files_outside_the_folder_are_found_again_whoever_names_them(here):
+    folder = here / "a/b"
+    folder.mkdir(parents=True)
+    for place, bluff in ((here, 0), (here / "a", 1)):
+        (place / "t.csv").write_text(
+            f"state,bet,fold,call\nlow,{bluff},{1 - bluff},\nhigh,1,,\nunseen: bet,,0,1\n"
+        )
+    (here / "t.csv.py").write_text("from blufflab.agents import *\ndef f(v, t, a): offer(a, 0, 1)")
+    (folder / "r.csv").write_text(f"name,rule,table\nx,../../t.csv.py:f,\ny,,{here / 't.csv'}\n")
+    (folder / "e.toml").write_text(
+        'game = "vajda"\nhands = 10\nroster = "r.csv"\n'
+        'players = [{ table = "../t.csv" }, { table = "../../t.csv" }]'
+    )
+    first = run(folder / "e.toml", "out")
+    shutil.rmtree(here / "a"), (here / "t.csv").unlink(), (here / "t.csv.py").unlink()
+    shutil.copytree("out/inputs", "sent")
+    again = run("sent/experiment.toml", "again")
+    assert_same_tables("out", "again")
+    assert again.manifest["identity"] == first.manifest["identity"]
+
+
 def test_a_piece_that_ends_within_a_round_claims_only_the_rounds_that_are_scored(here, monkeypatch):
     experiment = Experiment(**KINDS["long rounds"] | {"rounds": 3})
     # Time runs out once: after the first batch of the second round.
     late = property(lambda r: 99 * ((r.model.round, r.model.dealer.batches_done) == (1, 1)))
     monkeypatch.setattr(pieces._Recorder, "seconds", late)
     with open_store(here / "part", experiment) as store:
-        (only,) = execution.runs_of(experiment, store.manifest["traits"])
+        (only,) = execution.runs_of(experiment, store.manifest)
         remaining = pieces.pieces(only, None, 1)
         store.add(0, 0, next(remaining))
         with pytest.raises(InputError, match="No round is finished"):

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 
+import distributed
 import psutil
 import pytest
 from stored import assert_same_tables, start, wait_for
@@ -133,6 +134,55 @@ def test_dask_finishes_with_one_of_two_workers_killed_and_no_shared_files(here, 
     assert not list(elsewhere.rglob("*.parquet"))
 
 
+MODEL = """
+import os, pathlib, time
+from blufflab.agents import PokerAgent
+from blufflab.model import PokerModel
+from blufflab.runs.running import pieces
+
+here = pathlib.Path({here!r})
+pieces.PIECE_SECONDS = 0 if (here / "hold").exists() else pieces.PIECE_SECONDS
+
+class Chaser(PokerAgent):
+    losses = 0
+
+    def step(self):
+        self.losses += self.profit < 0
+        self.set_traits(bluff=self.random.random() * self.losses / self.model.round)
+
+class Casino(PokerModel):
+    agent_class = Chaser
+    agent_reporters = {{"losses": "losses"}}
+
+    def evolve(self):
+        self.draws = [*getattr(self, "draws", []), self.rng.random()]
+        Chaser(self, parent=self.in_order()[int(sum(self.draws))])
+        while self.round == 4 and (here / "hold").exists():
+            (here / f"waiting-{{os.getpid()}}").touch()
+            time.sleep(0.05)
+"""
+
+
+@pytest.mark.parametrize("where", ["workers", "dask"])
+def test_a_users_model_killed_and_resumed_equals_an_unbroken_run(here, study, where):
+    (here / "m.py").write_text(MODEL.format(here=str(here)))
+    (here / "m.toml").write_text('model = "m.py:Casino"\nrounds = 6\nhands = 20\nreplicates = 2')
+    run("m.toml", "unbroken", workers=1)
+    (here / "hold").touch()
+    command = study("blufflab", "run", "m.toml", "--out", "out", "--workers", "2")
+    wait_for(lambda: len(list(here.glob("waiting-*"))) == 2)
+    command.kill(), command.wait()
+    assert load("out").runs["rounds"].tolist() == [3, 3]
+    (here / "hold").unlink()
+    if where == "workers":
+        run("m.toml", "out", workers=2)
+    else:
+        options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 2}
+        with distributed.LocalCluster(n_workers=1, **options) as cluster:
+            run("m.toml", "out", scheduler=cluster.scheduler_address)
+    assert_same_tables("unbroken", "out")
+
+
 def test_no_scheduler_at_the_address(here, monkeypatch):
 
     monkeypatch.setattr(executors, "CONNECT_SECONDS", 0.5)
@@ -143,6 +193,6 @@ def test_no_scheduler_at_the_address(here, monkeypatch):
 
 
 def test_an_unforeseen_failure_is_not_blamed_on_the_input(here, monkeypatch):
-    monkeypatch.setattr("blufflab.model.PokerModel.step", lambda model: 1 / 0)
+    monkeypatch.setattr("blufflab.model.play.dealer.Dealer.open", lambda *arguments: 1 / 0)
     with pytest.raises(RunError, match="cell 0, replicate 0: ZeroDivisionError"):
         run(Experiment(hands=2))

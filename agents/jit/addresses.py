@@ -1,0 +1,96 @@
+"""Calling functions of three arguments by address, in numba's own calling convention.
+
+That lets one cached engine play any mix of rules, users' own included. A record is passed as a
+pointer, so a rule may name the fields of its traits in its own way.
+"""
+
+import ctypes
+import inspect
+import types
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, cast
+
+import numba
+import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic, is_jitted
+
+from .records import Record
+
+# It returns a status, and takes pointers to a result and an exception before the arguments.
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 5)
+
+
+class Code(NamedTuple):
+    """Where a function's machine code starts. That lasts only as long as `owner`."""
+
+    address: int
+    owner: Any
+
+
+def compiled_code(function: Any, dtypes: Sequence[np.dtype[Any]]) -> Code:
+    """Compile a kernel, or a plain function with those of its file that it calls."""
+    arguments = tuple(map(numba.from_dtype, dtypes))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", numba.NumbaWarning)
+        compiled = _jitted(function, {})
+        compiled.compile(arguments)
+    result = compiled.overloads[arguments]
+    return Code(int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name)), compiled)
+
+
+def _jitted(function: Any, done: dict[Any, Any]) -> Any:
+    if is_jitted(function):
+        return function
+    if function not in done:
+        scope = dict(function.__globals__)
+        copy = types.FunctionType(
+            function.__code__, scope, function.__name__, function.__defaults__, function.__closure__
+        )
+        done[function] = numba.njit(nogil=True, boundscheck=True)(copy)
+        for name in function.__code__.co_names:
+            callee = scope.get(name)
+            if inspect.isfunction(callee) and callee.__globals__ is function.__globals__:
+                scope[name] = _jitted(callee, done)
+    return done[function]
+
+
+def interpreted_code(function: Callable[..., None], dtypes: Sequence[np.dtype[Any]]) -> Code:
+    """Return code that calls a function of three records as plain Python."""
+
+    def call(result: int, error: int, *addresses: int) -> int:
+        try:
+            function(*map(_record_at, addresses, dtypes))
+        except BaseException:  # The engine stops, and calls the rule again to report the cause.
+            return 1
+        return 0
+
+    callback = _Callback(call)
+    return Code(ctypes.cast(callback, ctypes.c_void_p).value or 0, callback)
+
+
+def _record_at(address: int, dtype: np.dtype[Any]) -> Record:
+    memory = (ctypes.c_char * dtype.itemsize).from_address(address)
+    return np.frombuffer(memoryview(memory), dtype).view(np.recarray)[0]
+
+
+def _caller(result: Any) -> Callable[..., tuple[bool, Any]]:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kinds = signature.args[1:]
+        prototype = context.call_conv.get_function_type(result, kinds)
+        function = builder.inttoptr(arguments[0], prototype.as_pointer())
+        status, value = context.call_conv.call_function(
+            builder, function, result, kinds, arguments[1:]
+        )
+        return cgutils.make_anonymous_struct(builder, [status.is_error, value])
+
+    def typed(typing: Any, address: Any, a: Any, b: Any, c: Any) -> Any:
+        return numba.types.Tuple((numba.boolean, result))(address, a, b, c), generate
+
+    return cast(Callable[..., tuple[bool, Any]], intrinsic(typed))
+
+
+#: `call(address, a, b, c) -> (failed, result)`, in compiled code.
+call_for_nothing = _caller(numba.types.none)
+call_for_integer = _caller(numba.int64)

@@ -1,0 +1,33 @@
+"""A player as compiled code sees it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from .jit import Record
+from .traits import TRAITS
+
+MAX_TRAITS = 16
+
+PLAYER = np.dtype(
+    [
+        *((trait, "f8") for trait in TRAITS),
+        ("extra", "f8", MAX_TRAITS - len(TRAITS)),  # the rule's own traits, in its order
+        ("data", "i8"),  # where the array that the player carries is, or 0
+        ("data_length", "i8"),
+        ("rule", "i8"),  # address
+        ("sampler", "i8"),  # address, or 0
+    ],
+    align=True,
+)
+
+
+def traits_dtype(extra_traits: Iterable[str]) -> np.dtype[Any]:
+    """Return the start of a `PLAYER`, with the names by which one rule reads it."""
+    return np.dtype([(trait, "f8") for trait in (*TRAITS, *extra_traits)], align=True)
+
+
+def as_traits(player: Record, dtype: np.dtype[Any]) -> Record:
+    """Return a copy of a `PLAYER` as a rule gets it."""
+    return np.frombuffer(bytearray(player.tobytes()), dtype, 1).view(np.recarray)[0]

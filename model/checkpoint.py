@@ -1,0 +1,108 @@
+"""A model's state as bytes, from which another process can go on exactly.
+
+The plain model is saved as arrays, which any later version can read and which hold no code. Its
+random numbers follow from the seed and their place in the run. A user's model is pickled whole.
+"""
+
+import io
+import math
+import pickle
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from ..agents.errors import InputError
+from ..agents.fingerprint import classes_behind
+from ..agents.player import Player, Traits
+from .model import PokerModel
+from .settings.run import Settings
+
+_AGENT_STATE = ("id", "line", "bankroll", "profit")
+
+
+def begin(settings: Settings, replicate: int, workers: int | None = None) -> PokerModel:
+    """Return a new model whose records are kept until its observer is drained."""
+    model = PokerModel(settings, replicate=replicate, workers=workers)
+    model.observer.stream()
+    return model
+
+
+def save(model: PokerModel) -> bytes:
+    """Return the state of a drained model, between rounds or within one."""
+    buffer = io.BytesIO()
+    np.savez(buffer, **(_pickled(model) if model.settings.own_model else _arrays(model)))
+    return buffer.getvalue()
+
+
+def restore(settings: Settings, replicate: int, workers: int, state: bytes) -> PokerModel:
+    """Return the model that `save` was given."""
+    with np.load(io.BytesIO(state)) as arrays:
+        if not settings.own_model:
+            return _from_arrays(begin(settings, replicate, workers), arrays)
+        known = _known(settings)
+
+        class Unpickler(pickle.Unpickler):
+            def persistent_load(self, index: int) -> Any:
+                return known[index]
+
+        model: PokerModel = Unpickler(io.BytesIO(arrays["pickle"].tobytes())).load()
+    model.workers = workers
+    return model
+
+
+def _known(settings: Settings) -> list[Any]:
+    """Return what both ends have. A second copy of a notebook's class would fail `isinstance`."""
+    given = [] if isinstance(settings.model, str) else classes_behind(settings.model)
+    return [settings, *given]
+
+
+def _pickled(model: PokerModel) -> dict[str, Any]:
+    known = {id(value): index for index, value in enumerate(_known(model.settings))}
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def persistent_id(self, value: Any) -> int | None:
+            return known.get(id(value))
+
+    buffer = io.BytesIO()
+    try:
+        Pickler(buffer).dump(model)
+    except (pickle.PicklingError, TypeError, RecursionError) as error:
+        raise InputError(
+            f"The state of {type(model).__name__} cannot be saved, which resuming needs: {error}. "
+            "Keep only what can be pickled in its attributes and its agents'."
+        ) from error
+    return {"pickle": np.frombuffer(buffer.getbuffer(), np.uint8)}
+
+
+def _arrays(model: PokerModel) -> dict[str, Any]:
+    agents, traits = model.in_order(), model.observer.traits
+    batches = model.dealer.batches_done if model.within_round else 0
+    return {
+        **model.dealer.ledger.arrays(),
+        **{key: [getattr(agent, key) for agent in agents] for key in _AGENT_STATE},
+        "traits": [[agent.traits.get(trait, math.nan) for trait in traits] for agent in agents],
+        "counts": (model.round, model.lineage.births, batches),
+    }
+
+
+def _from_arrays(model: PokerModel, arrays: Any) -> PokerModel:
+    agents, lineage = model.in_order(), model.lineage
+    lineage.settle()
+    model.round, lineage.births, batches = arrays["counts"].tolist()
+    lineage.next_id += lineage.births
+    for key in _AGENT_STATE:
+        for agent, value in zip(agents, arrays[key].tolist(), strict=True):
+            setattr(agent, key, value)
+    for agent, values in zip(agents, arrays["traits"].tolist(), strict=True):
+        founder = lineage.founders[agent.line].player
+        saved = dict(zip(model.observer.traits, values, strict=True))
+        traits = Traits((trait, saved[trait]) for trait in founder.traits)
+        agent.player = Player(founder.name, founder.rule, traits, founder.data)
+    if batches:
+        model.play()  # This pairs the round, and plays nothing.
+    model.dealer.batches_done = batches
+    for name in model.dealer.ledger.arrays():
+        setattr(model.dealer.ledger, name, arrays[name])
+    model.observer.drain()  # Round 0 is stored already.
+    return model

@@ -1,0 +1,8 @@
+"""Defaults that experiments, matches, environments and the command line share."""
+
+DEFAULT_GAME = "holdem"
+DEFAULT_SEED = 1
+DEFAULT_STACK = 100  # big blinds
+DEFAULT_RULE = "truncnorm"
+DEFAULT_OPPONENT = "ideal"
+MATCH_HANDS = 100_000

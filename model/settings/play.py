@@ -1,0 +1,87 @@
+"""The settings of play, which need no population: the game, its hands and the default rule."""
+
+import functools
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+import pydantic
+from pydantic import Field
+
+from ...agents.errors import InputError, quietly
+from ..defaults import DEFAULT_GAME, DEFAULT_RULE, DEFAULT_SEED, DEFAULT_STACK
+from ..games import GAMES, game_named, require_small
+from ..games.game import Game
+from ..inputs.files import Files
+from ..inputs.players import PlayerReader
+from .keys import Section, Whole, explained, one_of, plain, with_keys
+
+MAX_HANDS = 10**11  # a pairing and round
+MAX_STACK = 10_000  # big blinds
+MAX_SEED = 2**63 - 1
+
+
+class PlaySettings(Section):
+    """What a match needs. Making settings checks them, and reads every file that they name."""
+
+    game: Annotated[str, one_of("game", GAMES)] = DEFAULT_GAME
+    seed: Whole = Field(default=DEFAULT_SEED, ge=0, le=MAX_SEED)
+    hands: Whole = Field(default=5000, ge=1, le=MAX_HANDS)
+    duplicate: bool = True
+    exact: bool = False
+    stack: Whole = Field(default=DEFAULT_STACK, ge=1, le=MAX_STACK)
+    rule: Any = DEFAULT_RULE
+
+    _files: Files = pydantic.PrivateAttr()
+
+    def __init__(self, _files: Files | None = None, /, **keys: Any) -> None:
+        try:
+            super().__init__(**plain(keys))
+        except pydantic.ValidationError as error:
+            raise explained(error, type(self)) from None
+        self._files = _files or Files()
+        self._check()
+
+    def _check(self) -> None:
+        if self.exact:
+            require_small(self.played_game, "Exact play", "play more hands for a narrower interval")
+        elif self.duplicate and self.hands % 2:
+            raise InputError(
+                f"hands = {self.hands} must be even, because duplicate play uses each deal twice. "
+                f"Use {self.hands + 1}, or turn duplicate play off."
+            )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (type(self), self.files, self.to_dict())
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        same_kind = isinstance(other, PlaySettings) and type(other) is type(self)
+        return same_kind and self.to_dict() == other.to_dict()  # type: ignore[attr-defined]
+
+    @property
+    def files(self) -> Files:
+        return self._files
+
+    @property
+    def played_game(self) -> Game:
+        return game_named(self.game).with_stack(self.stack)
+
+    @functools.cached_property
+    def reader(self) -> PlayerReader:
+        return PlayerReader(self.played_game, self.files, self.rule)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every key that has a value, defaults included, as nested plain data."""
+        return self.model_dump(exclude_none=True)
+
+    def replace(self, changes: Mapping[str, Any]) -> Self:
+        """Return a copy with some keys changed. They may be dotted: `{"grid.bluff": [0, 0.5]}`."""
+        with quietly(not any(key.startswith(("roster", "network")) for key in changes)):
+            return type(self)(self.files, **with_keys(self.to_dict(), changes))
+
+
+def _restored(kind: type[PlaySettings], files: Files, keys: dict[str, Any]) -> PlaySettings:
+    with quietly():
+        return kind(files, **keys)

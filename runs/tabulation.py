@@ -1,0 +1,138 @@
+"""A model's players, sums and records, as the columns of the stored tables."""
+
+import hashlib
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import mesa
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..agents.player import Player
+from ..model.engine.lineup import Lineup
+from ..model.engine.totals import OWN_SUMS, SUMS
+from ..model.games.game import Game
+from ..model.lineage import Birth
+from ..model.model import PokerModel
+from ..model.observer import Matches, agent_report
+from ..model.queries.curves import action_curves
+from ..model.solvers.tree import tree_of
+from ..model.solvers.values import exploitability, policies_of
+from .schemas import FIELD, Columns, Reporters, checked_reports, sort_of
+
+MAX_CURVES = 500  # players a run
+_POLICIES_AT_ONCE = 2_000
+
+
+def founders(model: PokerModel, lines: Sequence[Birth]) -> Columns:
+    """Return the founders of some lines, and after them the benchmarks."""
+    everyone = [*lines, *_benchmarks(model)]
+    players = [birth.player for birth in everyone]
+    behaviours, exploitable = _behaviours(model.settings.played_game, players)
+    first: dict[Hashable, int] = {}
+    twins = [first.setdefault(key, row) for row, key in enumerate(behaviours)]
+    return births(everyone, model.observer.traits) | {
+        "benchmark": np.arange(len(everyone)) >= len(lines),
+        "plays_like": [None if t == row else players[t].name for row, t in enumerate(twins)],
+        "exploitability": exploitable,
+    }
+
+
+def _benchmarks(model: PokerModel) -> list[Birth]:
+    pairs = zip(model.benchmark_ids, model.dealer.benchmarks, strict=True)
+    return [Birth(id, None, id, 0, player) for id, player in pairs]
+
+
+def births(born: Sequence[Birth], traits: Sequence[str]) -> Columns:
+    players = [birth.player for birth in born]
+    return (
+        {key: [getattr(birth, key) for birth in born] for key in ("id", "parent", "line", "born")}
+        | {"name": [p.name for p in players], "rule": [p.rule.name for p in players]}
+        | {trait: [p.traits.get(trait, math.nan) for p in players] for trait in traits}
+        | {"benchmark": [False] * len(born)}
+    )
+
+
+def _behaviours(game: Game, players: Sequence[Player]) -> tuple[list[Hashable], list[float]]:
+    """Return what is equal for players that play identically, and each one's exploitability."""
+    if not game.is_small:
+        return [player.behaviour for player in players], [math.nan] * len(players)
+    tree = tree_of(game)
+    behaviours: list[Hashable] = []
+    exploitable: list[float] = []
+    for start in range(0, len(players), _POLICIES_AT_ONCE):
+        policies = policies_of(Lineup(game, players[start : start + _POLICIES_AT_ONCE]))
+        behaviours += [hashlib.sha256(plan).digest() for plan in tree.plans(policies).round(12)]
+        exploitable += exploitability(tree, policies).tolist()
+    return behaviours, exploitable
+
+
+def curves(model: PokerModel, lines: Sequence[Birth]) -> Columns:
+    shown = [*lines[:MAX_CURVES], *_benchmarks(model)]
+    table = action_curves(model.settings.played_game, [birth.player for birth in shown])
+    return dict(table.items()) | {"id": np.array([birth.id for birth in shown])[table["id"]]}
+
+
+def scores(model: PokerModel) -> Columns:
+    totals = model.dealer.ledger.scores.transpose(1, 2, 0)
+    played = rows, groups, units = np.nonzero(totals["hands"])
+    ids = np.array([birth.id for birth in model.lineage.founders], np.int64)
+    names = pa.array([FIELD, *(player.name for player in model.dealer.benchmarks)])
+    sums = {name: totals[name][played] for name in OWN_SUMS}
+    return {"id": ids[rows], "unit": units, "group": names.take(groups)} | sums
+
+
+def matches(pairs: NDArray[np.int64], totals: NDArray[Any]) -> Columns:
+    """Return the totals of pairings, given as rows of two ids."""
+    return {"id": pairs[:, 0], "opponent": pairs[:, 1]} | {name: totals[name] for name in SUMS}
+
+
+def matches_by_round(played: Sequence[Matches]) -> Columns:
+    rounds, pairs, totals = zip(*played, strict=True)
+    numbers = np.repeat(rounds, list(map(len, pairs)))
+    return matches(np.concatenate(pairs), np.concatenate(totals)) | {"round": numbers}
+
+
+def blocks(model: PokerModel) -> Columns:
+    totals, pairs = model.dealer.ledger.blocks.T, model.dealer.pairs
+    played = pairings, units = np.nonzero(totals["hands"])
+    sums = {name: totals[name][played] for name in ("hands", "winnings")}
+    return {"id": pairs[pairings, 0], "opponent": pairs[pairings, 1], "unit": units} | sums
+
+
+def standing_tables(model: PokerModel) -> dict[str, Columns]:
+    """Return the tables that sum up all rounds so far, and so replace their earlier versions."""
+    tables, dealer = {"scores": scores(model)}, model.dealer
+    if dealer.design.repeats_pairings:
+        tables["matches"] = matches(dealer.pairs, dealer.ledger.pairings)
+        tables["blocks"] = blocks(model)
+    return tables
+
+
+def rounds(model: PokerModel, collector: mesa.DataCollector, schema: pa.Schema) -> Columns:
+    """Return what a collector holds of the agents."""
+    table = collector.get_agent_vars_dataframe()
+    columns = {"agent": table.index.get_level_values("AgentID").to_numpy() - 1}
+    return columns | _checked(dict(table.items()), model.agent_reporters, schema)
+
+
+def population(model: PokerModel, figures: Columns, schema: pa.Schema) -> Columns:
+    return _checked(figures, model.model_reporters, schema)
+
+
+def _checked(columns: Columns, own: Iterable[str], schema: pa.Schema) -> Columns:
+    return columns | {name: checked_reports(name, list(columns[name]), schema) for name in own}
+
+
+def reporters_of(model: PokerModel) -> Reporters:
+    """Return the sort of each of the user's reporters, by what it gives at present."""
+    latest = {
+        "population": {name: [model.observer.figures[name]] for name in model.model_reporters},
+        "rounds": {n: [agent_report(n, a) for a in model.agents] for n in model.agent_reporters},
+    }
+    return {
+        table: {name: sort_of(name, values) or "number" for name, values in columns.items()}
+        for table, columns in latest.items()
+    }

@@ -1,0 +1,283 @@
+"""A user's model, stored, resumed, swept and analysed."""
+
+import json
+import shutil
+import sys
+
+import pandas as pd
+import pytest
+from stored import assert_same_tables
+
+from blufflab.agents import InputError, PokerAgent
+from blufflab.analysis import compare, effects, rank, write_report
+from blufflab.model import PokerModel, match
+from blufflab.runs import Experiment, load, run
+from blufflab.runs.running import pieces
+from blufflab.runs.storage.store import Store
+
+SOURCE = """
+from pathlib import Path
+from blufflab.agents import PokerAgent
+from blufflab.model import PokerModel
+
+Path("ran").touch()
+
+class Chaser(PokerAgent):
+    losses = 0
+
+    def step(self):
+        if self.profit < 0:
+            self.losses += 1
+            self.set_traits(bluff=min(self.bluff + self.model.push * self.random.random(), 1))
+
+class Casino(PokerModel):
+    agent_class = Chaser
+    push = 0.1
+    model_reporters = {"richest": lambda m: max(a.bankroll for a in m.agents), "motto": "motto"}
+    agent_reporters = {"losses": "losses", "behind": lambda a: a.bankroll < 1000}
+
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.motto, self.fallen = "<b>", []
+
+    def pair(self):
+        ladder = list(self.agents.shuffle().sort("bankroll"))
+        return zip(ladder[::2], ladder[1::2])
+
+class Churn(Casino):
+    def evolve(self):
+        best, *_, worst = self.agents.sort("bankroll")
+        self.fallen.append(worst)
+        worst.remove()
+        Chaser(self, parent=best).set_traits(confidence=self.rng.uniform(-0.1, 0.1))
+        if self.round == 2:
+            Chaser(self, {"name": "late", "bluff": len(self.fallen) / 10})
+        if self.round == 3 and self.replicate == 0:
+            Chaser(self, {"name": "rare"})
+
+class Early(Casino):
+    def step(self):
+        for agent in self.agents:
+            agent.set_traits(confidence=self.random.uniform(-0.5, 0.5))
+        super().step()
+        self.running = self.round < 3
+
+class Watcher(PokerModel):
+    model_reporters = {"richest": lambda m: max(a.bankroll for a in m.agents)}
+
+class Late(Casino):
+    def evolve(self):
+        self.motto = str(1 / (3 - self.round))
+"""
+KEYS = {"grid": {"confidence": [-0.2, -0.1, 0, 0.1, 0.2]}, "rounds": 4, "hands": 100}
+
+
+@pytest.fixture(autouse=True)
+def casino(here):
+    (here / "c.py").write_text(SOURCE)
+
+
+def run_with_stops(monkeypatch, experiment, folder):
+    add = Store.add
+
+    def add_and_stop(*arguments):
+        add(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(pieces, "PIECE_SECONDS", 0)  # A piece for each batch.
+        patch.setattr(Store, "add", add_and_stop)
+        for stops in range(100):
+            try:
+                run(experiment, folder, workers=1)
+                return stops
+            except KeyboardInterrupt:
+                pass
+
+
+@pytest.mark.parametrize("name", ["Casino", "Churn", "Early", "Watcher"])
+def test_a_live_an_unbroken_and_a_much_interrupted_run_agree(monkeypatch, name):
+    experiment = Experiment(model=f"c.py:{name}", **KEYS | {"hands": 20_000}, replicates=2)
+    whole = run(experiment, "whole", workers=1)
+    assert run_with_stops(monkeypatch, experiment, "broken") >= 6
+    assert_same_tables("whole", "broken")
+    model = PokerModel(experiment)
+    model.run_model()
+    for table in ("rounds", "population", "scores"):
+        stored = whole.table(table).query("replicate == 0")
+        pd.testing.assert_frame_equal(load(model).table(table), stored)
+
+
+def test_classes_from_a_script_keep_their_identity_on_workers_and_over_a_resume(monkeypatch):
+    class Marked(PokerAgent):
+        pass
+
+    class Model(PokerModel):
+        model_reporters = {"marked": lambda m: sum(isinstance(a, Marked) for a in m.agents)}
+
+        def evolve(self):
+            Marked(self, parent=self.random.choice(self.in_order()))
+
+    experiment = Experiment(model=Model, **KEYS, replicates=2)
+    assert run(experiment, "two", workers=2).population["marked"].tolist() == [0, 1, 2, 3, 4] * 2
+    run_with_stops(monkeypatch, Experiment(model=Model, **KEYS, replicates=2), "broken")
+    assert_same_tables("two", "broken")
+
+
+def test_identity_follows_a_scripts_code_and_constants_and_nothing_else():
+    def identity(step="self.model.round * RATE", rate=1, **others):
+        scope = {"__name__": "__main__", "A": PokerAgent, "M": PokerModel, "RATE": rate, **others}
+        exec(f"class B(A):\n def step(self): {step}\nclass N(M): agent_class = B", scope)
+        return Experiment(model=scope["N"]).identity
+
+    assert identity() == identity(model=PokerModel(), round=3)
+    assert len({identity(), identity(rate=2), identity(step="self.model.round + RATE")}) == 3
+
+
+def test_a_model_that_only_reports_has_the_plain_models_tables():
+    plain, watched = (run(Experiment(model=m, **KEYS)) for m in ("PokerModel", "c.py:Watcher"))
+    pd.testing.assert_frame_equal(rank(plain), rank(watched))
+    assert watched.population.drop(columns="richest").equals(plain.population)
+    assert (plain.manifest["format_version"], watched.manifest["format_version"]) == (1, 2)
+    assert set(effects(watched).query("kind == 'final'")["outcome"]) == {"gini", "richest"}
+
+
+def test_births_and_newcomers_are_recorded_with_the_traits_that_played():
+    results = run(Experiment(model="c.py:Churn", **KEYS, replicates=2))
+    players = results.players.set_index(["replicate", "id"])
+    first_seen = results.rounds.groupby(["replicate", "id"]).first()
+    same = players.loc[first_seen.index]
+    assert same["born"].equals(first_seen["round"].rename("born"))
+    assert same[["line", "confidence"]].equals(first_seen[["line", "confidence"]])
+    assert results.population["births"].tolist() == [0, 1, 3, 5, 6, 0, 1, 3, 4, 5]
+    met = results.matches.set_index(["replicate", "id"]).index
+    assert met.isin(players.index).all()
+    table = rank(results)
+    assert "late" in set(table["name"]) and "rare" not in set(table["name"])
+    assert "only some replicates" in " ".join(table.attrs["notes"])
+
+
+def test_replicates_that_a_model_starts_differently_are_not_pooled():
+    results = run(Experiment(model="c.py:Early", **KEYS, replicates=5))
+    table = rank(results)
+    assert table["confidence"].nunique() == 25
+    assert table["profit_se"].isna().all()
+    assert table.attrs["sample"].startswith("3 rounds of 100 hands")
+    assert set(effects(results)["n_units"]) == {5}
+
+
+def test_a_sweep_over_classes_and_parameters_is_read_without_running_code(here):
+    sweep = {"model": ["c.py:Casino", "c.py:Churn"], "parameters.push": [0, 0.2]}
+    run(Experiment(**KEYS, replicates=5, sweep=sweep), "out", workers=2)
+    shutil.copytree("out/inputs", "kept")
+    (here / "c.py").unlink(), (here / "ran").unlink(), (here / "out/inputs/c.py").unlink()
+    loaded = set(sys.modules)
+
+    assert set(rank("out")["independent_unit"]) == {"replicate"}
+    found = effects("out").set_index(["kind", "outcome"]).sort_index()
+    assert found.loc["change", "bluff"]["effect"].gt(0).tolist()[:2] == [False, True]
+    assert found.loc["final", "richest"]["effect_low"].gt(1000).all()
+    assert "confidence" in set(found.loc["slope", "profit"]["term"])
+    assert compare("out", 1, 0).query("measure == 'final bluff'")["difference_low"].item() > 0
+    assert not (here / "ran").exists()
+    assert not [name for name in set(sys.modules) - loaded if name.startswith("blufflab_")]
+    assert_same_tables("out", run("kept/experiment.toml", "again", workers=1).folder)
+
+
+def test_the_report_says_what_the_model_does_and_draws_its_reporters():
+    results = run(Experiment(model="c.py:Casino", **KEYS, replicates=5, parameters={"push": 0.2}))
+    page = write_report(results).read_text()
+    methods = (results.folder / "report/methods.txt").read_text()
+    for said in ("Casino", "chooses the pairs", "c.py:Casino (push 0.2)", "its first round"):
+        assert said in methods
+    assert "every other player" not in methods
+    assert "The reporter richest" in page
+
+
+def test_intervals_cover_when_agents_change_their_traits():
+    class Fickle(PokerAgent):
+        def step(self):
+            if self.name == "a" and self.random.random() < 0.3:
+                self.set_traits(confidence=0.6)
+
+    class Model(PokerModel):
+        agent_class = Fickle
+
+    plays = "ideal", "confidence=0.6"
+    before, after = (match(p, "caller", game="kuhn", exact=True)["profit"][0] for p in plays)
+    truth = sum(0.7**r * before + (1 - 0.7**r) * after for r in range(4)) / 4
+    keys = {"game": "kuhn", "players": ["name=a", "caller"], "benchmarks": [], "collect_every": 9}
+    sweep = {"seed": list(range(100))}
+    experiment = Experiment(model=Model, **keys, rounds=4, hands=2000, replicates=8, sweep=sweep)
+    rows = rank(run(experiment, workers=1)).query("name == 'a'")
+    covered = ((rows["profit_low"] <= truth) & (truth <= rows["profit_high"])).mean()
+    assert abs(covered - 0.95) < 3 * (0.95 * 0.05 / 100) ** 0.5
+    assert ((rows["profit_low"] <= before) & (before <= rows["profit_high"])).mean() < 0.5
+
+
+def test_a_fault_in_a_run_names_the_hook_the_round_and_the_line(blufflab):
+    line = SOURCE.split("\n").index("        self.motto = str(1 / (3 - self.round))") + 1
+    error = blufflab.error("run --set model=c.py:Late --set hands=2 --set replicates=2 --workers 2")
+    assert f"Late.evolve failed in round 3: c.py, line {line}: ZeroDivisionError" in error
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("def __init__(self): pass", "M.__init__ failed before round 1"),
+        ("def step(self): pass", r"M.step failed in round 1: it must call super\(\).step"),
+        ("def step(self): self.x", "M.step failed in round 1: m.py, line 3: AttributeError"),
+        ("def evolve(self): self.datacollector.model_vars", "line 3: `datacollector` is not"),
+        ("def _start(self, k): self.datacollector = 1; super()._start(k)", "replaces `datacoll"),
+        ("def _start(self, k): self.x = (n for n in ''); super()._start(k)", "cannot be saved"),
+        ("model_reporters = {'x': lambda m: [1]}", r"'x' gave \[1\]. Only a number"),
+        ("model_reporters = {'x': lambda m: 'a' if m.round else 0}", "reporter 'x' gave 0 and"),
+        ("agent_reporters = {'x': lambda a: a.set_traits(bluff=a.model.round / 9)}", "a reporter"),
+        ("def evolve(self): self.agent_class(self, 'rule=utility')", "precision would not be"),
+        ("x = (", "m.py, line 3: SyntaxError"),
+    ],
+)
+def test_what_cannot_be_stored_is_refused(here, body, message):
+    (here / "m.py").write_text(
+        f"from blufflab.model import PokerModel\nclass M(PokerModel):\n    {body}\n"
+    )
+    with pytest.raises(InputError, match=message):
+        run(Experiment(model="m.py:M", **KEYS))
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        ("c.py:Casin", "Did you mean 'Casino'"),
+        ("c.py:Chaser", "must be a subclass of PokerModel"),
+        ("c.py", "a file and a class"),
+        ("d.py:Casino", "no file"),
+        (3, "must be a subclass"),
+    ],
+)
+def test_mistakes_in_naming_a_model(model, message):
+    with pytest.raises(InputError, match=message):
+        Experiment(model=model)
+
+
+def test_a_pickled_state_from_other_libraries_is_played_again(here, monkeypatch):
+    experiment = Experiment(model="c.py:Casino", **KEYS)
+    add = Store.add
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(pieces, "PIECE_SECONDS", 0)
+        patch.setattr(Store, "add", lambda *arguments: add(*arguments) or 1 / 0)
+        run(experiment, "old")
+    manifest = json.loads((here / "old/manifest.json").read_text())
+    manifest["versions"]["mesa"] = "3.0"
+    (here / "old/manifest.json").write_text(json.dumps(manifest))
+    monkeypatch.setattr("blufflab.model.checkpoint.restore", None)
+    assert_same_tables(run(experiment, "old").folder, run(experiment, "whole").folder)
+
+
+def test_a_rules_trait_may_be_called_model(here):
+    (here / "r.py").write_text(
+        "from blufflab.agents import *\n@with_traits(model=Trait(0, 0, 1))\n"
+        "def f(view, traits, actions): offer(actions, CALL, 1)"
+    )
+    experiment = Experiment(rule="r.py:f", grid={"model": [0, 1]}, population={"model": 0.5})
+    assert [agent.traits["model"] for agent in PokerModel(experiment).agents][:3] == [0, 1, 0.5]
