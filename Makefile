@@ -1,4 +1,5 @@
-# Needs only Python 3.11 to 3.13 and make. Everything is installed inside this folder.
+# Needs only Python 3.11 to 3.14 and make. Everything is installed inside this folder, but for the
+# Debian packages that `make test` adds where it can.
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
@@ -10,7 +11,9 @@ SOURCE := agents model runs analysis app
 run: .venv/.core
 	@$(BIN)/blufflab run
 
+# Tests that need a program which cannot be installed are skipped, or fail if CI=true.
 test: install
+	@.ci/install-packages || true
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
 # Builds the package, and runs it from fresh environments. It downloads, and compiles several times.

@@ -71,6 +71,12 @@ def every_kind(tmp_path_factory):
     }
 
 
+@pytest.fixture(scope="module")
+def latex(needs):
+    packages = ",".join(re.findall(r"{(.*?)}", PREAMBLE)).split(",")
+    needs("pdflatex", "pdftotext", *(f"{package}.sty" for package in packages))
+
+
 def compiled(folder, tables, options="", first=""):
     """Return the text of each page, having checked that nothing is an error or too wide."""
     for name, table in tables.items():
@@ -90,6 +96,7 @@ def compiled(folder, tables, options="", first=""):
 
 
 @pytest.mark.parametrize("options", ["", "twocolumn"])
+@pytest.mark.usefixtures("latex")
 def test_the_pdf_shows_every_name_the_caption_and_the_note(named, tmp_path, options):
     (page,) = compiled(tmp_path, {"names": named}, options, r"See \ref{tab:names}.")
     tight = "".join(page.split())
@@ -98,12 +105,14 @@ def test_the_pdf_shows_every_name_the_caption_and_the_note(named, tmp_path, opti
     assert "−1.000±0.050" in tight
 
 
+@pytest.mark.usefixtures("latex")
 def test_every_kind_of_table_compiles_and_fits(every_kind, tmp_path):
     text = "".join(compiled(tmp_path, every_kind))
     numbers = set(re.findall(r"Table (\d+):", text))
     assert numbers == {str(k + 1) for k in range(len(every_kind))}
 
 
+@pytest.mark.usefixtures("latex")
 def test_a_long_and_wide_table_breaks_across_pages_and_loses_nothing(tmp_path):
     table = pd.DataFrame({"name": [f"player{k}" for k in range(120)]})
     for column in range(16):
@@ -118,6 +127,7 @@ def test_a_long_and_wide_table_breaks_across_pages_and_loses_nothing(tmp_path):
     assert CAVEAT in pages[-1]
 
 
+@pytest.mark.usefixtures("latex")
 def test_wherever_a_table_ends_its_last_page_has_the_header_a_row_and_the_note(tmp_path):
     tables = {f"t{n}": pd.DataFrame({"name": ["someone"] * n}) for n in range(38, 46)}
     for table in tables.values():
@@ -126,6 +136,7 @@ def test_wherever_a_table_ends_its_last_page_has_the_header_a_row_and_the_note(t
         assert "Name" in page and "someone" in page
 
 
+@pytest.mark.usefixtures("latex")
 def test_decimal_points_line_up_in_the_pdf(tmp_path):
     compiled(tmp_path, {"points": estimates([-1234.5, 1.23456, 12.345], [11, 0.0012, 0.12])})
     boxes = subprocess.check_output(["pdftotext", "-bbox", "paper.pdf", "-"], cwd=tmp_path)
@@ -142,6 +153,7 @@ def test_decimal_points_line_up_in_the_pdf(tmp_path):
     assert len(signs) == 3 and max(signs) - min(signs) < 0.2
 
 
+@pytest.mark.usefixtures("latex")
 def test_letters_that_pdflatex_lacks_are_shown_by_code_and_reported(tmp_path, caplog):
     (page,) = compiled(tmp_path, {"far": pd.DataFrame({"name": ["中", "Nguyễn"]})})
     assert "[U+4E2D]" in page

@@ -29,9 +29,8 @@ NAMES = ["=1+1", "<b>x</b>", "{{ 6 * 7 }}", "tight_50% & co", "α-Zoë", "$x^2$"
 
 
 @pytest.fixture(scope="module")
-def browser():
-    found = os.environ.get("BLUFFLAB_CHROMIUM") or shutil.which("chromium")
-    assert found, "Install Chromium, or name it in BLUFFLAB_CHROMIUM."
+def browser(needs):
+    (found,) = needs("chromium")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=found, args=FLAGS.split())
