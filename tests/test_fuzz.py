@@ -2,13 +2,14 @@
 
 import contextlib
 
+import pytest
 import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blufflab.agents import InputError
 from blufflab.app.commands.experiments import parse_change
-from blufflab.model import explain
+from blufflab.model import explain, solve
 from blufflab.model.games import GAMES
 from blufflab.model.inputs.edges import read_edges
 from blufflab.model.inputs.files import Files
@@ -77,13 +78,62 @@ def test_cards_and_situations(hole, board, pot, to_call):
 
 @fuzz
 @given(sheets)
-def test_rosters_policy_tables_and_edge_lists(here, data):
+def test_rosters_and_edge_lists(here, data):
     with clear_error:
         assert read_roster("f", reader(f=data), 100)
     with clear_error:
-        assert len(reader("vajda", f=data).read("table=f").table) == 3
-    with clear_error:
         assert read_edges(data, "f", ["A", "B"]) == [(0, 1)]
+
+
+@st.composite
+def policy_tables(draw):
+    """Return the chances of a player of Vajda's game, and a file that holds them."""
+    bluff, call = draw(st.integers(0, 100)), draw(st.integers(0, 100))
+    percent = {
+        "low": {"fold": 100 - bluff, "bet": bluff},
+        "high": {"bet": 100},
+        "unseen: bet": {"fold": 100 - call, "call": call},
+    }
+    spellings = st.sampled_from(["{}%".format, "{}/100".format, lambda n: str(n / 100)])
+    cells = {s: {a: draw(spellings)(n) for a, n in row.items()} for s, row in percent.items()}
+    if draw(st.booleans()):
+        header = ["state", "action", "probability"]
+        rows = [[state, *cell] for state, row in cells.items() for cell in row.items()]
+    else:
+        header = ["state", *draw(st.permutations(["fold", "call", "bet"]))]
+        rows = [[state, *(row.get(a, "") for a in header[1:])] for state, row in cells.items()]
+    separator, line_end = draw(st.sampled_from(",;\t")), draw(st.sampled_from(["\n", "\r\n"]))
+    text = line_end.join(map(separator.join, [header, *draw(st.permutations(rows))]))
+    chances = {(s, a): n / 100 for s, row in percent.items() for a, n in row.items()}
+    return chances, text.encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])))
+
+
+@st.composite
+def damaged_policy_tables(draw):
+    _, data = draw(policy_tables())
+    start = draw(st.integers(0, len(data)))
+    return data[:start] + draw(word).encode() + data[start + draw(st.integers(0, 3)) :]
+
+
+def chances_in(folder, data):
+    (folder / "f").write_bytes(data)
+    return solve("vajda", "table=f").set_index(["state", "action"])["player_probability"]
+
+
+@fuzz
+@given(policy_tables())
+def test_a_policy_table_is_played_as_written(here, table):
+    chances, data = table
+    assert chances_in(here, data).to_dict() == pytest.approx(chances)
+
+
+@fuzz
+@given(damaged_policy_tables() | sheets)
+def test_a_damaged_policy_table_is_refused_or_still_gives_chances(here, data):
+    with clear_error:
+        chances = chances_in(here, data)
+        assert chances.between(0, 1).all()
+        assert chances.groupby("state").sum().tolist() == pytest.approx([1, 1, 1])
 
 
 @settings(max_examples=1000)
