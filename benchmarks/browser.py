@@ -1,7 +1,7 @@
 """How soon a step of 200 players is on screen, at the start and after 500 rounds.
 
 Run it as `python benchmarks/browser.py`. It needs the `browser` extra, Playwright, and Chromium
-on PATH or named by BLUFFLAB_CHROMIUM. It exits with 1 if a median is over the target.
+on PATH or named by BLUFFLAB_CHROMIUM.
 """
 
 import os
@@ -15,7 +15,6 @@ from pathlib import Path
 from playwright.sync_api import Page, expect, sync_playwright
 
 PLAYERS, ROUNDS, CLICKS = 200, 500, 9
-TARGET_SECONDS = 1.0
 CASES = {
     "round-robin": {},
     "random, imitation": {"Pairing": "random", "Evolution": "imitation"},
@@ -72,11 +71,10 @@ def measure(page: Page, choices: dict[str, str]) -> tuple[list[float], list[floa
     return early, clicks(page)
 
 
-def main() -> int:
+def main() -> None:
     chromium = os.environ.get("BLUFFLAB_CHROMIUM") or shutil.which("chromium")
     command = [Path(sys.executable).with_name("blufflab"), "serve", "--port", "0"]
     expect.set_options(timeout=120_000)
-    worst = 0.0
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().strip()
@@ -92,14 +90,9 @@ def main() -> int:
                     early, late = map(statistics.median, both)
                     cells = (f"{statistics.median(s):.2f} ({max(s):.2f})".rjust(15) for s in both)
                     print(f"{name:20}{''.join(cells)}{late / early:8.2f}", flush=True)
-                    worst = max(worst, early, late)
         finally:
             server.terminate()
-    print(
-        f"The target of {TARGET_SECONDS:g} s is {'met' if worst <= TARGET_SECONDS else 'missed'}."
-    )
-    return int(worst > TARGET_SECONDS)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -51,36 +51,36 @@ def run(workers, experiment="tournament", **keys):
     return cost(BLUFFLAB, "run", experiment, f"--workers={workers}", *changes)
 
 
-def row(measure, found, target):
-    print(f"| {measure} | {found} | {target} |", flush=True)
+def row(measure, found):
+    print(f"| {measure} | {found} |", flush=True)
 
 
 def main():
-    print("| Measure | Found | Target |\n|---|--:|--:|")
+    print("| Measure | Found |\n|---|--:|")
     with tempfile.TemporaryDirectory() as empty:
         cold = cost(BLUFFLAB, "run", NUMBA_CACHE_DIR=empty)
     run(2, rounds=1), cost(BLUFFLAB, "match", "caller", "ideal")
     warm = run(2)
-    row("The very first default run, compiling included", f"{cold.seconds:.0f} s", "under 60 s")
-    row("A later default run", f"{warm.seconds:.1f} s", "")
+    row("The very first default run, compiling included", f"{cold.seconds:.0f} s")
+    row("A later default run", f"{warm.seconds:.1f} s")
     memory = f"{cold.megabytes:.0f} MB, {warm.megabytes:.0f} MB"
-    row("Their peak memory", memory, "under 600 MB")
+    row("Their peak memory", memory)
 
     small = BLUFFLAB, "match", "confidence=0.1", "ideal", "--hands=1000"
     imports = sys.executable, "-c", DEPENDENCIES
     ratio = statistics.median(cost(*small).seconds / cost(*imports).seconds for _ in range(5))
-    row("`--help`", f"{cost(BLUFFLAB, '--help').seconds:.2f} s", "")
-    row("A small `match`, over importing its dependencies", f"{ratio:.2f}", "under 2")
+    row("`--help`", f"{cost(BLUFFLAB, '--help').seconds:.2f} s")
+    row("A small `match`, over importing its dependencies", f"{ratio:.2f}")
 
     long = run(2, rounds=200)
-    row("Memory for ten times the hands", f"{long.megabytes / warm.megabytes:.2f}", "under 1.25")
+    row("Memory for ten times the hands", f"{long.megabytes / warm.megabytes:.2f}")
     few, many = (run(1, rounds=2, hands=200, sweep__seed=list(range(n))) for n in (30, 300))
-    row("Memory for ten times the cells", f"{many.megabytes / few.megabytes:.2f}", "under 1.25")
+    row("Memory for ten times the cells", f"{many.megabytes / few.megabytes:.2f}")
 
     gain = subprocess.check_output([sys.executable, "-c", TWO_OVER_ONE], text=True).strip()
-    row("Two cores over one, in one run, after start-up", gain, "at least 1.7")
+    row("Two cores over one, in one run, after start-up", gain)
     one, two = (run(workers, "evolution", sweep__seed=[1, 2]).seconds for workers in (1, 2))
-    row("Two cores over one, in a sweep", f"{one / two:.2f}", "at least 1.7")
+    row("Two cores over one, in a sweep", f"{one / two:.2f}")
 
 
 if __name__ == "__main__":

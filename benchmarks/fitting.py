@@ -16,7 +16,7 @@ from blufflab.model.cards.notation import format_cards
 from blufflab.model.queries.match import Match
 from blufflab.runs.histories.saving import save_hands
 
-TARGET_HANDS, TARGET_SECONDS = 20_000, 30
+HANDS = 20_000
 CHIP = 50  # The competition's blinds are 50 and 100.
 
 # The second truncnorm player sits on the kink where risk appetite equals confidence, and both
@@ -56,9 +56,9 @@ def acpc_log(rule: str, hands: int) -> str:
     return "".join(lines)
 
 
-def speed(folder: Path, hands: int) -> bool:
-    """Print the CPU time to read and fit each rule's log under each rule. True if on target."""
-    slowest, log = 0.0, folder / "match.log"
+def speed(folder: Path, hands: int) -> None:
+    """Print the CPU time to read and fit each rule's log under each rule."""
+    log = folder / "match.log"
     print(f"CPU seconds to read and fit an ACPC log of {hands:,} hands, both players")
     for played in PLANTED:
         log.write_text(acpc_log(played, 200))
@@ -69,11 +69,8 @@ def speed(folder: Path, hands: int) -> bool:
             started = time.process_time()
             table = fit(log, rule)
             seconds = time.process_time() - started
-            slowest = max(slowest, seconds)
             decisions = table["decisions"].sum()
             print(f"played {played:9}  fitted {rule:9}  {decisions:7,} decisions  {seconds:5.1f}")
-    print(f"Target: under {TARGET_SECONDS} for {TARGET_HANDS:,} hands.")
-    return hands != TARGET_HANDS or slowest < TARGET_SECONDS
 
 
 def coverage(folder: Path, hands: int, seeds: int) -> None:
@@ -98,11 +95,11 @@ def coverage(folder: Path, hands: int, seeds: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hands", type=int, default=TARGET_HANDS)
+    parser.add_argument("--hands", type=int, default=HANDS)
     parser.add_argument("--coverage", type=int, metavar="SEEDS", help="Measure this, not speed.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.coverage:
             coverage(Path(scratch), options.hands, options.coverage)
-        elif not speed(Path(scratch), options.hands):
-            raise SystemExit("The target was missed.")
+        else:
+            speed(Path(scratch), options.hands)

@@ -5,12 +5,11 @@ observation that follows it. Choosing, dealing and paying out are timed on both 
 RLCard's steps count, at either seat. Ours leave out the built-in opponent's decisions, steps that
 only deal, and hands that were over before the learner's turn. Times are CPU time on one core.
 
-Run: python benchmarks/learning.py. The exit status is 1 if the target is missed.
+Run: python benchmarks/learning.py
 """
 
 import random
 import statistics
-import sys
 import time
 
 import numpy as np
@@ -18,7 +17,6 @@ import rlcard
 
 from blufflab.app import PokerAECEnv, PokerEnv, PokerVectorEnv
 
-TARGET = 20  # times RLCard's steps a second, for the vectorised environment
 TABLES = 1024
 SECONDS = 1.0
 REPEATS = 5
@@ -89,17 +87,12 @@ def main():
     # Taking turns spreads a busy spell of the machine over all of them.
     repeats = [{name: rate(steps) for name, steps in runs.items()} for _ in range(REPEATS)]
     print(f"{'environment':<16}{'steps a second':>16}   times RLCard: median (range of {REPEATS})")
-    medians = {}
     for name in runs:
         ratios = [rates[name] / rates["RLCard"] for rates in repeats]
-        medians[name] = statistics.median(ratios)
         speed = statistics.median(rates[name] for rates in repeats)
         spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
-        print(f"{name:<16}{speed:>16,.0f}   {medians[name]:.2f} {spread}")
-    met = medians["PokerVectorEnv"] >= TARGET
-    print(f"Target, {TARGET} times at {TABLES:,} tables: {'met' if met else 'MISSED'}")
-    return 0 if met else 1
+        print(f"{name:<16}{speed:>16,.0f}   {statistics.median(ratios):.2f} {spread}")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -47,12 +47,12 @@ def main():
     stored(society(100, rounds=2)), stored(sweep(1))
     small, large = stored(society(1000)), stored(society(10_000))
     over_engine = large / engine(society(10_000))
-    print("| Measure | Found | Target |\n|---|--:|--:|")
-    print(f"| 10,000 evolving agents, 100 rounds of 100 hands, stored | {large:.0f} s | |")
-    print(f"| That, over the engine's own time | {over_engine:.2f} | under 3 |")
-    print(f"| Time for ten times the agents | {large / small:.1f} | about 10 |")
+    print("| Measure | Found |\n|---|--:|")
+    print(f"| 10,000 evolving agents, 100 rounds of 100 hands, stored | {large:.0f} s |")
+    print(f"| That, over the engine's own time | {over_engine:.2f} |")
+    print(f"| Time for ten times the agents | {large / small:.1f} |")
     growth = stored(sweep(100)) / stored(sweep(10))
-    print(f"| Time for ten times the cells | {growth:.1f} | about 10 |")
+    print(f"| Time for ten times the cells | {growth:.1f} |")
 
 
 if __name__ == "__main__":

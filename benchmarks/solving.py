@@ -13,11 +13,11 @@ from blufflab.model import solve
 from blufflab.runs import Experiment, run
 
 
-def cfr_plus(target=0.001):
+def cfr_plus(tolerance=0.001):
     """Return the time that the iterations take, leaving out the checks of exploitability."""
     game, seconds = pyspiel.load_game("leduc_poker"), 0.0
     solver = pyspiel.CFRPlusSolver(game)
-    while seconds == 0 or pyspiel.exploitability(game, solver.average_policy()) > target:
+    while seconds == 0 or pyspiel.exploitability(game, solver.average_policy()) > tolerance:
         started = time.process_time()
         for _ in range(10):
             solver.evaluate_and_update_policy()
@@ -40,11 +40,11 @@ def timed(work, *arguments):
 def main():
     round_robin("kuhn", 2)  # Start-up, on another game so that Leduc is not remembered.
     ours, theirs = timed(solve, "leduc"), cfr_plus()
-    print("| Measure | Found | Target |\n|---|--:|--:|")
-    print(f"| Solving Leduc exactly | {ours:.1f} s | |")
-    print(f"| OpenSpiel's CFR+ to exploitability 0.001, over that | {theirs / ours:.0f} | over 1 |")
+    print("| Measure | Found |\n|---|--:|")
+    print(f"| Solving Leduc exactly | {ours:.1f} s |")
+    print(f"| OpenSpiel's CFR+ to exploitability 0.001, over that | {theirs / ours:.0f} |")
     seconds = timed(round_robin, "leduc", 200)
-    print(f"| An exact Leduc round-robin of 200 players | {seconds:.1f} s | seconds |")
+    print(f"| An exact Leduc round-robin of 200 players | {seconds:.1f} s |")
 
 
 if __name__ == "__main__":

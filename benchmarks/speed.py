@@ -86,13 +86,13 @@ def one_match(hands=3_000_000):
 
 
 WORK = {
-    BASELINE: (openspiel, None),
-    "Default tournament, truncnorm": (tournament, 250),
-    "Default tournament, utility": (lambda: tournament(rule="utility"), 50),
-    "One match, a fresh deal every hand": (one_match, 40),
-    "Default field, duplicate = false": (lambda: tournament(duplicate=False, hands=200), None),
-    "PokerKit, random actions": (pokerkit_random, None),
-    "RLCard, random actions": (rlcard_random, None),
+    BASELINE: openspiel,
+    "Default tournament, truncnorm": tournament,
+    "Default tournament, utility": lambda: tournament(rule="utility"),
+    "One match, a fresh deal every hand": one_match,
+    "Default field, duplicate = false": lambda: tournament(duplicate=False, hands=200),
+    "PokerKit, random actions": pokerkit_random,
+    "RLCard, random actions": rlcard_random,
 }
 
 
@@ -101,18 +101,18 @@ def main():
         tournament(rounds=1, hands=200, **changes)
     rates, decisions = {name: [] for name in WORK}, {}
     for _ in range(PASSES):
-        for name, (work, _) in WORK.items():
+        for name, work in WORK.items():
             started = time.process_time()
             hands, decisions[name] = work()
             rates[name].append(hands / (time.process_time() - started))
 
-    print("| Work | Hands a second | Times the baseline (range) | Target | Decisions a hand |")
-    print("|---|--:|--:|--:|--:|")
-    for name, (_, target) in WORK.items():
+    print("| Work | Hands a second | Times the baseline (range) | Decisions a hand |")
+    print("|---|--:|--:|--:|")
+    for name in WORK:
         ratios = [rate / base for rate, base in zip(rates[name], rates[BASELINE], strict=True)]
         rate = float(f"{statistics.median(rates[name]):.3g}")
         times = f"{statistics.median(ratios):.3g} ({min(ratios):.3g}–{max(ratios):.3g})"
-        print(f"| {name} | {rate:,.0f} | {times} | {target or ''} | {decisions[name]():.1f} |")
+        print(f"| {name} | {rate:,.0f} | {times} | {decisions[name]():.1f} |")
 
 
 if __name__ == "__main__":

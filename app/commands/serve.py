@@ -37,7 +37,7 @@ def serve(
 
     loaded = None if experiment is None else Experiment.read(experiment)
     if sys.stderr.isatty():
-        note("Starting. The first time, compiling takes about a minute.")
+        note("Starting. The first time is slower, because the engine is compiled.")
     server.serve(loaded, port, ready)
 
 
