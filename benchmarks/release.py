@@ -1,0 +1,171 @@
+"""This checkout beside an earlier commit: whether it stores the same tables, and its CPU time.
+
+Run with: python benchmarks/release.py [COMMIT]
+Both use this environment's libraries, and take turns in processes of their own. Times are CPU time
+on one core, after start-up and compiling. The exit status is 1 if a stored table differs.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+
+from blufflab import runs
+from blufflab.analysis import rank
+from blufflab.model import match
+from blufflab.runs import Experiment, run
+
+ROOT = Path(__file__).resolve().parents[1]
+RELEASE = "06f84be"  # 1.0
+WARM_UP = 0.01  # of the full size
+
+
+def even(number):
+    return 2 * max(round(number / 2), 1)
+
+
+def default_tournament(scale):
+    return Experiment.read("tournament", {"hands": even(5000 * scale)})
+
+
+def society(size, rounds):
+    return Experiment(
+        population={"size": size, "confidence": {"sd": 0.2}, "bluff": {"high": 0.3}},
+        pairing="random",
+        evolution={"update": "imitation"},
+        rounds=rounds,
+        hands=100,
+    )
+
+
+def sweep(scale):
+    return Experiment(
+        grid={"confidence": [-0.2, 0, 0.2], "bluff": [0, 0.3]},
+        sweep={"stack": [10, 100], "rule": ["truncnorm", "utility"]},
+        rounds=2,
+        hands=even(2000 * scale),
+        replicates=2,
+    )
+
+
+def tournament(scale, folder):
+    rank(run(default_tournament(scale), folder, workers=1))
+
+
+def evolution(scale, folder):
+    run(society(even(10_000 * scale), rounds=10), folder, workers=1)
+
+
+def one_match(scale, folder):
+    player = "confidence=0.1,risk_appetite=0.1"
+    match(player, "ideal", hands=even(3_000_000 * scale), duplicate=False, workers=1)
+
+
+WORK = {
+    "Default tournament, stored and ranked": tournament,
+    "10,000 evolving agents, 10 rounds of 100 hands, stored": evolution,
+    "One match, a fresh deal every hand": one_match,
+}
+
+
+def measure(scale):
+    """Print the seconds of each piece of work, as JSON."""
+    seconds = {}
+    for name, work in WORK.items():
+        for size in (WARM_UP, scale):
+            with tempfile.TemporaryDirectory() as folder:
+                started = time.process_time()
+                work(size, folder)
+                seconds[name] = time.process_time() - started
+    print(json.dumps(seconds))
+
+
+def store(scale):
+    """Store the runs whose tables are compared, in the working folder."""
+    run(default_tournament(scale), "results/tournament", workers=1)
+    run(sweep(scale), "results/sweep", workers=1)
+    run(society(even(1000 * scale), rounds=10), "results/evolution", workers=1)
+
+
+def in_process_of_its_own(job, side, scale):
+    """Do a job with the blufflab that is in the folder `side`, and return what it prints."""
+    environment = os.environ | {"PYTHONPATH": str(side), "NUMBA_CACHE_DIR": str(side / "compiled")}
+    environment |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, Path(__file__).resolve(), f"--job={job}", f"--scale={scale}"]
+    return subprocess.check_output(command, cwd=side, env=environment)
+
+
+def stored_tables(side):
+    results = side / "results"
+    names = {file.parent for file in results.glob("*/*/*.parquet")} | {*results.glob("*/*.parquet")}
+    return {name.relative_to(results).as_posix(): pd.read_parquet(name) for name in names}
+
+
+def compare_tables(then, now, scale):
+    """Print whether the two store the same tables, and return it."""
+    for side in (then, now):
+        in_process_of_its_own("store", side, scale)
+    old, new = stored_tables(then), stored_tables(now)
+    if not old:
+        raise SystemExit("The earlier commit stored no tables.")
+    same = {name for name in old.keys() & new.keys() if old[name].equals(new[name])}
+    different = sorted((old.keys() | new.keys()) - same)
+    print(f"A tournament, a sweep and an evolving run: {len(same)} tables are exactly the same.")
+    if different:
+        print(f"These differ: {', '.join(different)}.")
+    return not different
+
+
+def compare_times(then, now, scale, passes):
+    seconds = {then: [], now: []}
+    for number in range(passes):
+        for side in (now, then) if number % 2 else (then, now):
+            seconds[side].append(json.loads(in_process_of_its_own("measure", side, scale)))
+    print(f"\nMedians of {passes} passes, at {scale:g} times the full size.\n")
+    print("| Work | Then | Now | Now over then (range) |\n|---|--:|--:|--:|")
+    for name in WORK:
+        old, new = ([one[name] for one in seconds[side]] for side in (then, now))
+        ratios = [after / before for before, after in zip(old, new, strict=True)]
+        times = " | ".join(f"{statistics.median(some):.2f} s" for some in (old, new))
+        ratio = f"{statistics.median(ratios):.2f} ({min(ratios):.2f}–{max(ratios):.2f})"
+        print(f"| {name} | {times} | {ratio} |")
+
+
+def main():
+    jobs = {"measure": measure, "store": store}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("commit", nargs="?", default=RELEASE, help="By default, release 1.0.")
+    parser.add_argument("--passes", type=int, default=5)
+    parser.add_argument("--scale", type=float, default=1, help="Multiplies the hands or agents.")
+    parser.add_argument("--job", choices=jobs, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.passes < 1 or options.scale <= 0:
+        parser.error("--passes and --scale must be positive")
+    if options.job:
+        if not Path(runs.__file__).is_relative_to(os.environ["PYTHONPATH"]):
+            raise SystemExit(f"The wrong blufflab was imported: {runs.__file__}")
+        return jobs[options.job](options.scale)
+
+    archive = subprocess.run(["git", "archive", options.commit], cwd=ROOT, stdout=subprocess.PIPE)
+    if archive.returncode:
+        parser.error(f"git cannot export {options.commit}")
+    with tempfile.TemporaryDirectory() as scratch:
+        then, now = Path(scratch, "then"), Path(scratch, "now")
+        (then / "blufflab").mkdir(parents=True)
+        subprocess.run(["tar", "-xf", "-"], input=archive.stdout, cwd=then / "blufflab", check=True)
+        now.mkdir()
+        (now / "blufflab").symlink_to(ROOT)
+        same = compare_tables(then, now, options.scale)
+        compare_times(then, now, options.scale, options.passes)
+    return int(not same)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
