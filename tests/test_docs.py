@@ -3,10 +3,13 @@
 import re
 import shlex
 from pathlib import Path
+from typing import get_args
 
+import pydantic
 import pytest
 
 from blufflab.app.cli import COMMANDS, main
+from blufflab.model.settings.distributions import DISTRIBUTIONS
 from blufflab.runs import Experiment
 
 ROOT = Path(__file__).parents[1]
@@ -45,10 +48,30 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-def test_every_command_key_and_page_is_listed():
+def test_every_command_and_page_is_listed():
     def text(name):
         return (ROOT / name).read_text("utf-8")
 
     assert [c for c in COMMANDS if f"`blufflab {c.__name__}" not in text("docs/commands.md")] == []
-    assert [key for key in Experiment.model_fields if key not in text("docs/experiments.md")] == []
     assert [page for page in PAGES[2:] if f"docs/{page.name}" not in text("README.md")] == []
+
+
+def keys_of(section, prefix=""):
+    """Yield the dotted keys of a table of settings, and of the tables within it."""
+    for key, field in section.model_fields.items():
+        yield prefix + key
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, pydantic.BaseModel):
+                yield from keys_of(kind, f"{prefix}{key}.")
+
+
+def test_every_key_is_code_in_a_table_row_or_heading():
+    # [population] also takes any trait as a key, so no class lists its keys.
+    keys = [*keys_of(Experiment), "population.size", "population.TRAIT.distribution"]
+    keys += [key for kind in DISTRIBUTIONS.values() for key in keys_of(kind, "population.TRAIT.")]
+    assert "evolution.mutation" in keys
+    pages = (ROOT / "docs" / name for name in ("experiments.md", "sweeps.md"))
+    prose = BLOCK.sub("", "\n".join(page.read_text("utf-8") for page in pages))
+    entries = "\n".join(re.findall(r"^[|#].*", prose, re.MULTILINE))
+    listed = {code.strip("[]") for code in re.findall(r"`(.+?)`", entries)}
+    assert [key for key in keys if not {key, key.split(".")[-1]} & listed] == []
