@@ -154,8 +154,8 @@ def test_a_report_runs_no_code_of_the_experiment(tmp_path, undrawn):
     trace.unlink()
     assert main(["report", str(results.folder)]) == 0
     assert not trace.exists()
-    (copy,) = (results.folder / "inputs").glob("*mine.py")
-    assert f"{copy.name}:meek" in (results.folder / "inputs/experiment.toml").read_text()
+    (copy,) = (results.folder / "inputs").glob("outside/*mine.py")
+    assert copy.read_text() == file.read_text()
     assert not obstacles(results)
 
 

@@ -247,7 +247,7 @@ def test_the_download_reproduces_an_evolving_network_despite_unapplied_settings(
     tab.type("Precision spread", "2")
     tab.apply()
     tab.step(2)
-    expect(tab.page.locator(".caution")).to_contain_text("No intervals: under evolution")
+    expect(tab.page.locator(".caution")).to_contain_text("No intervals: as players change")
     network = tab.image("population")
     tab.press("Traits")
     expect(tab.page.locator(".population img")).not_to_have_attribute("src", network)
