@@ -55,10 +55,10 @@ def own_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units) -> 
 
     width = max(OWN_COUPLES // len(_couples(current)), 1)
     for first in range(0, len(pairs), width):
-        pairs = pairs[first : first + width]
+        some = pairs[first : first + width]
         for stretches in _stretches(current, units, OWN_COUPLES, OWN_COUPLES):
-            work = functools.partial(play, first, pairs, stretches)
-            yield Batch(stretches["unit"].copy(), _columns(first, len(pairs)), work)
+            work = functools.partial(play, first, some, stretches)
+            yield Batch(stretches["unit"].copy(), _columns(first, len(some)), work)
 
 
 def shared_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units) -> Iterator[Batch]:
@@ -97,9 +97,9 @@ def exact_batches(
         return totals
 
     for first in range(0, len(pairs), EXACT_PAIRINGS):
-        pairs = pairs[first : first + EXACT_PAIRINGS]
-        work = functools.cache(functools.partial(play, pairs))
-        yield Batch(np.zeros(1, np.int64), _columns(first, len(pairs)), work)
+        some = pairs[first : first + EXACT_PAIRINGS]
+        work = functools.cache(functools.partial(play, some))
+        yield Batch(np.zeros(1, np.int64), _columns(first, len(some)), work)
 
 
 def _columns(first: int, count: int) -> NDArray[np.int64]:

@@ -52,6 +52,13 @@ def test_bankrolls_are_the_winnings_from_the_field(pairing, duplicate):
     assert won.sum() == 0
 
 
+@pytest.mark.parametrize("keys", [{}, {"duplicate": False}, {"game": "kuhn", "exact": True}])
+def test_every_pairing_is_played_when_a_round_takes_many_batches(keys):
+    model = finished(size=70, confidence_sd=0.2, hands=40, rounds=1, rng=1, **keys)
+    assert model.dealer.batches_done > 2
+    assert set(load(model).matches["hands"]) == {40}
+
+
 def test_random_pairing_seats_everyone_once_but_for_one_bye():
     model = PokerModel(**DRAWN, pairing="random", benchmarks=[], rng=1)
     rounds = [model.step() or model.dealer.pairs for _ in range(2)]
