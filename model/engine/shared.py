@@ -16,7 +16,7 @@ from ..cards.deck import lowest_bit
 from ..games.betting import PLAYING, STATE, apply, start
 from .deals import see
 from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
-from .matches import deal_hand, new_deal, new_state
+from .matches import deal_hand, new_deal
 from .rng import decision_draws
 from .totals import add, new_totals, outcome
 
@@ -73,7 +73,7 @@ def play_shared(
     `tile[seat]` is the (first, count) of the players in that seat. Seat 0's results are added to
     `totals[stretch, i * tile[1, 1] + j]`. `states` and `sets` come from `waiting_nodes`.
     """
-    state, deal, seen = new_state(), new_deal(), new_view()
+    deal, seen = new_deal(), new_view()
     actions, result, split = new_actions(), new_totals(), _new_split()
     for s in range(len(stretches)):
         stretch = stretches[s]
@@ -89,7 +89,7 @@ def play_shared(
                     _credit(totals[s], tile[1, 1], sets[waiting, 0], sets[waiting, 1], result)
                     continue
 
-                copy_record(state, states[waiting])
+                state = states[waiting]
                 seat = state.seat
                 deciding, opposing = sets[waiting, seat], sets[waiting, 1 - seat]
                 see(game, tables, deal, state, seen)
@@ -104,9 +104,11 @@ def play_shared(
                     branches = _join(split, branches, action, deciding & -deciding)
                     deciding &= deciding - 1
 
-                for branch in range(branches):
-                    copy_record(states[waiting], state)
-                    apply(game, states[waiting], split.action[branch])
-                    sets[waiting, seat], sets[waiting, 1 - seat] = split.members[branch], opposing
-                    waiting += 1
+                for branch in range(branches - 1, -1, -1):  # The first takes the node's place.
+                    node = waiting + branch
+                    if branch:
+                        copy_record(states[node], state)
+                    apply(game, states[node], split.action[branch])
+                    sets[node, seat], sets[node, 1 - seat] = split.members[branch], opposing
+                waiting += branches
     return NO_FAULT
