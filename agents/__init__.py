@@ -2,8 +2,17 @@
 
 from .agent import PokerAgent
 from .errors import InputError
-from .rules.custom import with_traits
+from .rules.custom import with_memory, with_traits
 from .traits import Trait
 from .view import CALL, FOLD, offer
 
-__all__ = ["CALL", "FOLD", "InputError", "PokerAgent", "Trait", "offer", "with_traits"]
+__all__ = [
+    "CALL",
+    "FOLD",
+    "InputError",
+    "PokerAgent",
+    "Trait",
+    "offer",
+    "with_memory",
+    "with_traits",
+]

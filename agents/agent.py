@@ -64,6 +64,11 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
     def set_traits(self, **traits: float | str) -> None:
         """Play with other traits from the next round on. The name, `id` and `line` stay."""
         changed = dataclasses.replace(self._player, traits={**self.traits, **traits})
+        recorded = self.model.settings.initial_population.traits
+        for trait in changed.traits.keys() - self.traits.keys() - {*recorded}:
+            raise InputError(
+                f"{trait} would not be recorded. Name it in the experiment, even at its default."
+            )
         if changed.traits != self.traits:
             self._player = changed
 

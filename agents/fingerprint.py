@@ -97,7 +97,7 @@ class _ClassWalk(_Walk):
         elif isinstance(value, staticmethod | classmethod):
             value = value.__func__
         elif isinstance(value, Rule):
-            value = value.function, repr(value.extra_traits)
+            value = value.function, repr(value.extra_traits), value.memory and value.memory[:2]
         return super().contents(value, seen, names)
 
     def parts(self, value: Any, names: Collection[str]) -> list[Any] | None:

@@ -1,18 +1,20 @@
 """A player: a name, a rule, and the traits that the rule reads."""
 
 import dataclasses
+import math
 from collections.abc import Hashable, Mapping
 from typing import Any, NoReturn
 
 from numpy.typing import NDArray
 
 from .errors import InputError, unknown
+from .mood import REACTIONS
 from .rule import Rule
 from .traits import TRAITS, format_number
 
 
 class Traits(dict[str, float]):
-    """Checked values for every trait of a rule, in the rule's order. They cannot be edited."""
+    """Checked values for a rule's traits and any mood traits, in order. They cannot be edited."""
 
     def _refuse(self, *arguments: Any, **keys: Any) -> NoReturn:
         raise InputError(
@@ -30,6 +32,7 @@ class Traits(dict[str, float]):
 class Player:
     """A way of playing. Omitted traits take their defaults, and an empty name is made from them.
 
+    `traits` has only the mood traits that were given.
     `data` is an array that the rule reads, such as a table of probabilities.
     """
 
@@ -39,27 +42,62 @@ class Player:
     data: NDArray[Any] | None = dataclasses.field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.traits, Traits) or self.traits.keys() != self.rule.traits.keys():
-            object.__setattr__(self, "traits", _checked(self.rule, self.traits))
+        rule, traits = self.rule, self.traits
+        fits = isinstance(traits, Traits) and (
+            rule.traits.keys() <= traits.keys() <= rule.possible_traits.keys()
+        )
+        if not fits:
+            object.__setattr__(self, "traits", _checked(rule, traits))
         if not self.name:
             object.__setattr__(self, "name", _label(self.rule, self.traits))
 
     @property
+    def mood(self) -> dict[str, float]:
+        """Its mood traits, or none if it does not react to wins and losses."""
+        if len(self.traits) == len(self.rule.traits):
+            return {}
+        given = {trait: self.value(trait) for trait in self.rule.mood_traits}
+        return given if any(given.get(trait) for trait in REACTIONS) else {}
+
+    @property
+    def remembers(self) -> bool:
+        """Whether earlier hands of a session can change how it plays."""
+        return self.rule.memory is not None or bool(self.mood)
+
+    def value(self, trait: str) -> float:
+        """Return a trait, which for one of mood may be its default, or NaN if it has none such."""
+        if trait in self.traits:
+            return float(self.traits[trait])
+        return self.rule.mood_traits[trait].default if trait in self.rule.mood_traits else math.nan
+
+    @property
     def behaviour(self) -> Hashable:
         """Equal for players that act alike in every game, whatever their names."""
-        traits = self.rule.canonical(self.traits) if self.rule.canonical else self.traits
-        return self.rule, tuple(traits.values()), None if self.data is None else self.data.tobytes()
+        rule, mood = self.rule, self.mood
+        traits = rule.canonical(self.traits) if rule.canonical and not mood else self.traits
+        data = None if self.data is None else self.data.tobytes()
+        return rule, tuple(traits[trait] for trait in rule.traits), tuple(mood.values()), data
+
+
+def no_exact_value(player: Player, instead: str) -> InputError:
+    """Return the error for asking of a player who remembers what only a fixed policy has."""
+    return InputError(
+        f"{player.name!r} has a {'mood' if player.mood else 'memory'}, so its play depends on "
+        f"earlier hands, and it has no exact value or exploitability. {instead}."
+    )
 
 
 def _checked(rule: Rule, given: Mapping[str, object]) -> Traits:
-    traits = {trait: declared.default for trait, declared in rule.traits.items()}
-    for trait, value in given.items():
+    for trait in given:
         if not rule.traits:
             raise InputError(f"{rule.name!r} has no traits, so it cannot take {trait}.")
-        if trait not in rule.traits:
-            raise unknown(f"trait of the rule {rule.name!r}:", trait, rule.traits)
-        traits[trait] = rule.traits[trait].checked(trait, value)
-    return Traits(traits)
+        if trait not in rule.possible_traits:
+            raise unknown(f"trait of the rule {rule.name!r}:", trait, rule.possible_traits)
+    return Traits(
+        (trait, declared.checked(trait, given.get(trait, declared.default)))
+        for trait, declared in rule.possible_traits.items()
+        if trait in given or trait in rule.traits
+    )
 
 
 def _label(rule: Rule, traits: Mapping[str, float]) -> str:
@@ -68,9 +106,9 @@ def _label(rule: Rule, traits: Mapping[str, float]) -> str:
         return rule.name
     words = []
     for trait, value in traits.items():
-        sign = "+" if value > 0 > rule.traits[trait].low else ""
+        sign = "+" if value > 0 > rule.possible_traits[trait].low else ""
         if trait in TRAITS:
             words.append(f"{trait[0]}{sign}{format_number(value)}")
-        elif value != rule.traits[trait].default:
+        elif value != rule.possible_traits[trait].default:
             words.append(f"{trait}={format_number(value)}")
     return " ".join(words)

@@ -16,6 +16,7 @@ PLAYER = np.dtype(
         ("extra", "f8", MAX_TRAITS - len(TRAITS)),  # the rule's own traits, in its order
         ("data", "i8"),  # where the array that the player carries is, or 0
         ("data_length", "i8"),
+        ("memory", "i8"),  # address, or 0
         ("rule", "i8"),  # address
         ("sampler", "i8"),  # address, or 0
     ],
@@ -28,6 +29,6 @@ def traits_dtype(extra_traits: Iterable[str]) -> np.dtype[Any]:
     return np.dtype([(trait, "f8") for trait in (*TRAITS, *extra_traits)], align=True)
 
 
-def as_traits(player: Record, dtype: np.dtype[Any]) -> Record:
-    """Return a copy of a `PLAYER` as a rule gets it."""
-    return np.frombuffer(bytearray(player.tobytes()), dtype, 1).view(np.recarray)[0]
+def read_as(record: Record, dtype: np.dtype[Any]) -> Record:
+    """Return a copy of the start of a record, such as a `PLAYER`, as a rule gets it."""
+    return np.frombuffer(bytearray(record.tobytes()), dtype, 1).view(np.recarray)[0]

@@ -2,20 +2,30 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .jit import Record
 from .jit.addresses import Code, compiled_code
+from .memory import Memory
+from .mood import MOOD_TRAITS
 from .record import PLAYER, traits_dtype
 from .traits import TRAITS, Trait
 from .view import ACTIONS, VIEW
 
-Definition = Callable[[Record, Record, Record], None]
+Definition = Callable[..., None]
 
 _COMPILING = threading.Lock()
 _BUILT_IN: dict[str, "Rule"] = {}
+
+
+class RuleCode(NamedTuple):
+    """What the engine calls. An address is 0 where a rule has no such function."""
+
+    definition: Code
+    sampler: Code
+    update: Code
 
 
 class Rule:
@@ -23,7 +33,8 @@ class Rule:
 
     `sampler(view, traits, draw)` is a shortcut to the action that the definition gives that draw,
     and `canonical(traits)` is equal for traits that play alike. A rule without traits gets the
-    whole `PLAYER` in their place, and so can read the data that the player carries.
+    whole `PLAYER` in their place, and so can read the data that the player carries. One with a
+    `memory` is defined as `(view, traits, memory, actions)`.
     """
 
     def __init__(
@@ -35,13 +46,20 @@ class Rule:
         sampler: Callable[[Record, Record, float], int] | None = None,
         canonical: Callable[[Mapping[str, float]], Mapping[str, float]] | None = None,
         has_traits: bool = True,
+        memory: Memory | None = None,
     ) -> None:
         self.definition, self.sampler, self.canonical = definition, sampler, canonical
         self.name: str = name or getattr(definition, "__name__", "rule")
         self.extra_traits = dict(extra_traits or {})
         self.traits = {**TRAITS, **self.extra_traits} if has_traits else {}
+        #: The mood traits that its players may also have. Its own traits keep their names.
+        self.mood_traits = {
+            n: t for n, t in MOOD_TRAITS.items() if has_traits and n not in self.traits
+        }
+        self.possible_traits = self.traits | self.mood_traits
+        self.memory = memory
         self.dtype = traits_dtype(self.extra_traits) if has_traits else PLAYER
-        self._code: tuple[Code, Code] | None = None
+        self._code: RuleCode | None = None
         if type(self) is Rule:
             _BUILT_IN.setdefault(self.name, self)
 
@@ -61,20 +79,25 @@ class Rule:
         return getattr(self.definition, "py_func", self.definition)
 
     @property
-    def code(self) -> tuple[Code, Code]:
-        """What the engine calls for the definition and the sampler. The first use compiles them."""
+    def code(self) -> RuleCode:
+        """The first use compiles it."""
         if self._code is None:
             with _COMPILING:  # A second thread must not replace code that the first is running.
-                self._code = self._code or (self._compiled_definition(), self._compiled_sampler())
+                self._code = self._code or self._build()
         return self._code
 
-    def _compiled_definition(self) -> Code:
-        return compiled_code(self.definition, (VIEW, self.dtype, ACTIONS))
+    def _build(self) -> RuleCode:
+        sampler = update = Code(0, None)
+        kept = () if self.memory is None else (self.memory.initial.dtype,)
+        if self.sampler:
+            sampler = self._compiled(self.sampler, (VIEW, self.dtype, np.dtype("f8")))
+        if self.memory:
+            update = self._compiled(self.memory.update, (self.memory.hand, self.dtype, *kept))
+        definition = self._compiled(self.definition, (VIEW, self.dtype, *kept, ACTIONS))
+        return RuleCode(definition, sampler, update)
 
-    def _compiled_sampler(self) -> Code:
-        if self.sampler is None:
-            return Code(0, None)
-        return compiled_code(self.sampler, (VIEW, self.dtype, np.dtype("f8")))
+    def _compiled(self, function: Any, dtypes: tuple[np.dtype[Any], ...]) -> Code:
+        return compiled_code(function, dtypes)
 
 
 def _built_in(name: str) -> Rule:

@@ -7,6 +7,7 @@ import lazy_loader
 from .comparison import compare
 from .metagame.pairwise import payoffs
 from .ranking import rank
+from .sessions import profit_by_hand
 from .tables import export
 from .trait_effects import effects
 
@@ -17,6 +18,7 @@ __all__ = [
     "figures",
     "fit",
     "payoffs",
+    "profit_by_hand",
     "rank",
     "replicate",
     "write_report",

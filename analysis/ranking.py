@@ -8,11 +8,20 @@ import pandas as pd
 from ..agents.errors import InputError
 from ..agents.traits import TRAITS
 from ..model.engine.rng import Stream, generator
-from ..model.measures import MEASURES, Array, estimate, influence, units_of, with_interval
+from ..model.measures import (
+    MEASURES,
+    SESSION_MEASURES,
+    Array,
+    estimate,
+    influence,
+    units_of,
+    with_interval,
+)
 from ..model.play.ledger import PAIRWISE_BLOCKS
 from ..model.solvers.values import TIE
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
+from .inference.facts import cell_facts
 from .inference.panel import Panel, describe_field, finish, panels, split_measure
 from .inference.rank_intervals import intervals_from_draws, rank_intervals, ranks
 from .metagame.nash_average import nash_averages
@@ -57,7 +66,7 @@ def rank(results: ResultsLike, by: str = "profit", against: str = FIELD) -> pd.D
 def _ranking(results: Results, panel: Panel, measure: str, group: str) -> pd.DataFrame:
     sums, players = panel.against(group), panel.players
     columns: dict[str, Any] = {}
-    for name in MEASURES:
+    for name in [*MEASURES, *SESSION_MEASURES] if panel.facts.session else MEASURES:
         columns |= estimate(sums, name, panel.exact)
     for other, theirs in panel.groups.items():
         if other != FIELD or group != FIELD:
@@ -69,6 +78,11 @@ def _ranking(results: Results, panel: Panel, measure: str, group: str) -> pd.Dat
     low: Array | None = None
     high: Array | None = None
     if measure == "exploitability":
+        if panel.facts.session and players["exploitability"].isna().any():
+            raise InputError(
+                "Exploitability needs a small game, and players who have no mood or memory, since "
+                "their play must not depend on earlier hands. Rank by profit against a benchmark."
+            )
         if measure not in columns:
             raise InputError(
                 f"Exploitability needs a small game, and {panel.facts.game} is not one. "
@@ -115,8 +129,12 @@ def _shown(table: pd.DataFrame, results: Results, measure: str, group: str) -> l
     # A name made from the traits says nothing beside them.
     made_up = table["name"].str.fullmatch(r"c\S+ r\S+ b[\d./e-]+( .*)?").all()
     traits = [key for key in table if key in varied or (made_up and key in TRAITS)]
-    others = [f"profit_vs_{other}" for other in (FIELD, "ideal", "nash") if other != group]
+    others = [
+        f"profit_vs_{other}" for other in (FIELD, "ideal", "nash", "learner") if other != group
+    ]
     measures = dict.fromkeys([measure, "profit", *(o for o in others if o in table), "hands_won"])
+    if any(facts.carry_stacks for facts in cell_facts(results)):
+        measures |= dict.fromkeys(SESSION_MEASURES)
     flags = ["plays_like"] if table["plays_like"].notna().any() else []
     return [
         *labels,

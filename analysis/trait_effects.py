@@ -128,16 +128,21 @@ def _of_traits(
     _explain(surface, notes)
     if any(facts.changed_by_user for facts in cell_facts(results, cells)):
         notes.append("Effects on profit and hands won are of the traits of the first round.")
+    carried = all(facts.carry_stacks for facts in cell_facts(results, cells))
+    outcomes = (*OUTCOMES, "sessions_won") if carried else OUTCOMES
+    keys = [
+        (group, measure) for group in ([against] if against else groups) for measure in outcomes
+    ]
     if any(redrawn):
         notes.append("Intervals rest on replicates, so they hold for the population drawn from.")
-        yield from _by_replicate(results, cells, surface, [against] if against else groups)
+        yield from _by_replicate(results, cells, surface, keys)
         return
 
     totals: dict[tuple[str, str], Estimates] = {}
     start = 0
     for design, panel in zip(designs, panels(results, cells), strict=True):
         weights, start = surface.weights[:, start : start + len(design)], start + len(design)
-        for key in ((g, m) for g in ([against] if against else groups) for m in OUTCOMES):
+        for key in keys:
             scores = Estimates.of_players(panel, key[1], key[0]).take(design.index)
             part = scores.combined(weights)
             totals[key] = totals[key] + part if key in totals else part
@@ -146,10 +151,9 @@ def _of_traits(
 
 
 def _by_replicate(
-    results: Results, cells: list[int], surface: Surface, groups: list[str]
+    results: Results, cells: list[int], surface: Surface, keys: list[tuple[str, str]]
 ) -> Iterator[pd.DataFrame]:
     """Where players are redrawn, only replicates are independent."""
-    keys = [(group, measure) for group in groups for measure in OUTCOMES]
     outcomes, replicates = [], []
     for panel in panels(results, cells):
         rows = _design(results, panel).index

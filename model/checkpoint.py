@@ -4,6 +4,7 @@ The plain model is saved as arrays, which any later version can read and which h
 random numbers follow from the seed and their place in the run. A user's model is pickled whole.
 """
 
+import dataclasses
 import io
 import math
 import pickle
@@ -80,6 +81,7 @@ def _arrays(model: PokerModel) -> dict[str, Any]:
     batches = model.dealer.batches_done if model.within_round else 0
     return {
         **model.dealer.ledger.arrays(),
+        "sessions": model.dealer.ledger.sessions,
         **{key: [getattr(agent, key) for agent in agents] for key in _AGENT_STATE},
         "traits": [[agent.traits.get(trait, math.nan) for trait in traits] for agent in agents],
         "counts": (model.round, model.lineage.births, batches),
@@ -99,6 +101,9 @@ def _from_arrays(model: PokerModel, arrays: Any) -> PokerModel:
         saved = dict(zip(model.observer.traits, values, strict=True))
         traits = Traits((trait, saved[trait]) for trait in founder.traits)
         agent.player = Player(founder.name, founder.rule, traits, founder.data)
+    if len(arrays.get("sessions", ())):  # Release 1.0 has no such array.
+        model.dealer.design = dataclasses.replace(model.dealer.design, sessions=True)
+        model.dealer.ledger.sessions = arrays["sessions"]
     if batches:
         model.play()  # This pairs the round, and plays nothing.
     model.dealer.batches_done = batches

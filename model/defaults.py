@@ -3,6 +3,7 @@
 DEFAULT_GAME = "holdem"
 DEFAULT_SEED = 1
 DEFAULT_STACK = 100  # big blinds
+DEFAULT_SESSION = 500  # hands
 DEFAULT_RULE = "truncnorm"
 DEFAULT_OPPONENT = "ideal"
 MATCH_HANDS = 100_000

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
+from ..agents.errors import InputError
 from .notes import Kind, Note
 
 CONFIDENCE_LEVEL = 0.95
@@ -30,8 +31,12 @@ RATIOS = {
     "hands_won": Ratio("wins", low=0, high=1),
     "showdowns": Ratio("showdown_hands", low=0, high=1),
     "tendency": Ratio("lean", "actions", low=-1, high=1),
+    "sessions_won": Ratio("sessions_ahead", "sessions", low=0, high=1),
+    "session_hands": Ratio("hands", "sessions", low=0),
 }
 MEASURES = ["profit", "profit_sd", "hands_won", "showdowns", "tendency"]
+#: These exist only where hands are played in sessions.
+SESSION_MEASURES = ["sessions_won", "session_hands"]
 
 
 def influence(sums: Sums, measure: str) -> tuple[Array, Array]:
@@ -46,6 +51,11 @@ def influence(sums: Sums, measure: str) -> tuple[Array, Array]:
         sd = np.sqrt(np.maximum(square - mean**2, 0))
         influences = square_influences - 2 * mean[:, None] * mean_influences
         return sd, influences / (2 * np.where(sd > 0, sd, np.inf))[:, None]
+    if RATIOS[measure].denominator not in sums:
+        raise InputError(
+            f"{measure} needs sessions, which are played where stacks are carried or a player "
+            "remembers. Set carry_stacks = true, or choose another measure."
+        )
     return _ratio(sums[RATIOS[measure].numerator], sums[RATIOS[measure].denominator])
 
 
@@ -86,12 +96,23 @@ def estimate(sums: Sums, measure: str, exact: bool, name: str | None = None) -> 
     return columns
 
 
-def cautions(independent_unit: str, units: int, deals: float | None) -> list[str]:
+def in_sessions(length: str, carried: bool) -> str:
+    """Return the words that follow a number of hands which were played in sessions."""
+    return (
+        f"in sessions of up to {length} with stacks carried"
+        if carried
+        else f"in sessions of {length}"
+    )
+
+
+def cautions(independent_unit: str, units: int, deals: float | None, session: int = 0) -> list[str]:
     """Return what a reader must know about estimates from so many units and deals a pairing."""
     if independent_unit == "exact":
         return []
     if units < MIN_UNITS:
         more = "hands" if independent_unit == "block" else f"{independent_unit}s"
+        if session and independent_unit == "block":
+            more += f", or a shorter session: a block holds whole sessions, of {session:,} hands"
         text = (
             f"No intervals: they need {MIN_UNITS} independent units, here {independent_unit}s, "
             f"and there {'is' if units == 1 else 'are'} {units}. Use more {more}."

@@ -76,12 +76,11 @@ class Observer:
 
     def check_traits(self, players: Iterable[Player]) -> None:
         """Refuse a player who would play by a trait that has no column."""
-        for rule in {player.rule for player in players}:
-            if missing := [trait for trait in rule.traits if trait not in self.traits]:
-                raise InputError(
-                    f"An agent took up the rule {rule.name!r}, whose {missing[0]} would not be "
-                    "recorded. Give the experiment a player with that rule, or make it the `rule`."
-                )
+        for trait in set().union(*(player.traits for player in players)) - set(self.traits):
+            raise InputError(
+                f"An agent has the trait {trait}, which would not be recorded. "
+                "Give that trait, or its rule, to a player of the experiment."
+            )
 
     def census(self) -> dict[str, Any]:
         """Return the state of the whole population. These describe it, and estimate nothing."""
@@ -164,7 +163,7 @@ def _figure(name: str, model: mesa.Model) -> Any:
 
 
 def _trait(name: str, agent: PokerAgent) -> float:
-    return agent.traits.get(name, math.nan)
+    return agent.player.value(name)
 
 
 def _constant(value: Any, model: mesa.Model) -> Any:

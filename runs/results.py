@@ -30,8 +30,8 @@ def _table(name: str) -> property:
 
 
 def _check_table(name: str) -> None:
-    if name not in schemas.TABLES:
-        raise unknown("table", name, schemas.TABLES)
+    if name not in schemas.ALL_TABLES:
+        raise unknown("table", name, schemas.ALL_TABLES)
 
 
 class Results:
@@ -48,6 +48,7 @@ class Results:
     rounds = _table("rounds")
     population = _table("population")
     curves = _table("curves")
+    sessions = _table("sessions")
 
     def __init__(
         self,
@@ -77,7 +78,7 @@ class Results:
             f"and {runs['hands'].sum():,} hands in all",
             "seed": listed("seed"),
             "independent unit": listed("independent_unit"),
-            "tables": ", ".join(schemas.TABLES),
+            "tables": ", ".join(schemas.tables_of(self.manifest)),
         }
         title = f"Results of {self.manifest['name']}{f' in {self.folder}' if self.folder else ''}"
         rows = (f"  {name}: {text}" for name, text in facts.items() if text)
@@ -194,7 +195,7 @@ def _of_model(model: PokerModel) -> Results:
     scores, collector = tabulation.scores(model), model.observer.records.collector
     later = {
         "scores": lambda: scores,
-        "players": lambda: tabulation.founders(model, lines),
+        "players": lambda: tabulation.founders(model, lines, manifest["traits"]),
         "curves": lambda: tabulation.curves(model, lines),
         "rounds": lambda: tabulation.rounds(model, collector, layouts["rounds"]),
         "population": lambda: tabulation.population(model, _history(model), layouts["population"]),

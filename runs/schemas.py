@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..agents.errors import InputError, shown
-from ..model.engine.totals import OWN_SUMS, SUMS
+from ..model.engine.totals import OWN_SUMS, SESSION_SUMS, SUMS
 from ..model.queries.curves import ACTION_COLUMNS
 
 FIELD = "field"
@@ -48,13 +48,22 @@ def schemas(manifest: Mapping[str, Any]) -> dict[str, pa.Schema]:
         "population": schema("round births", "", [*spreads, "gini", "turnover"]),
         "curves": schema("id", "situation", ["strength", *ACTION_COLUMNS]),
     }
+    if manifest.get("sessions"):
+        tables["scores"] = schema("id unit", "group", [*OWN_SUMS, *SESSION_SUMS])
+    tables["sessions"] = schema("id unit first_hand last_hand", "group", ["hands", "winnings"])
     for table, sorts in reporters.items():
         for name, sort in sorts.items():
             tables[table] = tables[table].append(pa.field(name, SORTS[sort]))
     return tables
 
 
-TABLES = list(schemas({"traits": []}))
+ALL_TABLES = list(schemas({"traits": []}))
+#: Those that every folder of results has.
+TABLES = [name for name in ALL_TABLES if name != "sessions"]
+
+
+def tables_of(manifest: Mapping[str, Any]) -> list[str]:
+    return ALL_TABLES if manifest.get("sessions") else TABLES
 
 
 def to_arrow(columns: Columns, schema: pa.Schema, cell: int, replicate: int) -> pa.Table:

@@ -17,7 +17,7 @@ from ..model.settings.keys import Section, Whole, one_of
 MAX_CELLS = 50_000
 # The keys that take whole numbers, and the step between the values that a sample gives them.
 _STEPS = {"hands": 2, "network.degree": 2} | dict.fromkeys(
-    ("rounds", "stack", "seed", "collect_every", "replicates", "population.size"), 1
+    ("rounds", "stack", "session", "seed", "collect_every", "replicates", "population.size"), 1
 )
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..agents.player import Player
 from ..model.engine.lineup import Lineup
-from ..model.engine.totals import OWN_SUMS, SUMS
+from ..model.engine.totals import OWN_SUMS, PARTS, SESSION_SUMS, SUMS
 from ..model.games.game import Game
 from ..model.lineage import Birth
 from ..model.model import PokerModel
@@ -26,14 +26,14 @@ MAX_CURVES = 500  # players a run
 _POLICIES_AT_ONCE = 2_000
 
 
-def founders(model: PokerModel, lines: Sequence[Birth]) -> Columns:
+def founders(model: PokerModel, lines: Sequence[Birth], traits: Sequence[str]) -> Columns:
     """Return the founders of some lines, and after them the benchmarks."""
     everyone = [*lines, *_benchmarks(model)]
     players = [birth.player for birth in everyone]
     behaviours, exploitable = _behaviours(model.settings.played_game, players)
     first: dict[Hashable, int] = {}
     twins = [first.setdefault(key, row) for row, key in enumerate(behaviours)]
-    return births(everyone, model.observer.traits) | {
+    return births(everyone, traits) | {
         "benchmark": np.arange(len(everyone)) >= len(lines),
         "plays_like": [None if t == row else players[t].name for row, t in enumerate(twins)],
         "exploitability": exploitable,
@@ -50,7 +50,7 @@ def births(born: Sequence[Birth], traits: Sequence[str]) -> Columns:
     return (
         {key: [getattr(birth, key) for birth in born] for key in ("id", "parent", "line", "born")}
         | {"name": [p.name for p in players], "rule": [p.rule.name for p in players]}
-        | {trait: [p.traits.get(trait, math.nan) for p in players] for trait in traits}
+        | {trait: [p.value(trait) for p in players] for trait in traits}
         | {"benchmark": [False] * len(born)}
     )
 
@@ -66,6 +66,9 @@ def _behaviours(game: Game, players: Sequence[Player]) -> tuple[list[Hashable], 
         policies = policies_of(Lineup(game, players[start : start + _POLICIES_AT_ONCE]))
         behaviours += [hashlib.sha256(plan).digest() for plan in tree.plans(policies).round(12)]
         exploitable += exploitability(tree, policies).tolist()
+    for index, player in enumerate(players):
+        if player.remembers:  # Its policy was only that of a session's first hand.
+            behaviours[index], exploitable[index] = player.behaviour, math.nan
     return behaviours, exploitable
 
 
@@ -76,12 +79,28 @@ def curves(model: PokerModel, lines: Sequence[Birth]) -> Columns:
 
 
 def scores(model: PokerModel) -> Columns:
-    totals = model.dealer.ledger.scores.transpose(1, 2, 0)
-    played = rows, groups, units = np.nonzero(totals["hands"])
+    ledger = model.dealer.ledger
+    totals, sessions = ledger.scores.transpose(1, 2, 0), ledger.sessions.transpose(1, 2, 0)
+    played = np.nonzero(totals["hands"])
+    sums = {name: totals[name][played] for name in OWN_SUMS}
+    sums |= {name: sessions[name][played] for name in SESSION_SUMS if sessions.size}
+    return _labels(model, *played) | sums
+
+
+def sessions(model: PokerModel) -> Columns:
+    totals = model.dealer.ledger.sessions.transpose(1, 2, 0)
+    played = rows, groups, units, parts = np.nonzero(totals["hands"])
+    length = model.settings.session_length
+    ends = -(-np.arange(PARTS + 1) * length // min(PARTS, length))
+    places = {"first_hand": ends[parts] + 1, "last_hand": ends[parts + 1]}
+    sums = {name: totals[name][played] for name in ("hands", "winnings")}
+    return _labels(model, rows, groups, units) | places | sums
+
+
+def _labels(model: PokerModel, rows: Any, groups: Any, units: Any) -> Columns:
     ids = np.array([birth.id for birth in model.lineage.founders], np.int64)
     names = pa.array([FIELD, *(player.name for player in model.dealer.benchmarks)])
-    sums = {name: totals[name][played] for name in OWN_SUMS}
-    return {"id": ids[rows], "unit": units, "group": names.take(groups)} | sums
+    return {"id": ids[rows], "unit": units, "group": names.take(groups)}
 
 
 def matches(pairs: NDArray[np.int64], totals: NDArray[Any]) -> Columns:
@@ -105,6 +124,8 @@ def blocks(model: PokerModel) -> Columns:
 def standing_tables(model: PokerModel) -> dict[str, Columns]:
     """Return the tables that sum up all rounds so far, and so replace their earlier versions."""
     tables, dealer = {"scores": scores(model)}, model.dealer
+    if dealer.design.sessions and model.settings.may_have_sessions:
+        tables["sessions"] = sessions(model)
     if dealer.design.repeats_pairings:
         tables["matches"] = matches(dealer.pairs, dealer.ledger.pairings)
         tables["blocks"] = blocks(model)

@@ -1,4 +1,4 @@
-"""Calling functions of three arguments by address, in numba's own calling convention.
+"""Calling functions by address, in numba's own calling convention.
 
 That lets one cached engine play any mix of rules, users' own included. A record is passed as a
 pointer, so a rule may name the fields of its traits in its own way.
@@ -17,9 +17,6 @@ from numba.core import cgutils
 from numba.extending import intrinsic, is_jitted
 
 from .records import Record
-
-# It returns a status, and takes pointers to a result and an exception before the arguments.
-_Callback = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 5)
 
 
 class Code(NamedTuple):
@@ -57,40 +54,40 @@ def _jitted(function: Any, done: dict[Any, Any]) -> Any:
 
 
 def interpreted_code(function: Callable[..., None], dtypes: Sequence[np.dtype[Any]]) -> Code:
-    """Return code that calls a function of three records as plain Python."""
+    """Return code that calls a function of records as plain Python."""
 
     def call(result: int, error: int, *addresses: int) -> int:
         try:
-            function(*map(_record_at, addresses, dtypes))
+            function(*map(record_at, addresses, dtypes))
         except BaseException:  # The engine stops, and calls the rule again to report the cause.
             return 1
         return 0
 
-    callback = _Callback(call)
+    # It returns a status, and takes pointers to a result and an exception before the arguments.
+    callback = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * (2 + len(dtypes)))(call)
     return Code(ctypes.cast(callback, ctypes.c_void_p).value or 0, callback)
 
 
-def _record_at(address: int, dtype: np.dtype[Any]) -> Record:
+def record_at(address: int, dtype: np.dtype[Any]) -> Record:
+    """Return a record that is elsewhere in memory, for Python to read and write."""
     memory = (ctypes.c_char * dtype.itemsize).from_address(address)
     return np.frombuffer(memoryview(memory), dtype).view(np.recarray)[0]
 
 
 def _caller(result: Any) -> Callable[..., tuple[bool, Any]]:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kinds = signature.args[1:]
+        kinds, values = tuple(signature.args[1]), cgutils.unpack_tuple(builder, arguments[1])
         prototype = context.call_conv.get_function_type(result, kinds)
         function = builder.inttoptr(arguments[0], prototype.as_pointer())
-        status, value = context.call_conv.call_function(
-            builder, function, result, kinds, arguments[1:]
-        )
+        status, value = context.call_conv.call_function(builder, function, result, kinds, values)
         return cgutils.make_anonymous_struct(builder, [status.is_error, value])
 
-    def typed(typing: Any, address: Any, a: Any, b: Any, c: Any) -> Any:
-        return numba.types.Tuple((numba.boolean, result))(address, a, b, c), generate
+    def typed(typing: Any, address: Any, arguments: Any) -> Any:
+        return numba.types.Tuple((numba.boolean, result))(address, arguments), generate
 
     return cast(Callable[..., tuple[bool, Any]], intrinsic(typed))
 
 
-#: `call(address, a, b, c) -> (failed, result)`, in compiled code.
+#: `call(address, (a, b, c)) -> (failed, result)`, in compiled code.
 call_for_nothing = _caller(numba.types.none)
 call_for_integer = _caller(numba.int64)

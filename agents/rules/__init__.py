@@ -1,19 +1,28 @@
 """The built-in decision rules. A new one is a file here and a line below."""
 
+import numpy as np
+
+from ..memory import HAND_WITH_DECISIONS, Memory
 from ..rule import Rule
-from . import fixed, table, truncnorm, truncnorm_sampler, utility
+from . import fixed, learner, table, truncnorm, truncnorm_sampler, utility
+from .value_table import VALUES
 
 RULES = {
     "truncnorm": Rule(
         truncnorm.truncnorm, sampler=truncnorm_sampler.sample, canonical=truncnorm.canonical
     ),
     "utility": Rule(utility.utility, utility.EXTRA_TRAITS),
+    "learner": Rule(
+        learner.learner,
+        learner.EXTRA_TRAITS,
+        memory=Memory(np.zeros(1, VALUES), learner.learn, HAND_WITH_DECISIONS),
+    ),
 }
 
 #: The rules of the named players that ignore their cards.
 FIXED = {
     play.__name__: Rule(play, has_traits=False)
     for play in (fixed.caller, fixed.raiser, fixed.folder, fixed.random)
-}
+} | {"tit-for-tat": Rule(fixed.tit_for_tat, name="tit-for-tat", has_traits=False)}
 TABLE = Rule(table.table, has_traits=False)
 NASH = Rule(table.table, name="nash", has_traits=False)

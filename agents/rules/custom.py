@@ -11,11 +11,13 @@ import numpy as np
 from ..errors import InputError, log, unknown
 from ..fingerprint import of_function
 from ..jit.addresses import Code, interpreted_code
+from ..memory import Memory
 from ..record import MAX_TRAITS
 from ..rule import Definition, Rule
 from ..sources import defined_in
-from ..traits import TRAITS, Trait
-from ..view import ACTIONS, VIEW
+from ..traits import TRAITS, Trait, parse_number
+
+MAX_MEMORY = 64  # numbers
 
 #: Keys and columns that stand beside traits, and so cannot name one.
 RESERVED = frozenset({
@@ -36,25 +38,30 @@ class OwnRule(Rule):
         definition: Definition,
         extra_traits: Mapping[str, Trait] | None = None,
         name: str | None = None,
+        memory: Memory | None = None,
     ) -> None:
         name = name or getattr(definition, "__name__", "rule")
-        _check(name, definition, extra_traits or {})
-        super().__init__(definition, extra_traits, name=name)
+        _check_traits(name, extra_traits or {})
+        super().__init__(definition, extra_traits, name=name, memory=memory)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.origin:
             return rule_from_source, self.origin
         # Plain pickle would look the function up by its name, which `with_traits` has taken.
-        return _unpickled, (cloudpickle.dumps((self.definition, self.extra_traits, self.name)),)
+        parts = self.definition, self.extra_traits, self.name, self.memory
+        return _unpickled, (cloudpickle.dumps(parts),)
 
     @property
     def fingerprint(self) -> str:
         """A hash of the rule's code, its traits, and the values and functions that it names."""
-        return of_function(self.function, self.extra_traits)
+        if self.memory is None:
+            return of_function(self.function, self.extra_traits)
+        kept = self.memory.initial.dtype.names, self.memory.initial.tolist()
+        return of_function((self.function, self.memory.update), self.extra_traits, kept)
 
-    def _compiled_definition(self) -> Code:
+    def _compiled(self, function: Any, dtypes: tuple[np.dtype[Any], ...]) -> Code:
         try:
-            return super()._compiled_definition()
+            return super()._compiled(function, dtypes)
         except Exception as error:  # numba reports what it cannot compile in many types.
             lines = [line for line in str(error).splitlines() if "Failed in nopython" not in line]
             log.warning(
@@ -63,15 +70,33 @@ class OwnRule(Rule):
                 self.name,
                 next(filter(None, lines), type(error).__name__),
             )
-            return interpreted_code(self.function, (VIEW, self.dtype, ACTIONS))
+            return interpreted_code(getattr(function, "py_func", function), dtypes)
 
 
-def with_traits(**extra_traits: Trait) -> Callable[[Definition], Rule]:
+def with_traits(**extra_traits: Trait) -> Callable[[Definition | Rule], Rule]:
     """Decorate a rule to give it traits of its own, which work wherever `confidence` does.
 
     For example: `@with_traits(loss_aversion=Trait(default=2, low=1, high=5))`.
     """
-    return lambda definition: OwnRule(definition, extra_traits)
+    return lambda given: _extended(given, extra_traits=extra_traits)
+
+
+def with_memory(update: Definition, /, **numbers: float) -> Callable[[Definition | Rule], Rule]:
+    """Decorate a rule of `(view, traits, memory, actions)` to give it some numbers to remember.
+
+    They start each session as given here. After each hand, `update(hand, traits, memory)` changes
+    them. For example: `@with_memory(count_bets, bets=0, hands=0)`.
+    """
+    if not _takes(update, 3):
+        raise InputError("with_memory first takes a function of (hand, traits, memory).")
+    if not 0 < len(numbers) <= MAX_MEMORY:
+        raise InputError(f"with_memory takes 1 to {MAX_MEMORY} named numbers, such as bets=0.")
+    for name in numbers:
+        if hasattr(np.record, name):  # such as `mean` or `max`
+            raise InputError(f"with_memory: the name {name!r} is taken. Pick another.")
+    values = tuple(parse_number(name, value) for name, value in numbers.items())
+    memory = Memory(np.array([values], [(name, "f8") for name in numbers]), update)
+    return lambda given: _extended(given, memory=memory)
 
 
 @functools.lru_cache(maxsize=64)
@@ -80,35 +105,52 @@ def rule_from_source(source: str, file: str, function: str) -> OwnRule:
     defined = defined_in(source, file, Rule)
     if function not in defined:
         raise unknown(f"rule in {file}:", function, defined)
-    rule = _renamed(defined[function], f"{file}:{function}")
+    rule = _finished(defined[function], name=f"{file}:{function}")
     rule.origin = source, file, function
     return rule
 
 
 def rule_from_function(function: Any) -> OwnRule:
     """Return a Python function as a rule, compiled anew if a constant it reads has changed."""
-    rule = _renamed(function, None)
+    rule = _finished(function)
     return _FUNCTIONS.setdefault((rule.name, rule.fingerprint), rule)
 
 
 _FUNCTIONS: dict[tuple[str, str], OwnRule] = {}
 
 
-def _renamed(given: Any, name: str | None) -> OwnRule:
-    if isinstance(given, Rule):
-        return OwnRule(given.definition, given.extra_traits, name or given.name)
-    return OwnRule(given, None, name)
+def _extended(given: Any, **parts: Any) -> OwnRule:
+    if not isinstance(given, Rule):
+        return OwnRule(given, **parts)
+    earlier: dict[str, Any] = {
+        "extra_traits": given.extra_traits,
+        "name": given.name,
+        "memory": given.memory,
+    }
+    return OwnRule(given.definition, **earlier | parts)
+
+
+def _finished(given: Any, **parts: Any) -> OwnRule:
+    rule = _extended(given, **parts)
+    wanted = "view, traits, actions" if rule.memory is None else "view, traits, memory, actions"
+    if not _takes(rule.definition, len(wanted.split())):
+        raise InputError(f"Rule {rule.name!r} must be a function of ({wanted}).")
+    return rule
 
 
 def _unpickled(data: bytes) -> OwnRule:
     return rule_from_function(OwnRule(*cloudpickle.loads(data)))
 
 
-def _check(name: str, definition: Definition, extra_traits: Mapping[str, Trait]) -> None:
+def _takes(function: Any, count: int) -> bool:
     try:
-        inspect.signature(getattr(definition, "py_func", definition)).bind(1, 2, 3)
+        inspect.signature(getattr(function, "py_func", function)).bind(*range(count))
     except (TypeError, ValueError):
-        raise InputError(f"Rule {name!r} must be a function of (view, traits, actions).") from None
+        return False
+    return True
+
+
+def _check_traits(name: str, extra_traits: Mapping[str, Trait]) -> None:
     for trait, declared in extra_traits.items():
         if not isinstance(declared, Trait):
             raise InputError(f"Rule {name!r}: declare {trait} as Trait(default, low, high).")

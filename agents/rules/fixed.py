@@ -27,3 +27,10 @@ def random(view: Record, traits: Record, actions: Record) -> None:
     offer(actions, CALL, chance)
     if view.min_raise > 0:
         offer(actions, view.min_raise, chance)
+
+
+@kernel
+def tit_for_tat(view: Record, traits: Record, actions: Record) -> None:
+    """From the program of Chakraborty, Sarkar and Saha (2025). The big blind is no bet."""
+    only_blinds = 2 * view.pot <= 3 * view.unit
+    offer(actions, 5 * view.unit if view.to_call > 0 and not only_blinds else CALL, 1.0)

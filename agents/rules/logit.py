@@ -3,6 +3,9 @@
 import math
 
 from ..jit import Record, inlined
+from ..traits import Trait
+
+PRECISION = Trait(default=10.0, low=0.0, high=100.0)
 
 
 @inlined

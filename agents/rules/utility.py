@@ -6,11 +6,10 @@ A second theory of the same traits, to test whether a finding belongs to them or
 import math
 
 from ..jit import Record, inlined, kernel
-from ..traits import Trait
 from ..view import CALL, FOLD, offer
-from .logit import choose_by_logit
+from .logit import PRECISION, choose_by_logit
 
-EXTRA_TRAITS = {"precision": Trait(default=10.0, low=0.0, high=100.0)}
+EXTRA_TRAITS = {"precision": PRECISION}
 
 
 @inlined

@@ -1,7 +1,7 @@
 """Figures for papers. Each takes a DataFrame and an optional `ax`, and returns the axes."""
 
 from .files import save
-from .histories import bankrolls, traits_over_time
+from .histories import bankrolls, profit_by_hand, traits_over_time
 from .intervals import ranking, trait_effects
 from .matrices import heat_map, payoff_matrix
 from .play import actions, profit_against_hands_won
@@ -12,6 +12,7 @@ __all__ = [
     "heat_map",
     "payoff_matrix",
     "profit_against_hands_won",
+    "profit_by_hand",
     "ranking",
     "save",
     "trait_effects",

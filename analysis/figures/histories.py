@@ -1,4 +1,4 @@
-"""What happens round by round."""
+"""What happens round by round, and hand by hand."""
 
 import itertools
 
@@ -11,7 +11,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from ...agents.errors import InputError
 from ...model.measures import MIN_UNITS, with_interval
 from ..tables.layout import header, words
-from .parts import canvas, check, legend_above, short_names, zero_line
+from .parts import canvas, check, ends, legend_above, measure_label, short_names, zero_line
 from .style import COLOURS
 
 MAX_NAMED, MAX_PATHS = 6, 200
@@ -69,6 +69,36 @@ def traits_over_time(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         zero_line(ax)
         ax.set_ylabel("Mean over the population")
         _rounds_axis(ax)
+    return ax
+
+
+def profit_by_hand(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Draw up to six players of `profit_by_hand(results)` through a session, with 95% intervals."""
+    needed = ["name", "first_hand", "last_hand", "profit"]
+    check(table, "profit_by_hand(results)", needed, ["cell", "replicate", "against"])
+    names = list(table["name"].unique())
+    if len(names) > MAX_NAMED:
+        raise InputError(
+            f"This figure shows up to {MAX_NAMED} players, and the table has {len(names):,}. "
+            f'Choose some, as in table[table["name"].isin({names[:2]})].'
+        )
+    with canvas(table, ax) as ax:
+        styles = zip(names, short_names(names, 22), COLOURS, itertools.cycle(_DASHES), strict=False)
+        for name, label, colour, dashes in styles:
+            own = table[table["name"] == name].sort_values("first_hand")
+            middle, (profit, low, high) = (
+                (own["first_hand"] + own["last_hand"]) / 2,
+                ends(own, "profit"),
+            )
+            ax.fill_between(middle, low, high, color=colour, alpha=0.2, linewidth=0)
+            ax.plot(
+                middle, profit, color=colour, linestyle=dashes, marker=".", label=f"\u200b{label}"
+            )
+        legend_above(ax, 2)
+        zero_line(ax)
+        ax.set(xlabel="Hand of the session", ylabel=measure_label(table, "profit"))
+        ax.set_xlim(0, table["last_hand"].max() + 0.5)
+        ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
     return ax
 
 

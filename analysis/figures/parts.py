@@ -16,11 +16,12 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
-from ...model.measures import MEASURES
+from ...model.measures import RATIOS
 from ...model.notes import Kind, kind_of
 from ..tables.layout import SHARES, header, one_line
 from .style import COLOURS, new_figure, styled
 
+_MEASURES = [*RATIOS, "profit_sd"]
 GREY = "0.6"
 MARKERS = "osD^vPX"
 LONGEST_NAME = 24
@@ -77,7 +78,7 @@ def short_names(names: Iterable[Any], longest: int = LONGEST_NAME) -> list[str]:
 
 def ranked_by(table: pd.DataFrame) -> str:
     """Return the measure that a ranking is in the order of."""
-    measures = (*MEASURES, "nash_average", "exploitability")
+    measures = (*_MEASURES, "nash_average", "exploitability")
     shown = table.attrs.get("show", ()) if isinstance(table, pd.DataFrame) else ()
     return next((name for name in shown if name in measures and name in table), "profit")
 
@@ -89,7 +90,7 @@ def measure_label(table: pd.DataFrame, name: str, width: int = 32) -> str:
         return str(table[key].iloc[0]) if key in table and table[key].nunique() == 1 else ""
 
     label = header(name)
-    if name in MEASURES and (against := only("against")):
+    if name in _MEASURES and (against := only("against")):
         label += " against the field" if against == "field" else f" against {against}"
     in_chips = name.startswith(("profit", "nash_average", "exploitability")) and only("profit_unit")
     scale = "(%)" if name in SHARES else f"({only('profit_unit')} a hand)" if in_chips else ""

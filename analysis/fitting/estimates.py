@@ -36,6 +36,11 @@ def fit(
     `hands` is what `read_hands` takes, or any rows of what it returns.
     """
     chosen = read_rule(rule, Files())
+    if chosen.memory:
+        raise InputError(
+            f"The rule {chosen.name!r} has a memory, and `fit` takes each decision by itself. "
+            "Fit a rule that has none, such as utility."
+        )
     if taken := sorted({"decisions", "cards_known", "caveats", *_LOSSES} & {*chosen.traits}):
         raise InputError(
             f"Rule {chosen.name!r}: a fit has a column {taken[0]!r}. Rename the trait."

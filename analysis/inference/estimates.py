@@ -1,7 +1,7 @@
 """Estimates that can be added and subtracted together with their uncertainty."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,12 +24,14 @@ class Estimates:
     unit: str
     #: The fewest units behind any of the estimates that these were added up from.
     fewest: float = math.inf
+    #: Whether any rest on sessions. Those share deals only unit by unit, however many there are.
+    sessions: bool = False
 
     @classmethod
     def of_players(cls, panel: Panel, measure: str, group: str) -> "Estimates":
         values, influences = influence(panel.against(group), measure)
         frame = pd.DataFrame(influences, columns=panel.units)
-        return cls(values, frame, panel.facts.independent_unit)
+        return cls(values, frame, panel.facts.independent_unit, sessions=panel.facts.session > 0)
 
     @classmethod
     def of_replicates(cls, values: dict[int, Array]) -> "Estimates":
@@ -44,15 +46,11 @@ class Estimates:
         """Return `weights @ self`."""
         influences = np.einsum("ij,jk", weights, self.influences.to_numpy())
         frame = pd.DataFrame(influences, columns=self.influences.columns)
-        return Estimates(np.einsum("ij,j", weights, self.values), frame, self.unit, self.fewest)
+        return replace(self, values=np.einsum("ij,j", weights, self.values), influences=frame)
 
     def take(self, rows: Any) -> "Estimates":
-        return Estimates(
-            self.values[rows],
-            self.influences.iloc[rows].reset_index(drop=True),
-            self.unit,
-            self.fewest,
-        )
+        influences = self.influences.iloc[rows].reset_index(drop=True)
+        return replace(self, values=self.values[rows], influences=influences)
 
     def by_replicate(self) -> "Estimates":
         """Return the same estimates with each replicate as one unit."""
@@ -61,20 +59,18 @@ class Estimates:
         return Estimates(self.values, influences, "replicate", self.fewest)
 
     def __neg__(self) -> "Estimates":
-        return Estimates(-self.values, -self.influences, self.unit, self.fewest)
+        return replace(self, values=-self.values, influences=-self.influences)
 
     def __add__(self, other: "Estimates") -> "Estimates":
         if "exact" in (self.unit, other.unit):
             sampled = other if self.unit == "exact" else self
-            return Estimates(
-                self.values + other.values, sampled.influences, sampled.unit, sampled.fewest
-            )
-        a, b = self, other
-        same_units = a.unit == b.unit and _width(a) == _width(b)
+            return replace(sampled, values=self.values + other.values)
+        a, b, sessions = self, other, self.sessions or other.sessions
+        same_units = a.unit == b.unit and (sessions or _width(a) == _width(b))
         if not same_units:  # Then only replicates are known to be independent of each other.
             a, b = a.by_replicate(), b.by_replicate()
         influences = a.influences.add(b.influences, fill_value=0)
-        return Estimates(a.values + b.values, influences, a.unit, min(a.units, b.units))
+        return Estimates(a.values + b.values, influences, a.unit, min(a.units, b.units), sessions)
 
     @property
     def units(self) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...model.observer import SWEPT
 from ...runs.results import Results
+from ...runs.storage.manifest import UNUSED
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class CellFacts:
     swept: Mapping[str, Any]
     model: str  # the name of a user's class, or ""
     hooks: tuple[str, ...]  # the methods that it overrides
+    session: int  # hands in a whole one, or 0 if there are none
+    carry_stacks: bool
 
     @property
     def changes(self) -> bool:
@@ -53,7 +56,7 @@ def cell_facts(results: Results, cells: Collection[int] | None = None) -> Iterat
     """Yield the facts of some cells or of all, in order."""
     table, keys = results.cells, results.swept
     for row in (table if cells is None else table[table["cell"].isin(cells)]).to_dict("records"):
-        row["benchmarks"] = tuple(row["benchmarks"].split())
-        row["model"], row["hooks"] = row.get("model", ""), tuple(row.get("hooks", "").split())
+        row = UNUSED | row
+        row |= {key: tuple(row[key].split()) for key in ("benchmarks", "hooks")}
         row["swept"] = {key: row[SWEPT + key] for key in keys}
         yield CellFacts(*(row[field.name] for field in fields(CellFacts)))

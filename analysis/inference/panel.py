@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ...agents.errors import InputError, unknown
-from ...model.engine.totals import OWN_SUMS
-from ...model.measures import MEASURES, Sums, cautions, units_of
+from ...model.engine.totals import OWN_SUMS, SESSION_SUMS
+from ...model.measures import MEASURES, SESSION_MEASURES, Sums, cautions, in_sessions, units_of
 from ...model.notes import Kind, Note
 from ...runs.results import Results
 from ...runs.schemas import FIELD
@@ -58,7 +58,11 @@ class Panel:
         facts = self.facts
         notes: list[str] = []
         units = int(units_of(self.groups[FIELD]).max())
-        deals = None if facts.exact else self.hands / (2 if facts.duplicate else 1)
+        hands = self.hands
+        if facts.carry_stacks:  # Most sessions end early.
+            played, sessions = (self.groups[FIELD][name].sum() for name in ("hands", "sessions"))
+            hands *= played / max(sessions * facts.session, 1)
+        deals = None if facts.exact else hands / (2 if facts.duplicate else 1)
         if facts.changes and facts.redrawn:
             cause = "under evolution" if facts.update else "where players or pairs change"
             text = (
@@ -67,7 +71,7 @@ class Panel:
             )
             notes.append(Note(text, Kind.NO_INTERVALS))
         else:
-            notes += cautions(facts.independent_unit, units, deals)
+            notes += cautions(facts.independent_unit, units, deals, facts.session)
             if facts.redrawn:
                 notes.append(
                     f"Each replicate draws its own {facts.redrawn}, and its estimates are "
@@ -139,11 +143,12 @@ def _panel(
     codes, column = np.unique(scores["replicate"] * width + scores["unit"], return_inverse=True)
     units = pd.MultiIndex.from_arrays(np.divmod(codes, width), names=["replicate", "unit"])
     groups: dict[str, Sums] = {}
+    names = [*OWN_SUMS, *SESSION_SUMS] if facts.session else OWN_SUMS
     for group in (FIELD, *facts.benchmarks):
         chosen = (scores["group"] == group).to_numpy()
-        sums = np.zeros((len(OWN_SUMS), len(players), len(units)))
-        sums[:, row[chosen], column[chosen]] = scores[OWN_SUMS].to_numpy()[chosen].T
-        groups[group] = dict(zip(OWN_SUMS, sums, strict=True))
+        sums = np.zeros((len(names), len(players), len(units)))
+        sums[:, row[chosen], column[chosen]] = scores[names].to_numpy(na_value=0)[chosen].T
+        groups[group] = dict(zip(names, sums, strict=True))
     played = list(rounds.index), int(rounds.sum())
     return Panel(facts, labels, *played, players, units, groups, left_out)
 
@@ -153,8 +158,8 @@ def split_measure(
 ) -> tuple[str, str | None]:
     """Return the measure and the opponents that a column such as `profit_vs_ideal` names."""
     measure, _, group = str(by).partition("_vs_")
-    if measure not in (*MEASURES, *others) or (group and measure in others):
-        raise unknown("measure", by, [*MEASURES, *others, "profit_vs_ideal"])
+    if measure not in (*MEASURES, *SESSION_MEASURES, *others) or (group and measure in others):
+        raise unknown("measure", by, [*MEASURES, *SESSION_MEASURES, *others, "profit_vs_ideal"])
     if group and against not in (None, FIELD, group):
         raise InputError(f"{by} is against {group}, so it cannot also be against {against}.")
     return measure, group or against
@@ -180,6 +185,14 @@ def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) 
     if not cells["exact"].all() and any(facts.changed_by_user for facts in cell_facts(results)):
         rounds = cells["rounds"] if results.unfinished else results.runs["rounds"]
         sample = f"{span(rounds)} rounds of {span(cells['hands'])} hands a match"
+    if "session" in cells and (lengths := cells.loc[cells["session"] > 0, "session"]).size:
+        carried = bool(cells["carry_stacks"].any())
+        sample = f"{'up to ' if carried else ''}{sample} {in_sessions(span(lengths), carried)}"
+        sample += (
+            ""
+            if len(lengths) == len(cells) and cells["carry_stacks"].nunique() == 1
+            else " in some cells"
+        )
     if (replicates := cells["replicates"].max()) > 1:
         sample += f", {replicates} replicates"
     if results.unfinished:

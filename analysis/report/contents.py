@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -23,6 +24,7 @@ from ..inference.facts import CellFacts, cell_facts
 from ..inference.outcomes import follows_population, reported
 from ..metagame.pairwise import payoffs
 from ..ranking import rank
+from ..sessions import profit_by_hand
 from ..tables.layout import words
 from ..trait_effects import effects
 from .cells import cell_summary, one_cell
@@ -30,6 +32,7 @@ from .cells import cell_summary, one_cell
 MAX_MATRIX = 300  # players
 MAX_EFFECTS = 40  # rows of a figure
 MAX_SWEEP_FIGURES = 12
+MAX_LINES = 5  # players in a figure of a session
 BARS = "Bars are 95% intervals, where there are enough independent units."
 
 
@@ -71,6 +74,8 @@ def contents(results: Results, cell: int | None) -> list[Section]:
     # A founder that is drawn anew in each replicate is one observation, and cannot be ranked.
     if not (facts.changes and facts.redrawn):
         sections.append(_players(results, chosen, facts, where))
+        if facts.session:
+            sections.append(_sessions(chosen, facts, where))
     if results.swept:
         sections = [_sweep(results), _effects(results), *sections]
     else:
@@ -139,6 +144,21 @@ def _actions(chosen: Results, game: str, ranking: pd.DataFrame) -> Iterator[Exhi
     when = "in the first round" if small else "on the river, after one raise before the flop"
     caption = f"The exact chance of each action {when}."
     yield Exhibit("actions", figure=figure, caption=caption)
+
+
+def _sessions(chosen: Results, facts: CellFacts, where: str) -> Section:
+    section = Section(f"Through a session{where}")
+    for group in ("field", *facts.benchmarks):
+        with section.optional(f"figure against {group}"):
+            table, ranked = profit_by_hand(chosen, group), rank(chosen, against=group)["id"]
+            spread = np.linspace(0, len(ranked) - 1, min(len(ranked), MAX_LINES)).round()
+            shown = table[table["id"].isin(ranked.iloc[spread.astype(int)])]
+            some = ", for players from the best to the worst" if len(ranked) > MAX_LINES else ""
+            caption = f"Profit in each tenth of a session{some}. Bands are 95% intervals."
+            name = _file_name("profit-by-hand", group)
+            section.draw(name, figures.profit_by_hand(shown), caption)
+            section.exhibits.append(Exhibit(name, table))
+    return section
 
 
 def _effects(results: Results) -> Section:

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from ...agents.mood import MOOD_TRAITS, REACTIONS
 from ...agents.traits import format_number
 from ...model.inputs.files import stored_name
 from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS
@@ -32,6 +33,7 @@ _PAIRINGS = {
     "own": "any opponents that the model chose",
 }
 _UPDATES = {"imitation": "Fermi-rule imitation", "moran": "a Moran process", "ruin": "ruin"}
+_STACKS = {False: "in every hand", True: "at the start of each session, and were then carried"}
 _HOOKS = {
     "__init__": "sets itself up",
     "step": "extends each round",
@@ -86,11 +88,14 @@ def methods(results: Results) -> str:
     software = f"blufflab {manifest['versions']['blufflab']} (engine {manifest['engine_version']})"
     stack = ""
     if (design.cells["game"] == "holdem").any():
-        stack = f" No-limit stacks were {design.keys['stack']} big blinds in every hand."
+        carried = {facts.carry_stacks for facts in design.facts if facts.game == "holdem"}
+        when = _said([_STACKS[kept] for kept in sorted(carried)], "or")
+        stack = f" No-limit stacks were {design.keys['stack']} big blinds {when}."
     sentences = [
         f"We simulated {design.fact('game', _GAMES)} with {software}.{stack}",
         *_players(design),
         *_play(design),
+        *_sessions(design),
         *_own_model(design),
         *_sweep(design),
         *_statistics(design),
@@ -145,6 +150,34 @@ def _play(design: _Design) -> list[str]:
     return sentences
 
 
+def _sessions(design: _Design) -> list[str]:
+    if not (played := [facts for facts in design.facts if facts.session]):
+        return []
+    length = _said(list(dict.fromkeys(facts.session for facts in played)), "or")
+    some = "Hands" if len(played) == len(design.facts) else "In some cells hands"
+    sentences = [
+        f"{some} were played in sessions of {length}, shorter where a round ended first, and any "
+        "mood or memory started afresh in each."
+    ]
+    if any(facts.duplicate for facts in played):
+        sentences.append("The second playing of a deal was in a session of its own.")
+    if any(facts.carry_stacks for facts in played):
+        sentences.append("With stacks carried, a session ended as soon as a player was broke.")
+    if not REACTIONS.keys().isdisjoint(traits := design.results.manifest["traits"]):
+        half_life, swing = (
+            "each player's own" if name in traits else format_number(MOOD_TRAITS[name].default)
+            for name in ("half_life", "swing")
+        )
+        sentences.append(
+            "A mood moved confidence and risk appetite by the hyperbolic tangent of discounted "
+            f"winnings (half-life in hands: {half_life}; swing in {design.fact('profit_unit')}: "
+            f"{swing})."
+        )
+    if "learning_rate" in traits or any("learner" in facts.benchmarks for facts in played):
+        sentences.append("The learner adapted by reinforcement, from its own results alone.")
+    return sentences
+
+
 def _own_model(design: _Design) -> list[str]:
     sentences = []
     for name, hooks in {facts.model: facts.hooks for facts in design.facts if facts.model}.items():
@@ -191,6 +224,8 @@ def _statistics(design: _Design) -> list[str]:
             f"Intervals are {CONFIDENCE_LEVEL:.0%}, from Student's t with {named} as the "
             f"independent units, and are given only with {MIN_UNITS} or more units."
         )
+        if any(facts.session for facts in design.facts):
+            sentences.append("A unit always held whole sessions.")
         if (cells["update"] == "").any():
             sentences.append("Ranges of ranks hold for all players at once.")
     if ((cells["redrawn"] != "") & (cells["update"] == "")).any():

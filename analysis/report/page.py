@@ -19,7 +19,7 @@ from .methods import COMMANDS, obstacles
 GENERATOR = '<meta name="generator" content="blufflab">'
 MAX_ROWS = 60
 MAX_ROWS_OF_DATA = 10  # of a table that is for looking up, and not for reading through
-_DATA = ("payoffs", "ranking-all")
+_DATA = ("payoffs", "ranking-all", "profit-by-hand")
 
 
 def page(results: Results, sections: list[Section], methods: str, files: dict[str, bytes]) -> str:
@@ -54,7 +54,9 @@ def page(results: Results, sections: list[Section], methods: str, files: dict[st
 def _laid(exhibit: Exhibit) -> Layout:
     """Return the rows of a table that the page shows, with their numbers typeset."""
     table = exhibit.table
-    most = MAX_ROWS_OF_DATA if exhibit.name in _DATA and len(table) > MAX_ROWS else MAX_ROWS
+    most = (
+        MAX_ROWS_OF_DATA if exhibit.name.startswith(_DATA) and len(table) > MAX_ROWS else MAX_ROWS
+    )
     laid = layout(table.head(most))
     columns = [replace(c, cells=typeset(c.cells)) if c.numeric else c for c in laid.columns]
     return replace(laid, columns=columns)

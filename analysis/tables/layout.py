@@ -11,10 +11,11 @@ from ...model.measures import CONFIDENCE_LEVEL
 from . import digits
 
 #: Estimates that are shares of 1, shown in per cent.
-SHARES = {"hands_won", "showdowns"}
+SHARES = {"hands_won", "showdowns", "sessions_won"}
 _HEADERS = {
     "profit_sd": "SD of one hand",
     "n_hands": "Hands",
+    "session_hands": "hands a session",
     "n_units": "Units",
     "id": "ID",
     "sweep.rule": "default rule",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...agents.errors import InputError, quietly
+from ...agents.mood import MOOD_TRAITS
 from ...agents.rule import Rule
 from ...agents.rules import RULES
 from ...agents.traits import Trait, format_number
@@ -23,7 +24,9 @@ from ...model.settings.run import DEFAULT_GRID, Evolution
 from ...runs import Experiment
 
 NO_EVOLUTION = "none"
-SLIDER_PLAYERS = 300  # More can be typed in.
+# More can be typed in.
+SLIDER_PLAYERS = 300
+SLIDER_SCALE = 200  # of a mood's half-life and swing
 
 #: What `settings.vue` draws: a key, a label and a value, with choices or a slider's range.
 Control = dict[str, Any]
@@ -76,6 +79,7 @@ class Draft:
     def controls(self) -> list[Control]:
         """Return the controls that matter under the present choices."""
         base = self.base
+        sessions = base.cells[0].settings.may_have_sessions or self._rule.memory is not None
         return [
             self._choice("game", "Game", base.game, GAMES),
             self._choice("rule", "Rule", base.rule, RULES),
@@ -83,6 +87,7 @@ class Draft:
             *self._meetings(),
             *self._parameters(),
             self._control("hands", "Hands a round", base.hands),
+            *([self._control("session", "Hands a session", base.session)] if sessions else []),
             self._control("rounds", "Rounds", base.rounds),
             self._control("seed", "Seed", base.seed),
         ]
@@ -94,10 +99,12 @@ class Draft:
         yield self._slider(
             "population.size", label, population.drawn, 0 if population.listed else 2, most, 1
         )
-        for name, trait in self._rule.traits.items() if self._draws else ():
+        for name, trait in self._traits.items() if self._draws else ():
+            if name in MOOD_TRAITS and trait.high > SLIDER_SCALE:
+                trait = Trait(trait.default, 1, SLIDER_SCALE)
             width = trait.high - trait.low
             step = min(width / 100, 0.01)
-            for key, value in self._shape(name, trait).items():
+            for key, value in self._shape(name, self._traits[name]).items():
                 low, high = (0, width / 2) if key == "sd" else (trait.low, trait.high)
                 label = f"{header(name)} {'spread' if key == 'sd' else key}"
                 yield self._slider(f"population.{name}.{key}", label, value, low, high, step)
@@ -140,9 +147,9 @@ class Draft:
             changes["population"] = None
         else:
             given = base.population or {}
-            keys = ("size", "rule", *self._rule.traits)  # Another rule may have fewer traits.
+            keys = ("size", "rule", *self._traits)  # Another rule may have fewer traits.
             changes["population"] = population = {k: v for k, v in given.items() if k in keys}
-            for name, trait in self._rule.traits.items():
+            for name, trait in self._traits.items():
                 if any(key.startswith(f"population.{name}.") for key in edits):
                     population[name] = self._shape(name, trait)
             if all(s is None for s in (base.roster, base.players, base.grid, base.population)):
@@ -165,6 +172,14 @@ class Draft:
         own = "rule" in (self.base.population or {})
         chosen = None if own else RULES.get(self.edits.get("rule", ""))
         return chosen or self.base.initial_population.drawn_rule
+
+    @property
+    def _traits(self) -> dict[str, Trait]:
+        """The drawn players' traits, with those of mood that the experiment uses."""
+        rule, used = self._rule, self.base.initial_population.mood_traits
+        return rule.traits | {
+            name: rule.mood_traits[name] for name in used if name in rule.mood_traits
+        }
 
     def _shape(self, name: str, trait: Trait) -> dict[str, float]:
         """Return the base's mean and spread of a trait, or its ends if it is uniform."""

@@ -23,6 +23,12 @@
           <span v-for="(card, at) in board" :key="at" class="card" :class="colour(card)">{{ card }}</span>
         </div>
       </div>
+      <p v-if="hand.session" class="note session">
+        {{ hand.session }}.
+        <template v-for="(seat, index) in hand.seats">
+          <span v-if="seat.standing" :key="index"><br><span class="who">{{ seat.name }}</span> {{ seat.standing }}</span>
+        </template>
+      </p>
       <div class="scroll" ref="log">
         <table>
           <thead>

@@ -1,12 +1,11 @@
 """A hand of the last round, told decision by decision."""
 
+import itertools
 from typing import Any
 
 import numpy as np
 
-from ...agents.view import VIEW
 from ...model.cards.notation import format_cards
-from ...model.engine.lineup import Lineup
 from ...model.games.betting import action_name
 from ...model.games.game import Game
 from ...model.play.transcript import Decision, Hand
@@ -35,7 +34,11 @@ def hand_of(live: Live, index: int | None, opponent: int | None, number: int) ->
         return {"missing": "This player sat the last round out."}
     opponent = opponent if opponent in pairings else next(iter(pairings))
     number = min(max(number, 1), model.settings.hands)
-    hand = next(dealer.transcribe(pairings[opponent], [number - 1]))
+    # A session with carried stacks may have ended before that hand. Then the next one is shown.
+    found = (
+        dealer.transcribe(pairings[opponent], first, chances=True) for first in (number - 1, 0)
+    )
+    hand = next(itertools.chain(*found))
     game, names = dealer.lineup.game, [name_at(live, player) for player in hand.players]
     won = (hand.payoff if hand.players[0] == index else -hand.payoff) / game.big_blind
     money = game.profit_unit[: -1 if abs(won) == 1 else None]
@@ -44,13 +47,18 @@ def hand_of(live: Live, index: int | None, opponent: int | None, number: int) ->
     return {
         "opponents": [{"place": other, "name": name_at(live, other)} for other in pairings],
         "opponent": opponent,
-        "number": number,
+        "number": hand.number + 1,
+        "session": "Hand {1:,} of session {0:,}".format(*np.add(hand.session, 1))
+        if hand.session
+        else "",
         "hands": model.settings.hands,
         "seats": [
-            {"name": name, "role": role, "cards": _cards(game, hole), "own": player == index}
-            for name, role, hole, player in zip(names, roles, hand.holes, hand.players, strict=True)
+            {"name": names[seat], "role": roles[seat], "own": hand.players[seat] == index}
+            | {"cards": _cards(game, hand.holes[seat])}
+            | {"standing": _standing(hand, seat, model.settings.carry_stacks)}
+            for seat in range(2)
         ],
-        "decisions": [_told(dealer.lineup, hand, decision) for decision in hand.decisions],
+        "decisions": [_told(game, hand, decision) for decision in hand.decisions],
         "board": _cards(game, hand.board),
         "result": f"{'Showdown: ' if hand.showdown else ''}{name_at(live, index)} {result}.",
     }
@@ -66,10 +74,19 @@ def name_at(live: Live, index: int) -> str:
     return f"{live.founders[line].name} (in the place of {live.founders[place].name})"
 
 
-def _told(lineup: Lineup, hand: Hand, decision: Decision) -> dict[str, Any]:
-    game, seen, action = lineup.game, decision.seen, decision.action
-    player = lineup.players[hand.players[seen["seat"]]]
-    chances = Lineup(game, [player]).chances(np.array([seen], VIEW))[0, 0]
+def _standing(hand: Hand, seat: int, carried: bool) -> str:
+    """Return what a seat brings to a hand from earlier ones."""
+    parts = [f"Stack {hand.stacks[seat]:,} chips."] if carried else []
+    if mood := hand.moods[seat]:
+        parts.append(
+            f"Mood {mood.feeling:+.2f}: confidence {mood.confidence:.2f}, "
+            f"risk appetite {mood.risk_appetite:.2f}."
+        )
+    return " ".join(parts)
+
+
+def _told(game: Game, hand: Hand, decision: Decision) -> dict[str, Any]:
+    seen, action, chances = decision.seen, decision.action, decision.chances or []
     word = action_name(seen, action)
     amount = {"call": f" {seen['to_call']:,}", "bet": f" {action:,}", "raise": f" by {action:,}"}
     facing = bool(seen["to_call"])

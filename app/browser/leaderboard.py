@@ -10,6 +10,7 @@ from ...model.notes import Kind, Note, kind_of
 from .live import Live
 
 MAX_ROWS = 500
+_PROFITS = ("profit", "profit_vs_ideal", "profit_vs_nash", "profit_vs_learner")
 IN_SIGHT = (Kind.CAUTION, Kind.NO_INTERVALS)  # Other notes are a click away.
 NO_INTERVALS = Note(
     "No intervals: as players change, this whole run is one observation. "
@@ -32,7 +33,8 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
         notes.insert(0, Note(cut, Kind.CAUTION))
         table = table[ends | (table["id"] == picked).to_numpy()]
     rules = ["rule"] if table["rule"].nunique() > 1 else []
-    profits = [name for name in ("profit", "profit_vs_ideal", "profit_vs_nash") if name in table]
+    profits = [name for name in _PROFITS if name in table]
+    profits += ["sessions_won"] if profits and model.settings.carry_stacks else []
     table = table.copy(deep=False)
     table.attrs["show"] = [*(["rank"] if profits else []), "name", *profits, *rules, *traits]
     laid_out = layout(table)

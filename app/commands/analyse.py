@@ -6,17 +6,21 @@ import typer
 
 from ..console import FormatOption, Output, ResultsArgument, ToOption
 
-MEASURES = "profit, hands_won, showdowns, tendency or profit_sd"
+MEASURES = "profit, hands_won, showdowns, tendency, profit_sd, sessions_won or session_hands"
 EveryOpponent = Annotated[
     str | None,
-    typer.Option("--against", metavar="WHO", help="field, ideal or nash. By default, each."),
+    typer.Option(
+        "--against", metavar="WHO", help="field, or a benchmark such as ideal. By default, each."
+    ),
 ]
 SIDE_HELP = "A player, by name or traits; or a cell, by number or values such as game=holdem."
 
 
 def rank(
     folder: ResultsArgument,
-    against: Annotated[str, typer.Option(metavar="WHO", help="field, ideal or nash.")] = "field",
+    against: Annotated[
+        str, typer.Option(metavar="WHO", help="field, or a benchmark such as ideal.")
+    ] = "field",
     by: Annotated[
         str,
         typer.Option(metavar="MEASURE", help=f"{MEASURES}; nash_average; exploitability."),

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ...runs.running.plan import Plan
 
 MAX_ROWS = 60  # that `run` prints for reading
-BUNDLED_HELP = "tournament, landscape, field-bias or evolution"
+BUNDLED_HELP = "tournament, landscape, field-bias, evolution, tilt or bluffing"
 
 
 def run(
@@ -133,7 +133,10 @@ def describe(experiment: "Experiment", work: "Plan", cores: int) -> str:
         return f"{experiment.name}: {size}. All of it is stored already."
     left = f"{_counted(work.runs, 'run')} left, " if work.runs < runs else ""
     exact = all(cell.settings.exact for cell in cells)
-    text = f"{experiment.name}: {size}, {left}" + ("exact" if exact else f"{work.hands:,} hands")
+    most = "up to " if any(cell.settings.carry_stacks for cell in cells) else ""
+    text = f"{experiment.name}: {size}, {left}" + (
+        "exact" if exact else f"{most}{work.hands:,} hands"
+    )
     if work.seconds is None:
         return f"{text}."
     return f"{text}, about {_duration(work.seconds / cores)} on {_counted(cores, 'core')}."

@@ -7,10 +7,12 @@ import typer
 
 from ...model.defaults import DEFAULT_GAME, DEFAULT_SEED, MATCH_HANDS
 from ..console import FormatOption, Output, ToOption, WorkersOption, note, progress_bar
+from .experiments import parse_change
 
+SET_KEYS = ("stack", "session", "carry_stacks")
 PLAYER_HELP = (
     "Traits such as confidence=0.1,bluff=1/3,rule=utility, "
-    "or ideal, nash, caller, raiser, folder or random."
+    "or ideal, nash, learner, caller, raiser, folder, random or tit-for-tat."
 )
 GameOption = Annotated[
     str,
@@ -35,6 +37,10 @@ def match(
     exact: Annotated[
         bool, typer.Option("--exact", help="Expected values, in a small game.")
     ] = False,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help=f"Change one of: {', '.join(SET_KEYS)}."),
+    ] = None,
     save: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the hands as PHH, to a file such as hands.phhs."),
@@ -43,10 +49,15 @@ def match(
     to: ToOption = None,
 ) -> None:
     """Play one match, and print the first player's results."""
+    from ...agents.errors import unknown
     from ...model.queries.match import Match
 
     output = Output(format, to)
     keys = {"game": game, "hands": hands, "seed": seed, "exact": exact}
+    for key, value in map(parse_change, changes or ()):
+        if key not in SET_KEYS:
+            raise unknown("key for --set:", key, SET_KEYS)
+        keys[key] = value
     contest = Match(player, opponent, duplicate=not no_duplicate, **keys)
     if save is not None:
         from ...agents.errors import InputError

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ...agents.errors import InputError, located
 from ...agents.player import Player
-from ...model.defaults import DEFAULT_OPPONENT, DEFAULT_RULE, DEFAULT_STACK
+from ...model.defaults import DEFAULT_OPPONENT, DEFAULT_RULE, DEFAULT_SESSION, DEFAULT_STACK
 from ...model.games.game import Game
 from ...model.settings.keys import Number, Section, Whole, one_of
 from ...model.settings.play import MAX_SEED, PlaySettings
@@ -23,6 +23,7 @@ class Options(Section):
 
     game: Any
     stack: Any = DEFAULT_STACK
+    session: Any = DEFAULT_SESSION
     raises: list[Annotated[Number, Field(gt=0)]] = Field(list(DEFAULT_RAISES))
     seat: Whole | None = Field(None, ge=0, le=1)
     opponent: Any = None
@@ -34,7 +35,7 @@ class Options(Section):
 
     def settings(self) -> PlaySettings:
         """Return the settings of the game. Their seed is that of the population."""
-        keys = {key: getattr(self, key) for key in ("game", "stack", "rule")}
+        keys = {key: getattr(self, key) for key in ("game", "stack", "session", "rule")}
         return PlaySettings(**keys, seed=self.population_seed)
 
     def opponents(self, settings: PlaySettings) -> list[Player]:

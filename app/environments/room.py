@@ -25,7 +25,7 @@ class Room(WaitingTables):
         settings = options.settings()
         menu = options.menu(settings.played_game)
         lineup = Lineup(settings.played_game, options.opponents(settings))
-        super().__init__(lineup, size, list(menu.values()), options.seat, opposed)
+        super().__init__(lineup, size, list(menu.values()), options.seat, opposed, settings.session)
         self.render_mode, self.action_names = options.render_mode, ("fold", "call", *menu)
         self.seeded = self.ready = False
 
@@ -87,6 +87,8 @@ class Room(WaitingTables):
         """Return, for each key of `info`, its value at every table."""
         keys = ("seat", "opponent", "illegal") if self.opposed else ()
         infos = {key: self.sittings[key].copy() for key in keys}
+        if self.in_sessions:
+            infos["hand"] = (self.sittings["dealt"] - 1) % self.setup["session"]
         if self.game.is_small:
             numbers, places = self._state_index
             infos["state"] = places[np.searchsorted(numbers, self.sittings["information"])]

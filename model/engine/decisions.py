@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.bluff import beliefs, believed
-from ...agents.jit import Record, copy_record, inlined, kernel, local_record
+from ...agents.jit import Record, array_reader, copy_record, inlined, kernel, local_record
 from ...agents.jit.addresses import call_for_integer, call_for_nothing
 from ...agents.record import PLAYER
 from ...agents.view import ACTIONS, CALL, FOLD, VIEW
@@ -21,6 +22,8 @@ ROUNDING = 1e-9  # How far below 0 a difference of probabilities may come out.
 new_view = local_record(VIEW)
 new_actions = local_record(ACTIONS)
 _new_player = local_record(PLAYER)
+WORD = np.dtype([("bits", "i8")])
+words_at = array_reader(WORD)
 
 
 @kernel
@@ -32,7 +35,12 @@ def consult(game: Record, player: Record, seen: Record, strength: float, actions
     copy_record(traits, player)
     given.strength = strength
     actions.count = 0
-    if call_for_nothing(player.rule, given, traits, actions)[0]:
+    if player.memory:
+        memory = words_at(player.memory, 1)[0]  # The rule reads it as a record of its own kind.
+        failed, _ = call_for_nothing(player.rule, (given, traits, memory, actions))
+    else:
+        failed, _ = call_for_nothing(player.rule, (given, traits, actions))
+    if failed:
         return False
     total = 0.0
     for index in range(actions.count):
@@ -56,7 +64,7 @@ def decide(
     strength = believed(seen, player, draws[0])
     if player.sampler:
         real, seen.strength = seen.strength, strength
-        action = call_for_integer(player.sampler, seen, player, draws[1])[1]
+        action = call_for_integer(player.sampler, (seen, player, draws[1]))[1]
         seen.strength = real
         return legal(game, seen, action)
     if not consult(game, player, seen, strength, actions):

@@ -1,24 +1,22 @@
 """Players as the kernels take them, and their rules' faults as errors."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.bluff import beliefs
 from ...agents.errors import InputError
 from ...agents.jit import Record, new_record
+from ...agents.mood import mood_record
 from ...agents.player import Player
-from ...agents.record import MAX_TRAITS, PLAYER, as_traits
+from ...agents.record import MAX_TRAITS, PLAYER
 from ...agents.rule import Rule
-from ...agents.sources import describe
-from ...agents.view import ACTIONS, VIEW
+from ...agents.view import VIEW
 from ..games.game import Game
-from .decisions import NO_FAULT, ROUNDING, SUM_TOLERANCE, fill_chances
-
-_TOLD = [name for name in VIEW.names or () if name not in ("information", "betting")]
+from .decisions import NO_FAULT, fill_chances
+from .faults import rule_error, session_error
+from .minds import FAILURE, MIND
 
 
 class Lineup:
@@ -32,6 +30,9 @@ class Lineup:
         shape = len(self.players), PLAYER.itemsize // 8
         self._traits = self.records.view("f8").reshape(shape)[:, :MAX_TRAITS]
         self._addresses = self.records.view("i8").reshape(shape)[:, MAX_TRAITS:]
+        # What rules get outside a session. It is a copy, in case one writes to it.
+        self._memories: dict[Rule, NDArray[Any]] = {}
+        self._minds: NDArray[Any] | None = None
         for index, player in enumerate(players):
             self.replace(index, player)
 
@@ -45,8 +46,22 @@ class Lineup:
         values = [player.traits[trait] for trait in player.rule.traits]
         self._traits[index] = values + [0.0] * (MAX_TRAITS - len(values))
         data = (0, 0) if player.data is None else (player.data.ctypes.data, len(player.data))
-        definition, sampler = player.rule.code
-        self._addresses[index] = *data, definition.address, sampler.address
+        rule, memory, self._minds = player.rule, 0, None
+        if rule.memory:
+            memory = self._memories.setdefault(rule, rule.memory.initial.copy()).ctypes.data
+        code = rule.code
+        self._addresses[index] = *data, memory, code.definition.address, code.sampler.address
+
+    @property
+    def minds(self) -> NDArray[Any]:
+        """The players' `MIND` records."""
+        if self._minds is None:
+            self._minds = np.array(list(map(_mind, self.players)), MIND)
+        return self._minds
+
+    def memories(self, *shape: int) -> NDArray[np.int64]:
+        """Return room for an array of memories, each large enough for any player's."""
+        return np.zeros((*shape, self.minds["words"].max(initial=1)), np.int64)
 
     def call(self, kernel: Callable[..., int], *arguments: Any) -> None:
         """Run `kernel(game, players, *arguments, fault)`, and raise if a rule fails in it."""
@@ -54,6 +69,13 @@ class Lineup:
         culprit = kernel(self.game.record, self.records, *arguments, fault)
         if culprit != NO_FAULT:
             raise self.error(culprit, fault)
+
+    def call_with_minds(self, kernel: Callable[..., int], *arguments: Any) -> None:
+        """Likewise run `kernel(game, players, minds, *arguments, failure)`."""
+        failure = new_record(FAILURE)
+        culprit = kernel(self.game.record, self.records, self.minds, *arguments, failure)
+        if culprit != NO_FAULT:
+            raise session_error(self.game, self.players[culprit], failure)
 
     def chances(self, views: NDArray[Any]) -> NDArray[np.float64]:
         """Return `[player, view, (fold, check or call, raise)]`, with bluffs included."""
@@ -63,35 +85,10 @@ class Lineup:
         return chances
 
     def error(self, index: int, seen: Record) -> InputError:
-        """Return the error for a rule that failed, found by running it again as plain Python."""
-        player, record = self.players[index], self.records[index]
-        given, problem = np.array([seen], VIEW).view(np.recarray)[0], None
-        for strength, chance in beliefs(seen, record):
-            if chance and not problem:
-                given["strength"] = strength
-                problem = _problem(player.rule, given, record)
-        situation = ", ".join(f"{name} {given[name]:.6g}" for name in _TOLD)
-        return InputError(
-            f"Rule {player.rule.name!r} failed for player {player.name!r} in {self.game.name}: "
-            f"{problem or 'it failed only in compiled form'}. The situation was: {situation}."
-        )
+        return rule_error(self.game, self.players[index], seen, self.records[index])
 
 
-def _problem(rule: Rule, seen: Record, player: Record) -> str | None:
-    actions, compiled = new_record(ACTIONS), rule.code[0].owner
-    # Plain Python names the line. The compiled form also raises where NumPy's numbers only warn.
-    for function in (rule.function, compiled if hasattr(compiled, "py_func") else rule.function):
-        actions["count"] = 0
-        try:
-            with np.errstate(all="ignore"):
-                function(seen.copy(), as_traits(player, rule.dtype), actions)
-        except Exception as error:
-            return describe(error, getattr(rule.function, "__module__", ""))
-    offered = actions["probability"][: actions["count"]].tolist()
-    if bad := [p for p in offered if not -ROUNDING <= p < math.inf]:
-        return f"it offered the probability {bad[0]:g}, which is not from 0 to 1"
-    if not offered:
-        return "it offered no action. Call offer(actions, action, probability) at least once"
-    if abs(sum(offered) - 1) > SUM_TOLERANCE:
-        return f"its probabilities sum to {sum(offered):.8g}, not to 1"
-    return None
+def _mind(player: Player) -> tuple[Any, ...]:
+    mood, memory = player.mood, player.rule.memory
+    kept = (0, 0) if memory is None else (memory.initial.ctypes.data, memory.initial.nbytes // 8)
+    return mood_record(mood), bool(mood), *kept, player.rule.code.update.address

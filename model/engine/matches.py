@@ -25,6 +25,9 @@ ROUND = np.dtype(
         ("first_hand", "i8"),
         ("end_hand", "i8"),  # one past the last
         ("duplicate", "?"),
+        ("shares_deals", "?"),
+        ("carry_stacks", "?"),
+        ("session", "i8"),  # hands in a whole session, or 0 where there are none
     ],
     align=True,
 )

@@ -24,6 +24,19 @@ SUMS = list(TOTALS.names or ())
 #: The sums that describe the player alone.
 OWN_SUMS = [name for name in SUMS if not name.startswith("opponent")]
 
+#: Hands and winnings are also kept for each tenth of a session.
+PARTS = 10
+BY_SESSION = np.dtype(
+    [
+        ("sessions", "f8"),  # each half of a duplicate is one
+        ("sessions_ahead", "f8"),  # a tie counts half
+        ("hands", "f8", PARTS),
+        ("winnings", "f8", PARTS),
+    ],
+    align=True,
+)
+SESSION_SUMS = ["sessions", "sessions_ahead"]
+
 new_totals = local_record(TOTALS)
 
 

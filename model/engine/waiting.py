@@ -33,6 +33,9 @@ SETUP = np.dtype(
         ("decisions_key", "i8"),
         ("seat", "i8"),  # the outsider's, or EITHER_SEAT
         ("opposed", "?"),  # a player has the other seat, not a second outsider
+        ("opponents", "i8"),  # how many there are to draw from
+        ("session", "i8"),  # hands with the same one, which is 1 unless some remember
+        ("own_players", "?"),  # table t's opponent is `players[t]`, as `waiting_minds` seats it
         ("layout", LAYOUT),
     ],
     align=True,
@@ -77,7 +80,7 @@ def advance(
         sitting, choice = sittings[t], choices[t]
         deal, state = sitting.deal, sitting.state
         if choice == NEXT_HAND:
-            _deal(game, setup, len(players), t, sitting)
+            _deal(game, setup, t, sitting)
         elif choice != LOOK and state.status == PLAYING:
             see(game, tables, deal, state, seen)
             sitting.illegal = not _allowed(game, seen, sizes, choice)
@@ -86,10 +89,11 @@ def advance(
         while setup.opposed and state.status == PLAYING and state.seat != sitting.seat:
             see(game, tables, deal, state, seen)
             draws = decision_draws(deal.key, state.street, state.index)
-            action = decide(game, players[sitting.opponent], seen, draws, actions)
+            who = t if setup.own_players else sitting.opponent
+            action = decide(game, players[who], seen, draws, actions)
             if action == FAULT:
                 copy_record(fault, seen)
-                return int(sitting.opponent)
+                return int(who)
             _play(game, setup, sitting, action)
 
         if choice >= 0 and state.status != PLAYING:
@@ -100,14 +104,21 @@ def advance(
 
 
 @inlined
-def _deal(game: Record, setup: Record, opponents: int, table: int, sitting: Record) -> None:
+def opponent_at(setup: Record, table: int, hand: int) -> int:
+    """Return who plays a table's hand. One is drawn for each session."""
+    key = derive(derive(setup.decisions_key, table), hand - hand % setup.session)
+    return int(derive(key, _OPPONENT_DRAW) % setup.opponents)
+
+
+@inlined
+def _deal(game: Record, setup: Record, table: int, sitting: Record) -> None:
     deal = sitting.deal
     shuffle(game, deal, (setup.cards_key, setup.decisions_key), table, sitting.dealt)
     start(game, sitting.state)
+    sitting.opponent = opponent_at(setup, table, sitting.dealt)
     sitting.dealt += 1
     drawn_seat = derive(deal.key, _SEAT_DRAW) & 1
     sitting.seat = drawn_seat if setup.seat == EITHER_SEAT else setup.seat
-    sitting.opponent = derive(deal.key, _OPPONENT_DRAW) % opponents
     sitting.reward, sitting.ended, sitting.illegal = 0.0, False, False
     sitting.betting[:] = 0
 

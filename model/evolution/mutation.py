@@ -15,7 +15,7 @@ def offspring(parents: Sequence[Player], mutation: float, rng: np.random.Generat
     if not mutation:
         return list(parents)
     inherited = [
-        (value, parent.rule.traits[trait].low, parent.rule.traits[trait].high)
+        (value, parent.rule.possible_traits[trait].low, parent.rule.possible_traits[trait].high)
         for parent in parents
         for trait, value in parent.traits.items()
     ]

@@ -52,6 +52,7 @@ STATE = np.dtype(
         ("pressure", "f8", 2),  # as felt by each seat
         ("lean", "i8", 2),  # bets and raises, less checks and folds
         ("actions", "i8", 2),
+        ("bets", "i8", 2),  # raises included
         ("betting", BETTING),
     ],
     align=True,
@@ -66,7 +67,7 @@ def start(game: Record, state: Record) -> None:
         state.stack[seat] = game.stack[seat]
         state.put[seat] = min(game.blind[seat], game.stack[seat])
         state.pressure[seat] = 1.0
-        state.lean[seat] = state.actions[seat] = 0
+        state.lean[seat] = state.actions[seat] = state.bets[seat] = 0
     _clear(state.betting)
     _open_street(game, state)
     if _called_all_in(state):
@@ -134,6 +135,7 @@ def apply(game: Record, state: Record, action: int) -> None:
     state.index += 1
     if action > CALL:
         state.lean[seat] += 1
+        state.bets[seat] += 1
         state.put[seat] = level + action
         state.raises += 1
         state.largest_raise = max(state.largest_raise, action)

@@ -43,12 +43,16 @@ class Game:
         return self.hole_cards == 1
 
     @property
+    def has_stacks(self) -> bool:
+        return self.stack[0] != UNLIMITED
+
+    @property
     def profit_unit(self) -> str:
         return "antes" if self.is_small else "big blinds"
 
     def with_stack(self, big_blinds: int) -> "Game":
         """Return this game with other stacks. A game without stacks stays as it is."""
-        if self.stack[0] == UNLIMITED:
+        if not self.has_stacks:
             return self
         return dataclasses.replace(self, stack=(big_blinds * self.big_blind,) * 2)
 

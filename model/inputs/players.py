@@ -19,7 +19,10 @@ from ..solvers.tree import tree_of
 from .files import Files, decode
 from .policies import policy_from_file, policy_from_mapping, table_rows
 
-NAMED = ("ideal", "nash", *FIXED)
+NAMED = ("ideal", "nash", *FIXED, "learner")
+#: A player who has only a name is the named player if that is one of these. Under any later name
+#: it stays the unbiased player that it was in release 1.0.
+KNOWN_BY_NAME = ("ideal", "nash", "caller", "raiser", "folder", "random")
 MAX_NAME = 200
 
 #: A built-in rule's name, "file.py:function", or a function.
@@ -79,7 +82,7 @@ class PlayerReader:
             )
         entry: dict[str, Any] = parse_player(given) if isinstance(given, str) else dict(given)
         name = checked_name(entry.pop("name")) if "name" in entry else None
-        if name in NAMED and not entry:
+        if name in KNOWN_BY_NAME and not entry:
             entry["play"] = name
         if "play" in entry or "table" in entry:
             player = self._without_traits(entry)
@@ -112,7 +115,7 @@ class PlayerReader:
             require_small(self.game, "The nash player", "the benchmark is ideal")
             rows = table_rows(tree_of(self.game), equilibrium(self.game)[1])
             return Player(name, NASH, data=rows)
-        return Player(name, FIXED[name])
+        return Player(name, (RULES | FIXED)[name])
 
     def _table(self, given: Any) -> Player:
         require_small(self.game, "A table of probabilities", "give traits or a rule of your own")

@@ -3,13 +3,16 @@
 import re
 
 from ...agents.errors import InputError, located, nearest
+from ...agents.mood import MOOD_TRAITS
 from ...agents.player import Player
 from ...agents.rules import RULES
 from ...agents.traits import TRAITS
-from .players import NAMED, PlayerReader
+from .players import KNOWN_BY_NAME, NAMED, PlayerReader
 from .sheets import Sheet, number_text, read_sheet, squeezed
 
 _DESCRIBING = ("name", "rule", "play", "table")
+# Most rosters lack these, so a heading such as "loss" or "life" is no attempt at one.
+_RARE = {*MOOD_TRAITS, "learning_rate"}
 SUMMARIES = {"total", "totals", "sum", "grandtotal", "subtotal"}
 
 
@@ -17,6 +20,7 @@ def read_roster(name: str, reader: PlayerReader, limit: int) -> list[Player]:
     """Return the players in a roster file, of which there may be `limit`."""
     data = reader.files.read(name)
     traits = [*reader.rule.traits, *(trait for rule in RULES.values() for trait in rule.traits)]
+    traits += MOOD_TRAITS
     sheet = read_sheet(data, name, list(dict.fromkeys([*_DESCRIBING, *traits])))
     if len(sheet.rows) > limit:
         raise InputError(f"{name} has {len(sheet.rows):,} rows. The limit is {limit:,} players.")
@@ -49,7 +53,7 @@ def _check_header(sheet: Sheet, traits: list[str]) -> None:
         word = squeezed(heading)
         for column in (*traits, "rule"):
             wanted = squeezed(column)
-            if column in sheet.columns:
+            if column in sheet.columns or column in _RARE:
                 meant = wanted not in word and bool(nearest(word, [wanted], 0.85))
             else:
                 starts = wanted[:4] in re.split(r"[\W_]+", heading.lower())  # as in "risk level"
@@ -68,11 +72,11 @@ def _entry(row: dict[str, str], reader: PlayerReader) -> dict[str, str]:
     entry = {column: cell for column, cell in row.items() if cell}
     if squeezed(entry.get("name", "")) in SUMMARIES:
         raise InputError(f"{entry['name']!r} looks like a row of totals. Delete or rename it.")
-    if entry.get("rule", "").lower() in NAMED:  # as in an exported ranking
+    if entry.get("rule", "").lower() in set(NAMED) - set(RULES):  # as in an exported ranking
         entry["play"] = entry.pop("rule")
     if "play" in entry:
         entry["play"] = entry["play"].lower()
-    elif "table" not in entry and (set(entry) != {"name"} or entry["name"] not in NAMED):
+    elif "table" not in entry and (set(entry) != {"name"} or entry["name"] not in KNOWN_BY_NAME):
         for trait in TRAITS:
             if trait in row and trait not in entry:
                 raise InputError(
@@ -80,8 +84,8 @@ def _entry(row: dict[str, str], reader: PlayerReader) -> dict[str, str]:
                 )
         rule = reader.rule_for(entry.get("rule"))
         for trait, cell in entry.items():
-            if trait in rule.traits:
-                if rule.traits[trait].high >= 1000 and re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
+            if declared := rule.possible_traits.get(trait):
+                if declared.high >= 1000 and re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
                     raise InputError(f"{trait} = {cell!r} can be read two ways. Use no comma.")
                 entry[trait] = number_text(trait, cell)
     return entry

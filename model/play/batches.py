@@ -29,12 +29,20 @@ EXACT_PAIRINGS = 1_000
 MAX_TOTALS = 32_000  # records in one batch's results
 
 
+Sums = tuple[NDArray[Any], ...]
+
+
 class Batch(NamedTuple):
-    """`play()` returns totals by row and column. `ledger.enter` describes the rest."""
+    """`play()` returns totals by row and column, and in sessions their `BY_SESSION` sums too.
+
+    `ledger.enter` describes `units` and `columns`. `planned` counts hands that a session might not
+    reach, where that is not the number played.
+    """
 
     units: NDArray[np.int64]
     columns: NDArray[np.int64]
-    play: Callable[[], NDArray[Any]]
+    play: Callable[[], Sums]
+    planned: int | None = None
 
 
 class Units(NamedTuple):
@@ -48,17 +56,17 @@ def own_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units) -> 
     """Cut a round in which every pairing has its own deals."""
     tables = tables_for(lineup.game)
 
-    def play(first: int, pairs: Pairs, stretches: NDArray[Any]) -> NDArray[Any]:
+    def play(first: int, pairs: Pairs, stretches: NDArray[Any]) -> Sums:
         totals = np.zeros((len(stretches), len(pairs)), TOTALS)
         lineup.call(play_matches, tables, current, pairs, first, stretches, totals)
-        return totals
+        return (totals,)
 
     width = max(OWN_COUPLES // len(_couples(current)), 1)
     for first in range(0, len(pairs), width):
         some = pairs[first : first + width]
         for stretches in _stretches(current, units, OWN_COUPLES, OWN_COUPLES):
             work = functools.partial(play, first, some, stretches)
-            yield Batch(stretches["unit"].copy(), _columns(first, len(some)), work)
+            yield Batch(stretches["unit"].copy(), columns_of(first, len(some)), work)
 
 
 def shared_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units) -> Iterator[Batch]:
@@ -71,10 +79,10 @@ def shared_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units) 
     )
     columns[pairs[:, 1], pairs[:, 0], 1] = 1
 
-    def play(tile: Pairs, stretches: NDArray[Any]) -> NDArray[Any]:
+    def play(tile: Pairs, stretches: NDArray[Any]) -> Sums:
         totals = np.zeros((len(stretches), tile[0, 1] * tile[1, 1]), TOTALS)
         lineup.call(play_shared, tables, current, tile, stretches, totals, *waiting_nodes())
-        return totals
+        return (totals,)
 
     groups = np.array_split(np.arange(size), -(-size // TILE))
     for firsts, seconds in itertools.product(groups, repeat=2):
@@ -91,18 +99,18 @@ def exact_batches(
     """Cut a round of expected values. A batch that is played again remembers its totals."""
     endings = tree_of(lineup.game).endings
 
-    def play(pairs: Pairs) -> NDArray[Any]:
+    def play(pairs: Pairs) -> Sums:
         totals = np.zeros((1, len(pairs)), TOTALS)
         expect_matches(endings, plans, pairs, float(hands), totals[0])
-        return totals
+        return (totals,)
 
     for first in range(0, len(pairs), EXACT_PAIRINGS):
         some = pairs[first : first + EXACT_PAIRINGS]
         work = functools.cache(functools.partial(play, some))
-        yield Batch(np.zeros(1, np.int64), _columns(first, len(some)), work)
+        yield Batch(np.zeros(1, np.int64), columns_of(first, len(some)), work)
 
 
-def _columns(first: int, count: int) -> NDArray[np.int64]:
+def columns_of(first: int, count: int) -> NDArray[np.int64]:
     columns = np.zeros((count, 2), np.int64)
     columns[:, 0] = np.arange(first, first + count)
     return columns

@@ -2,7 +2,7 @@
 
 import itertools
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,15 @@ from ...agents.jit import Record, new_record
 from ...agents.player import Player
 from ..engine.lineup import Lineup
 from ..engine.matches import ROUND
-from ..engine.rng import hand_keys
-from ..engine.shared import SHARED
+from ..engine.rng import derive, hand_keys
 from ..pairing.schedule import Pairs
 from ..settings.design import Design
 from ..settings.play import PlaySettings
 from ..solvers.tree import tree_of
 from ..solvers.values import policies_of
 from .batches import Batch, Units, exact_batches, own_batches, shared_batches
-from .ledger import Ledger, enter
+from .ledger import Ledger, enter, enter_sessions
+from .sessions import session_batches
 from .threads import played
 from .transcript import Hand, transcribe
 
@@ -43,8 +43,10 @@ class Dealer:
         self.lineup = Lineup(settings.played_game, [])
         #: Its pairings: those within the field, then those with each benchmark.
         self.pairs: Pairs = np.zeros((0, 2), np.int64)
-        #: How many of its batches are in the ledger, and the hands of all rounds.
-        self.batches_done = self.hands = 0
+        #: How many of its batches are in the ledger.
+        self.batches_done = 0
+        #: The hands of all rounds, and those that were planned. With carried stacks they differ.
+        self.hands = self.planned = 0
         self._keys = hand_keys(settings.seed, replicate)
         self._within: Pairs | None = None
         self._lines = np.arange(size)
@@ -71,6 +73,7 @@ class Dealer:
                     self.lineup.replace(index, player)
         if others:
             self._plans = self._exact = None
+            self.design = self.design.with_players(players)
         if resized or pairs is not self._within:
             benchmark, agent = np.divmod(np.arange(len(field) * len(self.benchmarks)), len(field))
             outside = np.column_stack([agent, len(field) + benchmark])
@@ -78,7 +81,7 @@ class Dealer:
             self._within, self._exact = pairs, None
         self.round, self._lines, self.batches_done = round, lines, 0
         sizes = len(field), int(lines.max(initial=0)) + 1, len(self.pairs)
-        self.ledger.open_round(*sizes, self.design.repeats_pairings)
+        self.ledger.open_round(*sizes, self.design)
 
     def allow_changes(self, own_pairs: bool = False) -> None:
         """Stop treating blocks or rounds as independent, since players or pairs have changed."""
@@ -87,35 +90,49 @@ class Dealer:
         self.design = self.design.with_changes(own_pairs)
 
     def play(self, workers: int) -> Iterator[int]:
-        """Play what is left of the round, and after each batch yield the hands in it."""
+        """Play what is left of the round, and after each batch yield the hands planned in it."""
         remaining = itertools.islice(self._batches(), self.batches_done, None)
-        for batch, totals in played(remaining, workers):
+        for batch, (totals, *by_session) in played(remaining, workers):
             sums = self.ledger.arrays().values()
             enter(totals, batch.units, batch.columns, self.pairs, self._lines, *sums)
+            for more in by_session:
+                pairs = self.pairs[batch.columns[:, 0]]
+                enter_sessions(more, batch.units, pairs, self._lines, self.ledger.sessions)
             hands = int(totals["hands"].sum(axis=0) @ (batch.columns[:, 0] >= 0))
             self.batches_done += 1
             self.hands += hands
-            yield hands
+            self.planned += batch.planned or hands
+            yield batch.planned or hands
 
-    def transcribe(self, pairing: int, hands: Iterable[int]) -> Iterator[Hand]:
-        """Yield hands of the row `pairing` of `pairs`, counted from 0 within the round."""
-        player, opponent = self.pairs[pairing].tolist()
-        numbers = (self.round * self.settings.hands + hand for hand in hands)
-        deals = SHARED if self.design.shares_deals else pairing
-        return transcribe(self.lineup, self._current(), (player, opponent), deals, numbers)
+    def transcribe(self, pairing: int, first: int = 0, chances: bool = False) -> Iterator[Hand]:
+        """Yield the hands of the row `pairing` of `pairs`, from one counted within the round."""
+        return transcribe(
+            self.lineup, self._current(), self.pairs[pairing], pairing, first, chances
+        )
 
     def _current(self) -> Record:
         current, hands = new_record(ROUND), self.settings.hands
         current["cards_key"], current["decisions_key"] = self._keys
         current["first_hand"], current["end_hand"] = self.round * hands, (self.round + 1) * hands
         current["duplicate"] = self.settings.duplicate
+        current["shares_deals"] = self.design.shares_deals
+        if self.design.sessions:
+            current["carry_stacks"] = self.settings.carry_stacks
+            current["session"] = length = self.settings.session_length
+            # Blocks of sessions of another length, or of single hands, would cut across these. So
+            # that cells can still be compared block by block, each length has deals of its own.
+            current["cards_key"], current["decisions_key"] = (
+                derive(k, -length) for k in self._keys
+            )
         return current
 
     def _batches(self) -> Iterator[Batch]:
         count, kernel = len(self.ledger.scores), self.design.kernel(len(self.pairs))
         unit = None if self.design.unit == "block" else self.round % count
         if kernel != "exact":
-            cut = shared_batches if kernel == "shared" else own_batches
+            cut = {"sessions": session_batches, "shared": shared_batches, "own": own_batches}[
+                kernel
+            ]
             return cut(self.lineup, self.pairs, self._current(), Units(count, unit))
         if self._plans is None:
             self._plans = tree_of(self.lineup.game).plans(policies_of(self.lineup))

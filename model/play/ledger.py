@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.jit import copy_record, kernel
-from ..engine.totals import SUMS, TOTALS, add, change_sides, new_totals
+from ..engine.totals import BY_SESSION, PARTS, TOTALS, add, change_sides, new_totals
+from ..settings.design import Design
 
 FIELD = 0  # the first group of opponents; each benchmark is another
 NO_PAIRING = -1
@@ -30,31 +31,43 @@ class Ledger:
         units = unit_count(lines) if unit in ("block", "round") else 1
         #: `[unit, line, group]`. An agent's results count for the founder that it descends from.
         self.scores = np.zeros((units, lines, 1 + benchmarks), TOTALS)
+        #: Like `scores`, or empty if no session has been played.
+        self.sessions = np.zeros((0, 0, 0), BY_SESSION)
         self.pairings = np.zeros(0, TOTALS)
         self.blocks = np.zeros((0, 0), BLOCK)
         #: Each agent's results against the field in this round.
         self.gains = np.zeros(0, BLOCK)
 
-    def open_round(self, agents: int, lines: int, pairings: int, repeats: bool) -> None:
+    def open_round(self, agents: int, lines: int, pairings: int, design: Design) -> None:
         """Clear the sums that are of one round. Those of pairings go on if the pairings repeat."""
         self.gains = np.zeros(agents, BLOCK)
-        if not (repeats and len(self.pairings)):
+        if not (design.repeats_pairings and len(self.pairings)):
             self.pairings = np.zeros(pairings, TOTALS)
             kept = self.unit == "block" and pairings <= MAX_PAIRWISE
             self.blocks = np.zeros((PAIRWISE_BLOCKS if kept else 0, pairings), BLOCK)
         if lines > self.scores.shape[1]:
             self.scores = np.pad(self.scores, [(0, 0), (0, lines), (0, 0)])
+        if design.sessions and self.sessions.shape != self.scores.shape:
+            more = np.subtract(self.scores.shape, self.sessions.shape)
+            self.sessions = np.pad(self.sessions, [(0, size) for size in more])
 
     def pool_units(self) -> None:
         """Make the whole run one unit."""
-        pooled = np.zeros((1, *self.scores.shape[1:]), TOTALS)
-        for name in SUMS:
-            pooled[name] = self.scores[name].sum(axis=0)
-        self.unit, self.scores = "replicate", pooled
+        self.unit, self.scores, self.sessions = (
+            "replicate",
+            *map(_pooled, (self.scores, self.sessions)),
+        )
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return the sums by name, in the order in which `enter` takes them."""
         return {name: getattr(self, name) for name in ("scores", "pairings", "blocks", "gains")}
+
+
+def _pooled(sums: NDArray[Any]) -> NDArray[Any]:
+    pooled = np.zeros_like(sums[:1])
+    for name in sums.dtype.names or ():
+        pooled[name] = sums[name].sum(axis=0)
+    return pooled
 
 
 @kernel
@@ -96,3 +109,25 @@ def enter(
                 gains[agent].hands += part.hands
                 gains[agent].winnings += part.winnings
                 change_sides(part)
+
+
+@kernel
+def enter_sessions(
+    sums: NDArray[Any],
+    units: NDArray[np.int64],
+    pairs: NDArray[np.int64],
+    lines: NDArray[np.int64],
+    sessions: NDArray[Any],
+) -> None:
+    """Add `sums[row, k]`, which are of `pairs[k]`, to a ledger's `sessions`."""
+    for row in range(len(units)):
+        for k in range(len(pairs)):
+            part, group = sums[row, k], max(1 + pairs[k, 1] - len(lines), FIELD)
+            for side in range(2 if group == FIELD else 1):
+                total = sessions[units[row], lines[pairs[k, side]], group]
+                total.sessions += part.sessions
+                ahead = part.sessions_ahead
+                total.sessions_ahead += part.sessions - ahead if side else ahead
+                for index in range(PARTS):
+                    total.hands[index] += part.hands[index]
+                    total.winnings[index] += (1 - 2 * side) * part.winnings[index]

@@ -4,13 +4,11 @@ import itertools
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
 
 from loky import cpu_count
-from numpy.typing import NDArray
 
 from ...agents.errors import InputError, shown
-from .batches import Batch
+from .batches import Batch, Sums
 
 MAX_WORKERS = 1024
 
@@ -24,7 +22,7 @@ def worker_count(workers: int | None) -> int:
     return int(workers)
 
 
-def played(batches: Iterator[Batch], workers: int) -> Iterator[tuple[Batch, NDArray[Any]]]:
+def played(batches: Iterator[Batch], workers: int) -> Iterator[tuple[Batch, Sums]]:
     """Yield each batch with its totals, in order, keeping only a few ahead in memory."""
     first = list(itertools.islice(batches, 2))
     if workers == 1 or len(first) < 2:
@@ -32,7 +30,7 @@ def played(batches: Iterator[Batch], workers: int) -> Iterator[tuple[Batch, NDAr
             yield batch, batch.play()
         return
     pool = ThreadPoolExecutor(workers)
-    ahead: deque[tuple[Batch, Future[NDArray[Any]]]] = deque()
+    ahead: deque[tuple[Batch, Future[Sums]]] = deque()
     try:
         for batch in itertools.chain(first, batches):
             ahead.append((batch, pool.submit(batch.play)))

@@ -6,9 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.errors import InputError
 from ...agents.jit import Record, new_record
+from ...agents.record import PLAYER
 from ...agents.view import CALL, VIEW
+from ..defaults import DEFAULT_SESSION
 from ..engine.deals import see, tables_for
+from ..engine.decisions import NO_FAULT
+from ..engine.faults import rule_error
 from ..engine.lineup import Lineup
 from ..engine.observations import Layout
 from ..engine.rng import hand_keys
@@ -20,6 +25,9 @@ from ..engine.waiting import (
     SITTING,
     advance,
 )
+from ..engine.waiting_minds import remember_hands, seat_opponents
+
+MAX_MEMORY_BYTES = 2 * 10**9
 
 #: For each table, a row of `Layout` and which choices are allowed.
 Shown = tuple[NDArray[np.float32], NDArray[np.int8]]
@@ -29,6 +37,7 @@ class WaitingTables:
     """At each table, an outsider meets one of the lineup. Without `opposed`, two outsiders meet.
 
     `sizes` are the raises on the outsider's menu, in pots. `seat` is drawn for each hand if None.
+    If any of the lineup remembers, an opponent stays for a `session` of hands.
     """
 
     def __init__(
@@ -38,12 +47,20 @@ class WaitingTables:
         sizes: Sequence[float] = (0.0,),
         seat: int | None = None,
         opposed: bool = True,
+        session: int = DEFAULT_SESSION,
     ) -> None:
         self.lineup, self.game, self.opposed = lineup, lineup.game, opposed
         self.sizes, self.layout = np.array(sizes, float), Layout(lineup.game)
         self.setup = new_record(SETUP)
         self.setup["seat"] = EITHER_SEAT if seat is None else seat
         self.setup["opposed"], self.setup["layout"] = opposed, self.layout.record
+        self.in_sessions = opposed and any(player.remembers for player in lineup.players)
+        self.setup["opponents"], self.setup["own_players"] = len(lineup.players), self.in_sessions
+        self.setup["session"] = session if self.in_sessions else 1
+        if self.in_sessions:
+            if count > (most := MAX_MEMORY_BYTES // lineup.memories().nbytes):
+                raise InputError(f"These opponents' memories allow at most {most:,} tables.")
+            self.moods, self.memories = np.zeros(count), lineup.memories(count)
         self.sittings = np.zeros(count, SITTING)
 
     def seed(self, seed: int) -> None:
@@ -56,9 +73,23 @@ class WaitingTables:
         sizes, choices = self.sizes if sizes is None else sizes, np.asarray(choices, np.int64)
         rows = np.zeros((len(choices), len(self.layout.high)), np.float32)
         masks = np.zeros((len(choices), FIRST_RAISE + len(sizes)), np.int8)
-        shared = tables_for(self.game), self.setup, sizes
-        self.lineup.call(advance, *shared, self.sittings, choices, rows, masks)
+        work = tables_for(self.game), self.setup, sizes, self.sittings, choices, rows, masks
+        if self.in_sessions:
+            self._advance_in_sessions(choices, work)
+        else:
+            self.lineup.call(advance, *work)
         return rows, masks
+
+    def _advance_in_sessions(self, choices: NDArray[np.int64], work: tuple[Any, ...]) -> None:
+        lineup, sittings, seated = self.lineup, self.sittings, np.zeros(len(choices), PLAYER)
+        kept = self.moods, self.memories
+        seat_opponents(lineup.records, lineup.minds, self.setup, sittings, choices, *kept, seated)
+        playing, fault = ~sittings["ended"], new_record(VIEW)
+        if (table := advance(self.game.record, seated, *[*work, fault])) != NO_FAULT:
+            opponent = lineup.players[sittings["opponent"][table]]
+            raise rule_error(self.game, opponent, fault, seated[table])
+        ended = np.flatnonzero(playing & sittings["ended"])
+        lineup.call_with_minds(remember_hands, work[0], sittings, ended, self.moods, seated)
 
     def view(self) -> Record:
         """Return what the outsider at the first table sees, when it is to act."""

@@ -65,6 +65,8 @@ def explain(
     table = pd.DataFrame(rows)
     title = f"{lineup.players[0].name} with {cards.strip()} in {game}"
     table.attrs = {"title": title, "notes": []}
+    if lineup.players[0].remembers:
+        table.attrs["notes"].append("This is its first hand of a session, with nothing to recall.")
     if not played.is_small:
         facts = table.iloc[0].drop(["action", "amount", "probability"]).dropna()
         told = (f"{key.replace('_', ' ')} {value:.4g}" for key, value in facts.items())

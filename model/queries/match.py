@@ -5,10 +5,17 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from ..defaults import DEFAULT_GAME, DEFAULT_OPPONENT, DEFAULT_SEED, DEFAULT_STACK, MATCH_HANDS
-from ..engine.totals import SUMS
+from ..defaults import (
+    DEFAULT_GAME,
+    DEFAULT_OPPONENT,
+    DEFAULT_SEED,
+    DEFAULT_SESSION,
+    DEFAULT_STACK,
+    MATCH_HANDS,
+)
+from ..engine.totals import SESSION_SUMS, SUMS
 from ..inputs.players import PlayerLike
-from ..measures import MEASURES, cautions, estimate, units_of
+from ..measures import MEASURES, SESSION_MEASURES, cautions, estimate, in_sessions, units_of
 from ..play.dealer import Dealer
 from ..play.ledger import FIELD
 from ..play.threads import worker_count
@@ -25,12 +32,12 @@ class Match:
 
     def __init__(self, player: PlayerLike, opponent: PlayerLike, **keys: object) -> None:
         self.settings = PlaySettings(**keys)
-        self.design = Design.of(self.settings)
         self.players = [self.settings.reader.read(side) for side in (player, opponent)]
+        self.design = Design.of(self.settings).with_players(self.players)
 
     def hands(self) -> Iterator[Hand]:
         """Yield every hand that `results` sums up. The player is number 0 in them."""
-        return self._dealer().transcribe(0, range(self.settings.hands))
+        return self._dealer().transcribe(0)
 
     def results(self, workers: int | None = None, progress: Progress | None = None) -> pd.DataFrame:
         """Play the match, and return its one row."""
@@ -40,21 +47,27 @@ class Match:
             if progress:
                 progress(done, settings.hands)
         sums = {name: dealer.ledger.scores[name][None, :, 0, FIELD] for name in SUMS}
+        measures, session = MEASURES, 0
+        if self.design.sessions:
+            sums |= {n: dealer.ledger.sessions[n][None, :, 0, FIELD] for n in SESSION_SUMS}
+            measures, session = [*MEASURES, *SESSION_MEASURES], settings.session_length
+        hands = dealer.hands if settings.carry_stacks else settings.hands
         player, opponent = self.players
         table = pd.DataFrame(
             {"player": [player.name], "opponent": opponent.name}
-            | {"game": settings.game, "hands": settings.hands}
-            | {k: v for m in MEASURES for k, v in estimate(sums, m, settings.exact).items()}
+            | {"game": settings.game, "hands": hands}
+            | {k: v for m in measures for k, v in estimate(sums, m, settings.exact).items()}
             | {"profit_unit": settings.played_game.profit_unit}
             | {"independent_unit": self.design.unit, "n_units": units_of(sums)}
             | {"seed": settings.seed}
         )
-        deals = settings.hands / (2 if settings.duplicate else 1)
-        played = "exact values" if settings.exact else f"{settings.hands:,} hands"
+        deals = hands / (2 if settings.duplicate else 1)
+        played = "exact values" if settings.exact else f"{hands:,} hands"
+        played += " " + in_sessions(f"{session:,}", settings.carry_stacks) if session else ""
         table.attrs = {
             "title": f"{player.name} against {opponent.name} in {settings.game}",
-            "notes": cautions(self.design.unit, int(units_of(sums)[0]), deals),
-            "show": MEASURES,
+            "notes": cautions(self.design.unit, int(units_of(sums)[0]), deals, session),
+            "show": measures if settings.carry_stacks else MEASURES,
             "seed": settings.seed,
             "sample": played,
         }
@@ -76,12 +89,16 @@ def match(
     duplicate: bool = True,
     exact: bool = False,
     stack: int = DEFAULT_STACK,
+    session: int = DEFAULT_SESSION,
+    carry_stacks: bool = False,
     workers: int | None = None,
 ) -> pd.DataFrame:
     """Play one match, and return the player's measures with their intervals, in one row.
 
     A player is a name such as `"caller"`, text such as `"confidence=0.1,bluff=1/3"`, or a dict
-    such as `{"confidence": 0.1, "rule": "utility"}`.
+    such as `{"confidence": 0.1, "rule": "utility"}`. Moods, memories and carried stacks last for a
+    `session` of so many hands.
     """
     keys = {"game": game, "hands": hands, "seed": seed, "duplicate": duplicate, "exact": exact}
-    return Match(player, opponent, stack=stack, **keys).results(workers)
+    keys |= {"stack": stack, "session": session, "carry_stacks": carry_stacks}
+    return Match(player, opponent, **keys).results(workers)

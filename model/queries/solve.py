@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...agents.errors import InputError
+from ...agents.player import no_exact_value
 from ..engine.lineup import Lineup
 from ..games import game_named, require_small
 from ..inputs.files import Files
@@ -29,8 +30,9 @@ def solve(game: str, player: PlayerLike | None = None) -> pd.DataFrame:
     value, nash = equilibrium(tree.game)
     policies, measured = {"probability": nash}, {}
     if player is not None:
-        lineup = Lineup(tree.game, [PlayerReader(tree.game, Files()).read(player)])
-        policy = policies_of(lineup)[0]
+        if (read := PlayerReader(tree.game, Files()).read(player)).remembers:
+            raise no_exact_value(read, "Use `match` to measure it, for instance against nash")
+        policy = policies_of(Lineup(tree.game, [read]))[0]
         policies |= {"player_probability": policy, "best_response": best_response(tree, policy)}
         measured = {"exploitability": exploitability(tree, policy[None])[0]}
     plan = tree.plans(nash[None])[0]

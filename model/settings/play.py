@@ -8,7 +8,7 @@ import pydantic
 from pydantic import Field
 
 from ...agents.errors import InputError, quietly
-from ..defaults import DEFAULT_GAME, DEFAULT_RULE, DEFAULT_SEED, DEFAULT_STACK
+from ..defaults import DEFAULT_GAME, DEFAULT_RULE, DEFAULT_SEED, DEFAULT_SESSION, DEFAULT_STACK
 from ..games import GAMES, game_named, require_small
 from ..games.game import Game
 from ..inputs.files import Files
@@ -18,6 +18,9 @@ from .keys import Section, Whole, explained, one_of, plain, with_keys
 MAX_HANDS = 10**11  # a pairing and round
 MAX_STACK = 10_000  # big blinds
 MAX_SEED = 2**63 - 1
+MAX_SESSION = 10**7  # hands
+# Left out at their defaults, so that an experiment of release 1.0 keeps its identity.
+_LATER_KEYS = {"session": DEFAULT_SESSION, "carry_stacks": False}
 
 
 class PlaySettings(Section):
@@ -29,6 +32,8 @@ class PlaySettings(Section):
     duplicate: bool = True
     exact: bool = False
     stack: Whole = Field(default=DEFAULT_STACK, ge=1, le=MAX_STACK)
+    session: Whole = Field(default=DEFAULT_SESSION, ge=1, le=MAX_SESSION)
+    carry_stacks: bool = False
     rule: Any = DEFAULT_RULE
 
     _files: Files = pydantic.PrivateAttr()
@@ -42,6 +47,12 @@ class PlaySettings(Section):
         self._check()
 
     def _check(self) -> None:
+        if self.carry_stacks and not self.played_game.has_stacks:
+            raise InputError(
+                f"carry_stacks needs stacks, and {self.game} has none. Play holdem, or leave it "
+                'out: in any game, a bankroll runs on from round to round, and update = "ruin" '
+                "removes those who go broke."
+            )
         if self.exact:
             require_small(self.played_game, "Exact play", "play more hands for a narrower interval")
         elif self.duplicate and self.hands % 2:
@@ -68,13 +79,24 @@ class PlaySettings(Section):
     def played_game(self) -> Game:
         return game_named(self.game).with_stack(self.stack)
 
+    @property
+    def deals(self) -> int:
+        """How many deals a pairing has in a round."""
+        return self.hands // 2 if self.duplicate else self.hands
+
+    @property
+    def session_length(self) -> int:
+        """The hands in a whole session, which must fit a round, twice under duplicate play."""
+        return min(self.session, self.deals)
+
     @functools.cached_property
     def reader(self) -> PlayerReader:
         return PlayerReader(self.played_game, self.files, self.rule)
 
     def to_dict(self) -> dict[str, Any]:
         """Return every key that has a value, defaults included, as nested plain data."""
-        return self.model_dump(exclude_none=True)
+        unused = {key for key, default in _LATER_KEYS.items() if getattr(self, key) == default}
+        return self.model_dump(exclude_none=True, exclude=unused)
 
     def replace(self, changes: Mapping[str, Any]) -> Self:
         """Return a copy with some keys changed. They may be dotted: `{"grid.bluff": [0, 0.5]}`."""

@@ -1,6 +1,7 @@
 """Who starts a run: the players of a roster, a list, a grid and a drawn population."""
 
 import contextlib
+import dataclasses
 import functools
 import itertools
 import math
@@ -11,6 +12,7 @@ from typing import Any
 import pydantic
 
 from ...agents.errors import InputError, located, unknown
+from ...agents.mood import MOOD_TRAITS
 from ...agents.player import Player, Traits
 from ...agents.traits import TRAITS
 from ..engine.rng import Stream, generator
@@ -56,12 +58,34 @@ class Population:
         self.drawn_rule = rule = self.reader.rule_for(traits.pop("rule", None))
         with self._explained(traits, "population"):
             for trait in traits:
-                if trait not in rule.traits:
-                    raise unknown("key in [population]:", trait, ["size", "rule", *rule.traits])
+                if trait not in rule.possible_traits:
+                    keys = ["size", "rule", *rule.possible_traits]
+                    raise unknown("key in [population]:", trait, keys)
+
+        # Whoever can have a mood trait that is named anywhere gets it, so that it can evolve.
+        named = {trait for trait in traits if trait not in rule.traits}
+        named |= {t for p in self.listed for t in p.traits if t not in p.rule.traits}
+        self.mood_traits = [trait for trait in MOOD_TRAITS if trait in named]
+        if named:
+            self.listed = [self._with_mood_traits(player) for player in self.listed]
         self.distributions = {
             name: Distribution(name, trait, traits.get(name, trait.default))
-            for name, trait in rule.traits.items()
+            for name, trait in rule.possible_traits.items()
+            if name in rule.traits or name in named
         }
+
+    def _with_mood_traits(self, player: Player) -> Player:
+        more = {t: player.value(t) for t in self.mood_traits if t in player.rule.mood_traits}
+        return dataclasses.replace(player, traits={**player.traits, **more})
+
+    @functools.cached_property
+    def extremes(self) -> list[Player]:
+        """The listed players, and for the drawn ones the least and the most of every trait."""
+        ends = [(d.low, d.high) for d in self.distributions.values()]
+        return self.listed + [
+            Player(self.names[-1], self.drawn_rule, dict(zip(self.distributions, end, strict=True)))
+            for end in (zip(*ends, strict=True) if self.drawn else ())
+        ]
 
     @property
     def size(self) -> int:
@@ -80,10 +104,11 @@ class Population:
 
     @functools.cached_property
     def traits(self) -> list[str]:
-        """Every trait that any player or benchmark has."""
+        """Every trait that any player or `ideal` has."""
         rules = {player.rule: None for player in self.listed}
         rules |= {self.reader.rule: None, self.drawn_rule: None}
-        return list(dict.fromkeys([*TRAITS, *(trait for rule in rules for trait in rule.traits)]))
+        own = (trait for rule in rules for trait in rule.traits)
+        return list(dict.fromkeys([*TRAITS, *own, *self.mood_traits]))
 
     def players(self, replicate: int) -> list[Player]:
         """Return the field at the start of a replicate."""

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from ...agents.errors import InputError, log, unknown
+from ...agents.mood import REACTIONS
 from ..defaults import DEFAULT_OPPONENT
 from ..engine.rng import Stream, generator
 from ..evolution import UPDATES
@@ -78,6 +79,11 @@ class Settings(PlaySettings):
             log.warning('[network] has no effect here. It is used with pairing = "network".')
         self._check_field()
         checked_parameters(self.own_model, self.parameters or {})
+        if self.design.exact and self.may_have_sessions:
+            raise InputError(
+                "Here a player could come to have a mood, and then has no exact value. "
+                "Leave `exact` out, or the mood traits."
+            )
 
     def _check_field(self) -> None:
         size = self.initial_population.size
@@ -128,9 +134,16 @@ class Settings(PlaySettings):
         """The methods that the user's class overrides."""
         return hooks_of(self.own_model) if self.own_model else []
 
-    @property
+    @functools.cached_property
     def design(self) -> Design:
         return self.design_with(self.hooks)
+
+    @property
+    def may_have_sessions(self) -> bool:
+        """Whether there are sessions, or a mood that starts at 0 may grow and bring them."""
+        named = not REACTIONS.keys().isdisjoint(self.initial_population.mood_traits)
+        changes = self.hooks or (self.evolution and self.evolution.mutation)
+        return self.design.sessions or bool(named and changes)
 
     def design_with(self, hooks: list[str]) -> Design:
         """Return the design under a class that overrides `hooks`.
@@ -139,6 +152,8 @@ class Settings(PlaySettings):
         `model` names counts as a change. Other models are watched for one, by their dealer.
         """
         design = Design.of(self, self.pairing, [*hooks, "evolve"] if self.evolution else hooks)
+        marks = (self.reader.read(name) for name in self.benchmarks if name != "nash")
+        design = design.with_players([*self.initial_population.extremes, *marks])
         return design.with_changes() if self.hooks else design
 
     @property

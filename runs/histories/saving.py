@@ -12,10 +12,10 @@ from ...model.defaults import (
     DEFAULT_GAME,
     DEFAULT_OPPONENT,
     DEFAULT_SEED,
+    DEFAULT_SESSION,
     DEFAULT_STACK,
     MATCH_HANDS,
 )
-from ...model.games.betting import UNLIMITED
 from ...model.games.game import Game
 from ...model.games.holdem import LIMIT, NO_LIMIT
 from ...model.inputs.players import MAX_NAME, PlayerLike
@@ -39,9 +39,12 @@ def save_hands(
     seed: int = DEFAULT_SEED,
     duplicate: bool = True,
     stack: int = DEFAULT_STACK,
+    session: int = DEFAULT_SESSION,
+    carry_stacks: bool = False,
 ) -> None:
     """Write as PHH the very hands that `match` plays with the same arguments."""
     keys = {"game": game, "hands": hands, "seed": seed, "duplicate": duplicate, "stack": stack}
+    keys |= {"session": session, "carry_stacks": carry_stacks}
     save_match(Match(player, opponent, **keys), Path(file))
 
 
@@ -60,7 +63,7 @@ def save_match(match: Match, path: Path, progress: Progress | None = None) -> No
     if names[0] == names[1]:
         names[1] = f"{names[1][: MAX_NAME - 4]} (2)"
     # Limit has no stacks, but PHH wants them. No hand can use up the usual one.
-    stack = DEFAULT_STACK * game.big_blind if game.stack[0] == UNLIMITED else game.stack[0]
+    usual = [DEFAULT_STACK * game.big_blind] * 2
     variant = VARIANTS[game.name]
     sizes = (game.big_blind, game.fixed_raise[-1])
     common = _toml(
@@ -68,20 +71,30 @@ def save_match(match: Match, path: Path, progress: Progress | None = None) -> No
         antes=[0, 0],
         blinds_or_straddles=game.blind,
         **dict(zip(BETS[variant], sizes, strict=False)),
-        starting_stacks=[stack, stack],
     )
     with writing_to(path), whole_file(path) as file:
         file.write(f"# Played by blufflab, with seed {match.settings.seed}.\n".encode())
         for number, hand in enumerate(match.hands(), 1):
+            button, big_blind = hand.stacks if game.has_stacks else usual
             own = _toml(
+                starting_stacks=[big_blind, button],
                 actions=_actions(game, hand),
                 hand=number,
                 players=[names[hand.players[1]], names[hand.players[0]]],
-                finishing_stacks=[stack - hand.payoff, stack + hand.payoff],
+                finishing_stacks=[big_blind - hand.payoff, button + hand.payoff],
+                **_of_session(hand),
             )
             file.write(f"\n[{number}]\n{common}{own}".encode())
             if progress and number % 1000 == 0:
-                progress(number, match.settings.hands)
+                progress(hand.number, match.settings.hands)
+
+
+def _of_session(hand: Hand) -> dict[str, Any]:
+    """Return our own fields, which PHH allows if they start with an underscore."""
+    fields: dict[str, Any] = {"_session": 1 + hand.session[0]} if hand.session else {}
+    if any(hand.moods):
+        fields["_moods"] = [round(mood.feeling, 6) if mood else 0.0 for mood in hand.moods[::-1]]
+    return fields
 
 
 def _toml(**fields: Any) -> str:

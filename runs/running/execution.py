@@ -60,7 +60,7 @@ def dry_run(experiment: Experiment, folder: Path) -> Plan:
     receipts = read_receipts(folder, experiment.identity)
     finished = {key for key, receipt in receipts.items() if receipt.finished}
     runs = [run for run in runs_of(experiment, manifest) if run[:2] not in finished]
-    return plan(runs, {key: receipt.hands for key, receipt in receipts.items()}, always_time=True)
+    return plan(runs, receipts, always_time=True)
 
 
 def execute(
@@ -105,8 +105,7 @@ class _Job:
         self.failures: list[tuple[Run, BaseException]] = []
 
     def plan(self, runs: list[Run]) -> Plan:
-        done = {key: receipt.hands for key, receipt in self.store.receipts.items()}
-        return plan(runs, done)
+        return plan(runs, self.store.receipts)
 
     def play_here(self, runs: list[Run], threads: int) -> None:
         for run in runs:
@@ -144,7 +143,7 @@ class _Job:
                     self.failures.append((run, error))
                 else:
                     self.store.add(*run[:2], piece)
-                    self.watcher.advance(piece.hands)
+                    self.watcher.advance(piece.planned)
                     if piece.state is not None:
                         waiting.appendleft(run)
         if lost:

@@ -30,6 +30,7 @@ class Run(NamedTuple):
     cell: int
     replicate: int
     settings: Settings
+    traits: list[str]  # of the whole experiment
     schemas: dict[str, pa.Schema]
     label: str
     engine_version: int = ENGINE_VERSION
@@ -64,10 +65,10 @@ def pieces(
             if recorder.seconds > 2 * PIECE_SECONDS:
                 yield recorder.piece()
                 overdue = True
-        played = model.dealer.hands
+        planned = model.dealer.planned
         checked_step(model)
         if not divisible:
-            report(model.dealer.hands - played)
+            report(model.dealer.planned - planned)
         recorder.count_round()
         full = recorder.seconds > PIECE_SECONDS or recorder.size > PIECE_BYTES
         if overdue or full or not model.running:
@@ -105,7 +106,7 @@ class _Recorder:
     def __init__(self, run: Run, model: PokerModel, fresh: bool) -> None:
         self.run, self.model, self.fresh = run, model, fresh
         self.writers: dict[str, tuple[pq.ParquetWriter, io.BytesIO]] = {}
-        self.rows, self.hands_before = 0, model.dealer.hands
+        self.rows, self.before = 0, (model.dealer.hands, model.dealer.planned)
         self.started = time.monotonic()
 
     @property
@@ -130,7 +131,7 @@ class _Recorder:
         if self.fresh:
             lines = [birth for birth in born if birth.born == 0 and birth.parent is None]
             born = [birth for birth in born if birth.born > 0 or birth.parent is not None]
-            self.write("players", tabulation.founders(model, lines))
+            self.write("players", tabulation.founders(model, lines, self.run.traits))
             settings = model.settings
             if self.run.replicate == 0 or "players" in settings.redraws or settings.hooks:
                 self.write("curves", tabulation.curves(model, lines))
@@ -141,7 +142,7 @@ class _Recorder:
         if matches:
             self.write("matches", tabulation.matches_by_round(matches))
         if born:
-            self.write("players", tabulation.births(born, model.observer.traits))
+            self.write("players", tabulation.births(born, self.run.traits))
         self.rows, self.fresh = 0, False
 
     def write(self, table: str, columns: Columns) -> None:
@@ -161,9 +162,10 @@ class _Recorder:
             for table, columns in tabulation.standing_tables(model).items():
                 self.write(table, columns)
         state = checkpoint.save(model) if model.running or model.within_round else None
-        hands, self.hands_before = model.dealer.hands - self.hands_before, model.dealer.hands
-        piece = Piece(added, self._files(), state, model.round, hands)
-        self.started = time.monotonic()
+        hands, planned = model.dealer.hands, model.dealer.planned
+        counts = model.round, hands - self.before[0], planned - self.before[1]
+        piece = Piece(added, self._files(), state, *counts)
+        self.before, self.started = (hands, planned), time.monotonic()
         return piece
 
     def _files(self) -> dict[str, bytes]:

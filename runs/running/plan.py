@@ -10,6 +10,7 @@ from ...model import checkpoint
 from ...model.settings.run import Settings
 from ..experiment import Experiment
 from ..schemas import schemas
+from ..storage.receipts import Receipt
 from .pieces import Run, checked_step
 
 # Below this size a run takes seconds with any compiled rule, and is not worth timing first.
@@ -30,7 +31,7 @@ def runs_of(experiment: Experiment, manifest: Mapping[str, Any]) -> list[Run]:
     """Return every run. All cells get a replicate before any gets its next."""
     cells, columns = list(enumerate(experiment.cells)), schemas(manifest)
     return [
-        Run(index, replicate, cell.settings, columns, cell.label)
+        Run(index, replicate, cell.settings, manifest["traits"], columns, cell.label)
         for replicate in range(max(cell.replicates for _, cell in cells))
         for index, cell in cells
         if replicate < cell.replicates
@@ -46,10 +47,12 @@ class Plan:
     seconds: float | None
 
 
-def plan(runs: list[Run], done: Mapping[tuple[int, int], int], always_time: bool = False) -> Plan:
-    """Return the work left in `runs`, of which `done` hands are played, from short pilots."""
+def plan(
+    runs: list[Run], done: Mapping[tuple[int, int], Receipt], always_time: bool = False
+) -> Plan:
+    """Return the work left in `runs`, whose receipts so far are `done`, from short pilots."""
     sizes = [hands_in(run.settings) for run in runs]
-    left = [max(size - done.get(run[:2], 0), 0) for run, size in zip(runs, sizes, strict=True)]
+    left = [_left(run.settings, done.get(run[:2])) for run in runs]
     agent_rounds = [run.settings.initial_population.size * run.settings.rounds for run in runs]
     small = sum(left) < SMALL_HANDS and len(runs) < SMALL_RUNS
     if not runs or (small and sum(agent_rounds) < SMALL_AGENT_ROUNDS and not always_time):
@@ -62,7 +65,8 @@ def plan(runs: list[Run], done: Mapping[tuple[int, int], int], always_time: bool
         kind = (
             s.game,
             s.reader.rule,
-            s.design.shares_deals,
+            s.design,
+            s.carry_stacks and (s.stack, s.session),
             s.exact and s.hands,
             s.initial_population.size.bit_length(),
         )
@@ -72,6 +76,13 @@ def plan(runs: list[Run], done: Mapping[tuple[int, int], int], always_time: bool
         rate = rates.get(kind) or sum(rates.values()) / len(rates)
         seconds += PER_RUN + hands * rate + hands / size * overhead * PER_AGENT_ROUND
     return Plan(len(runs), sum(left), seconds)
+
+
+def _left(settings: Settings, receipt: Receipt | None) -> int:
+    planned = hands_in(settings)
+    if receipt and (settings.carry_stacks or settings.hooks):  # Other hands were played.
+        return planned - planned * receipt.rounds // settings.rounds
+    return planned - (receipt.hands if receipt else 0)
 
 
 def _seconds_per_hand(settings: Settings) -> float:

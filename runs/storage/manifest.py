@@ -23,9 +23,11 @@ from ..schemas import Reporters
 from ..sweeps import flattened
 from ..tabulation import reporters_of
 
-#: Format 2 adds the columns of a user's model. Results that need none are written as format 1.
+#: Format 2 adds what sessions and users' models need. Other results are written as format 1.
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+#: Columns of the cells that exist only if some cell uses them, with what other cells have there.
+UNUSED = {"model": "", "hooks": "", "session": 0, "carry_stacks": False}
 _NUMERIC = ("blufflab", "numpy", "scipy", "numba", "mesa", "networkx", "highspy", "pandas")
 
 
@@ -33,16 +35,19 @@ def new_manifest(experiment: Experiment, model: PokerModel | None = None) -> dic
     """Return the manifest of an experiment that is about to be run, or of a live model."""
     traits = (t for cell in experiment.cells for t in cell.settings.initial_population.traits)
     own = [model] if model and is_own(type(model)) else list(_trial_models(experiment))
+    added: dict[str, Any] = {"reporters": _reporters(own)} if own else {}
+    if any(cell.settings.may_have_sessions for cell in experiment.cells):
+        added["sessions"] = True
     return {
         "format": "blufflab",
-        "format_version": FORMAT_VERSION if own else 1,
+        "format_version": FORMAT_VERSION if added else 1,
         "engine_version": ENGINE_VERSION,
         "name": experiment.name,
         "identity": experiment.identity,
         "experiment": experiment.resolved(),
         "files": experiment.file_hashes,
         "traits": list(dict.fromkeys(traits)),
-        **({"reporters": _reporters(own)} if own else {}),
+        **added,
         "versions": dict(_versions()),
     }
 
@@ -110,8 +115,9 @@ def cells_table(experiment: Experiment) -> pd.DataFrame:
         {"cell": index, "replicates": cell.replicates} | _facts(cell.settings)
         for index, cell in enumerate(experiment.cells)
     )
-    if "model" in table:
-        table = table.fillna({"model": "", "hooks": ""})
+    for column, unused in UNUSED.items():
+        if column in table:
+            table[column] = table[column].where(table[column].notna(), unused).astype(type(unused))
     for key in experiment.cells[0].values:
         values = [cell.values[key] for cell in experiment.cells]
         if any(isinstance(value, str) for value in values):
@@ -134,6 +140,8 @@ def _facts(settings: Settings) -> dict[str, Any]:
         "profit_unit": settings.played_game.profit_unit,
         "independent_unit": settings.design.unit,
     }
+    if settings.may_have_sessions:
+        facts |= {"session": settings.session_length, "carry_stacks": settings.carry_stacks}
     return facts | own_facts(settings.own_model) if settings.own_model else facts
 
 

@@ -12,7 +12,7 @@ import filelock
 from ...agents.errors import InputError, log
 from ...model.inputs.files import stored_name
 from ..experiment import Experiment
-from ..schemas import TABLES
+from ..schemas import tables_of
 from .manifest import MANIFEST, cells_table, difference, new_manifest, read_manifest
 from .receipts import PROGRESS, RUN_FILE, Receipt, digest, read_receipts, read_verified
 from .writing import LOCK, PARTIAL, check_unused, write_whole, writing_to
@@ -30,6 +30,7 @@ class Piece:
     state: bytes | None  # None once the run is finished
     rounds: int  # finished, in the whole run
     hands: int  # played in this piece
+    planned: int  # the same, with any that its sessions did not reach
 
 
 def check_folder(folder: Path, manifest: dict[str, Any]) -> dict[str, Any] | None:
@@ -87,7 +88,7 @@ class Store:
             experiment = experiment.replace({"replicates": begun})
             manifest["experiment"] = experiment.resolved()
         write_whole(folder / MANIFEST, json.dumps(manifest, indent=1).encode())
-        for name in (*TABLES, PROGRESS, INPUTS):
+        for name in (*tables_of(manifest), PROGRESS, INPUTS):
             (folder / name).mkdir(exist_ok=True)
         write_whole(folder / CELLS, cells_table(experiment).to_parquet())
         self._copy_inputs(experiment)
@@ -150,7 +151,7 @@ class Store:
                     self._forget(receipt)
                     break
         kept = {name for receipt in self.receipts.values() for name in receipt.files}
-        for part in (".", *TABLES, PROGRESS, INPUTS):
+        for part in (".", *tables_of(self.manifest), PROGRESS, INPUTS):
             for path in (self.folder / part).iterdir():
                 stray = RUN_FILE.fullmatch(path.name) and f"{part}/{path.name}" not in kept
                 if stray or (path.name.startswith(".") and path.suffix == PARTIAL):

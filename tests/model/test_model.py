@@ -78,7 +78,7 @@ def test_random_pairing_seats_everyone_once_but_for_one_bye():
 def test_pairings_share_deals_only_in_a_fixed_duplicate_round_robin(keys, shared):
     def first_deal(round, pairing, replicate=0):
         model = finished(**DRAWN, **keys, rounds=round + 1, rng=1, replicate=replicate)
-        return next(model.dealer.transcribe(pairing, [0])).holes
+        return next(model.dealer.transcribe(pairing)).holes
 
     assert (first_deal(0, 0) == first_deal(0, 1)) == shared
     assert first_deal(0, 0) not in (first_deal(1, 0), first_deal(0, 0, replicate=1))

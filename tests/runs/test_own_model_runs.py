@@ -233,7 +233,10 @@ def test_a_fault_in_a_run_names_the_hook_the_round_and_the_line(blufflab):
         ("model_reporters = {'x': lambda m: [1]}", r"'x' gave \[1\]. Only a number"),
         ("model_reporters = {'x': lambda m: 'a' if m.round else 0}", "reporter 'x' gave 0 and"),
         ("agent_reporters = {'x': lambda a: a.set_traits(bluff=a.model.round / 9)}", "a reporter"),
-        ("def evolve(self): self.agent_class(self, 'rule=utility')", "precision would not be"),
+        (
+            "def evolve(self): self.agent_class(self, 'rule=utility')",
+            "precision, which would not be",
+        ),
         ("x = (", "m.py, line 3: SyntaxError"),
     ],
 )

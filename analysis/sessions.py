@@ -1,0 +1,51 @@
+"""How profit changes in the course of a session."""
+
+import pandas as pd
+
+from ..agents.errors import InputError
+from ..model.measures import estimate, units_of
+from ..runs.results import ResultsLike, load
+from ..runs.schemas import FIELD
+from .inference.panel import describe_field, finish, panels
+
+
+def profit_by_hand(results: ResultsLike, against: str = FIELD) -> pd.DataFrame:
+    """Return each player's `profit` in each tenth of a session, from `first_hand` to `last_hand`.
+
+    `against` is the field or a benchmark. Each interval holds by itself, not jointly with others.
+    """
+    results = load(results)
+    parts, notes = [], [describe_field(results)]
+    for cell in results.cells["cell"]:
+        rows = results.table("sessions", cell)
+        rows = rows.reindex(columns=rows.columns.union(results.table("scores", cell).columns))
+        for (first, last), some in rows.groupby(["first_hand", "last_hand"]):
+            for panel in panels(results.with_tables(scores=some), [cell]):
+                sums, players = panel.against(against), panel.players
+                part = pd.DataFrame(
+                    panel.labels
+                    | {name: players[name] for name in ("name", *results.manifest["traits"], "id")}
+                    | {"first_hand": first, "last_hand": last}
+                    | estimate(sums, "profit", exact=False)
+                    | {"against": against, "n_hands": sums["hands"].sum(axis=1).astype(int)}
+                    | panel.context(units_of(sums))
+                )
+                parts.append(part[part["n_hands"] > 0])
+        for panel in panels(results, [cell]) if len(rows) else ():
+            notes += panel.notes()
+            if panel.facts.carry_stacks:
+                notes.append(
+                    "Later hands are only those of sessions in which nobody was broke yet."
+                )
+    if not parts:
+        raise InputError(
+            "These results have no sessions. Those are played where stacks are carried, or a "
+            "player has a mood or a memory."
+        )
+    table = pd.concat(parts, ignore_index=True)
+    labels = list(table.columns[: table.columns.get_loc("name")])
+    order = [key for key in ("cell", "replicate") if key in labels]
+    table = table.sort_values([*order, "id", "first_hand"], ignore_index=True)
+    table.attrs["show"] = [*labels, "name", "first_hand", "last_hand", "profit"]
+    opponents = "the field" if against == FIELD else against
+    return finish(table, results, f"Profit against {opponents} through a session", notes)
