@@ -104,7 +104,8 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         """The model saves its agents side by side, or a chain of them would overflow the stack."""
-        return {"model": self.model} if self in self.model.agents else self.__dict__
+        saved = self in self.model.agents or self in self.model.lineage.removed
+        return {"model": self.model} if saved else self.__dict__
 
     def __copy__(self) -> Self:
         copy = object.__new__(type(self))

@@ -146,7 +146,7 @@ def _named(cell: list[Panel], names: list[str], measure: str, group: str) -> Est
     scores = {}
     for panel in cell:
         rows = pd.Index(panel.players["name"]).get_indexer(names)
-        scores[panel.replicates[0]] = Estimates.of_players(panel, measure, group).take(rows)
+        scores[panel.replicates[0]] = Estimates.of_players(panel, measure, group, rows)
     if len(cell) == 1:
         return scores[cell[0].replicates[0]]
     return Estimates.of_replicates({replicate: s.values for replicate, s in scores.items()})

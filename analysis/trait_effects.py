@@ -12,12 +12,13 @@ import pandas as pd
 from ..agents.errors import InputError
 from ..model.measures import MIN_UNITS, Array
 from ..model.observer import SWEPT
+from ..model.solvers.values import TIE
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
 from ..runs.sweeps import flattened
 from .inference.estimates import Estimates
 from .inference.facts import CellFacts, cell_facts
-from .inference.outcomes import field_mean, final_state, follows_population
+from .inference.outcomes import field_mean, final_state, follows_population, reported
 from .inference.panel import Panel, describe_field, finish, panels
 from .inference.sensitivity import sobol_indices
 from .inference.surface import Surface, fit_surface
@@ -143,7 +144,7 @@ def _of_traits(
     for design, panel in zip(designs, panels(results, cells), strict=True):
         weights, start = surface.weights[:, start : start + len(design)], start + len(design)
         for key in keys:
-            scores = Estimates.of_players(panel, key[1], key[0]).take(design.index)
+            scores = Estimates.of_players(panel, key[1], key[0], design.index)
             part = scores.combined(weights)
             totals[key] = totals[key] + part if key in totals else part
     for (group, measure), fitted in totals.items():
@@ -176,6 +177,9 @@ def _of_evolution(results: Results, notes: list[str]) -> Iterator[pd.DataFrame]:
         states = [
             (names[own], final.take(own), change.take(own)) for names, final, change in states
         ]
+    missing = [n for names, ends, _ in states for n in np.array(names)[np.isnan(ends.values)]]
+    if gaps := [name for name in reported(results) if name in missing]:
+        notes.append(f"No value is given where a replicate ended without one: {', '.join(gaps)}.")
     if "sampling" not in results.manifest["experiment"]:
         for facts, (names, final, change) in zip(cells, states, strict=True):
             for kind, found in (("final", final), ("change", change)):
@@ -185,6 +189,9 @@ def _of_evolution(results: Results, notes: list[str]) -> Iterator[pd.DataFrame]:
     if surface.terms:
         _explain(surface, notes)
         for row, name in enumerate(states[0][0]):
+            finals = np.array([final.values[row] for _, final, _ in states])
+            if any(facts.model for facts in cells) and np.ptp(finals) <= TIE * abs(finals[0]) + TIE:
+                continue  # It is the same in every cell, and its effects would be rounding.
             parts = (
                 final.take([row]).combined(surface.weights[:, [cell]])
                 for cell, (_, final, _) in enumerate(states)

@@ -74,6 +74,9 @@ def main():
 
     long = run(2, rounds=200)
     row("Memory for ten times the hands", f"{long.megabytes / warm.megabytes:.2f}")
+    moody = BLUFFLAB, "match", "risk_after_loss=0.5", "learner"
+    _, short, long = (cost(*moody, f"--hands={hands}") for hands in ("100", "2e6", "2e7"))
+    row("The same, with a mood and the learner", f"{long.megabytes / short.megabytes:.2f}")
     few, many = (run(1, rounds=2, hands=200, sweep__seed=list(range(n))) for n in (30, 300))
     row("Memory for ten times the cells", f"{many.megabytes / few.megabytes:.2f}")
 

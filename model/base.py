@@ -48,6 +48,7 @@ class _ModelType(abc.ABCMeta):
             kind: Any = settings.own_model or cls
             with blamed(kind, 0, f"{kind.__name__}.__init__"):
                 model = type.__call__(kind, settings, **given)
+                _check_obedience(model, settings, given.get("replicate", 0))
         if sys._getframe(1).f_globals.get("__name__") == "mesa.batchrunner":
             _check_batch_run(model)
         model._start(keys)
@@ -118,6 +119,10 @@ class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
             )
         super().register_agent(agent)
 
+    def deregister_agent(self, agent: PokerAgent) -> None:
+        super().deregister_agent(agent)
+        self.lineage.removed[agent] = None
+
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _PARTS and name in self.__dict__:
             raise InputError(f"The model uses `{name}` itself. Give your attribute another name.")
@@ -134,7 +139,7 @@ class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
         )
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        agents = [(agent, vars(agent)) for agent in self.agents]
+        agents = [(agent, vars(agent)) for agent in (*self.agents, *self.lineage.removed)]
         # The settings come first, since making them runs the file that the class may be from.
         return _blank, (self.settings, type(self)), (vars(self), agents)
 
@@ -149,6 +154,21 @@ class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
 
 def _blank(settings: Settings, kind: type[BaseModel]) -> BaseModel:
     return object.__new__(kind)
+
+
+def _check_obedience(model: BaseModel, settings: Settings, replicate: int) -> None:
+    """Refuse a model whose results would be stored under settings that it did not play."""
+    if (getattr(model, "settings", None), getattr(model, "replicate", None)) != (
+        settings,
+        replicate,
+    ):
+        raise InputError(
+            "it must pass on just what it is given, as in `def __init__(self, *args, **kwargs):` "
+            "and then `super().__init__(*args, **kwargs)`. Put settings in the experiment"
+        )
+    for name, value in checked_parameters(type(model), settings.parameters or {}).items():
+        if getattr(model, name) != value:
+            raise InputError(f"it overwrote the parameter {name}, which the model sets by itself")
 
 
 def _check_batch_run(model: BaseModel) -> None:

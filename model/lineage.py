@@ -1,5 +1,6 @@
 """Who has played in a run, and who descends from whom."""
 
+import weakref
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -28,6 +29,9 @@ class Lineage:
         self.births = 0
         #: The founder of each line, in the order of the ledger's rows.
         self.founders: list[Birth] = []
+        #: Removed agents that may be in an `AgentSet`. It holds them weakly, and would lose them
+        #: whenever garbage happened to be collected.
+        self.removed: dict[PokerAgent, None] = {}
         self._rows: dict[int, int] = {}
         self._unsettled: list[tuple[PokerAgent, Birth]] = []
 
@@ -71,6 +75,7 @@ class Lineage:
             for agent, birth in self._unsettled
         ]
         self._unsettled = []
+        self.removed = {agent: None for agent in self.removed if weakref.getweakrefcount(agent)}
         self.founders += [birth for birth in births if birth.parent is None]
         return births
 

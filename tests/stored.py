@@ -9,14 +9,14 @@ from pathlib import Path
 import pandas as pd
 
 from blufflab.runs import load
-from blufflab.runs.schemas import TABLES
+from blufflab.runs.schemas import ALL_TABLES
 
 BIN = Path(sys.executable).parent
 
 
 def assert_same_tables(first, second):
     """Check that two folders hold the same tables, to us and to plain pandas."""
-    for table in TABLES:
+    for table in ALL_TABLES:
         ours = load(first).table(table)
         pd.testing.assert_frame_equal(ours, load(second).table(table), check_exact=True)
         if len(ours):

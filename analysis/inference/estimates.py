@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...model.measures import Array, influence, standard_error, with_interval
+from ...model.measures import Array, influence, standard_error, units_of, with_interval
 from .panel import Panel
 
 
@@ -28,10 +28,15 @@ class Estimates:
     sessions: bool = False
 
     @classmethod
-    def of_players(cls, panel: Panel, measure: str, group: str) -> "Estimates":
-        values, influences = influence(panel.against(group), measure)
+    def of_players(
+        cls, panel: Panel, measure: str, group: str, rows: Any = slice(None)
+    ) -> "Estimates":
+        sums, facts = {k: v[rows] for k, v in panel.against(group).items()}, panel.facts
+        values, influences = influence(sums, measure)
         frame = pd.DataFrame(influences, columns=panel.units)
-        return cls(values, frame, panel.facts.independent_unit, sessions=panel.facts.session > 0)
+        # A user's model may let a player sit out whole replicates.
+        fewest = units_of(sums).min(initial=len(panel.units)) if facts.changed_by_user else math.inf
+        return cls(values, frame, facts.independent_unit, fewest, facts.session > 0)
 
     @classmethod
     def of_replicates(cls, values: dict[int, Array]) -> "Estimates":

@@ -16,8 +16,10 @@ def field_mean(cell: list[Panel], measure: str, group: str) -> Estimates:
     """Return the measure over all of the field's hands, from the panels of one cell."""
 
     def pooled(panel: Panel) -> Estimates:
+        others = panel.others.get(group, {})
         sums = {
-            name: rows.sum(axis=0, keepdims=True) for name, rows in panel.against(group).items()
+            name: rows.sum(axis=0, keepdims=True) + others.get(name, 0)
+            for name, rows in panel.against(group).items()
         }
         whole = dataclasses.replace(panel, groups={group: sums})
         return Estimates.of_players(whole, measure, group)

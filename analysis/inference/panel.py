@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...agents.errors import InputError, unknown
 from ...model.engine.totals import OWN_SUMS, SESSION_SUMS
@@ -31,7 +32,7 @@ class Panel:
     players: pd.DataFrame  # the founders of the field, in the order of the rows
     units: pd.MultiIndex  # replicate and unit, in the order of the columns
     groups: dict[str, Sums]  # against the field, and against each benchmark
-    left_out: bool = False  # whether some lines have no row
+    others: dict[str, Sums]  # likewise, in one row, for any lines that have none of their own
 
     @property
     def exact(self) -> bool:
@@ -88,8 +89,8 @@ class Panel:
                 "round: the table `rounds` has the later ones."
             )
             notes.append(Note(text, Kind.CAUTION))
-            if self.left_out:
-                notes.append("Players who joined in only some replicates have no row.")
+            if self.others:
+                notes.append("Newcomers have a row only if they are the same in every replicate.")
         elif facts.update:
             text = "A row is a founder with all its descendants. Traits are the founder's."
             notes.append(Note(text, Kind.CAUTION))
@@ -127,30 +128,52 @@ def _panel(
     players: pd.DataFrame,
     scores: pd.DataFrame,
 ) -> Panel:
-    players, left_out = players[players["replicate"].isin(rounds.index)], False
+    players = players[players["replicate"].isin(rounds.index)]
     if facts.changed_by_user:
-        # A newcomer's id may be someone else's in another replicate.
-        described = list(players.columns.drop("replicate"))
-        everywhere = players.groupby(described, dropna=False).transform("size") == len(rounds)
-        players, left_out = players[everywhere], not everywhere.all()
-        again = players.duplicated(["replicate", "name"])
-        numbered = players["name"] + " (id " + players["id"].astype(str) + ")"
-        players = players.assign(name=players["name"].mask(again, numbered))
-    players = players[players["replicate"] == rounds.index[0]].reset_index(drop=True)
-    row = pd.Index(players["id"]).get_indexer(scores["id"])
-    scores, row = scores[row >= 0], row[row >= 0]
+        players, row = _in_every_replicate(players, scores, rounds.index)
+    else:
+        players = players[players["replicate"] == rounds.index[0]].reset_index(drop=True)
+        row = pd.Index(players["id"]).get_indexer(scores["id"])
+        scores, row = scores[row >= 0], row[row >= 0]
     width = int(scores["unit"].max()) + 1
     codes, column = np.unique(scores["replicate"] * width + scores["unit"], return_inverse=True)
     units = pd.MultiIndex.from_arrays(np.divmod(codes, width), names=["replicate", "unit"])
     groups: dict[str, Sums] = {}
+    others: dict[str, Sums] = {}
     names = [*OWN_SUMS, *SESSION_SUMS] if facts.session else OWN_SUMS
+    values = scores[names].to_numpy(na_value=0)
     for group in (FIELD, *facts.benchmarks):
         chosen = (scores["group"] == group).to_numpy()
-        sums = np.zeros((len(names), len(players), len(units)))
-        sums[:, row[chosen], column[chosen]] = scores[names].to_numpy(na_value=0)[chosen].T
-        groups[group] = dict(zip(names, sums, strict=True))
+        sums = np.zeros((len(names), len(players) + 1, len(units)))  # Row -1 is for the others.
+        sums[:, row[chosen], column[chosen]] = values[chosen].T
+        if (rest := chosen & (row < 0)).any():
+            sums[:, -1] = [np.bincount(column[rest], v, len(units)) for v in values[rest].T]
+            others[group] = dict(zip(names, sums[:, -1:], strict=True))
+        groups[group] = dict(zip(names, sums[:, :-1], strict=True))
     played = list(rounds.index), int(rounds.sum())
-    return Panel(facts, labels, *played, players, units, groups, left_out)
+    return Panel(facts, labels, *played, players, units, groups, others)
+
+
+def _in_every_replicate(
+    players: pd.DataFrame, scores: pd.DataFrame, replicates: pd.Index
+) -> tuple[pd.DataFrame, NDArray[np.intp]]:
+    """Return the founders whom all replicates have, and the row of each score, or else -1.
+
+    A newcomer's id depends on the births before it, so it is known by what it is instead.
+    """
+    own = ["replicate", "id", "line", "born", "plays_like", "exploitability"]
+    sort = players.groupby(list(players.columns.drop(own)), dropna=False).ngroup()
+    who = players.groupby([sort, players.groupby([sort, "replicate"]).cumcount()]).ngroup()
+    shown = (who.map(who.value_counts()) == len(replicates)) & (
+        players["replicate"] == replicates[0]
+    )
+    rows = pd.Index(who[shown]).get_indexer(who)
+    keys = (pd.MultiIndex.from_frame(table[["replicate", "id"]]) for table in (players, scores))
+    found = next(keys).get_indexer(next(keys))
+    players = players[shown].reset_index(drop=True)
+    numbered = players["name"] + " (id " + players["id"].astype(str) + ")"
+    players["name"] = players["name"].mask(players["name"].duplicated(), numbered)
+    return players, np.where(found < 0, -1, rows[found])
 
 
 def split_measure(
@@ -169,10 +192,11 @@ def describe_field(results: Results) -> str:
     """Return the sentence that says which field the estimates are conditional on."""
     cells = results.cells
     sizes = span(cells["players"])
+    own = ", before the model added or removed any" if any(cells.get("hooks", ())) else ""
     where = "each cell's own field" if len(cells) > 1 else "this field"
     return (
         f"Scores against the field are conditional on {where} of {sizes} players "
-        f"({', '.join(cells['pairing'].unique())} pairing): other opponents give other scores."
+        f"({', '.join(cells['pairing'].unique())} pairing){own}: other opponents give other scores."
     )
 
 

@@ -188,7 +188,10 @@ def _own_model(design: _Design) -> list[str]:
     if any("evolve" in facts.hooks and facts.update for facts in design.facts):
         sentences.append(f"It was given settings for evolution{design.within('evolution')}.")
     if any(facts.changed_by_user for facts in design.facts):
-        sentences.append("Tables give each player's traits as they were in its first round.")
+        sentences.append(
+            "It could add, remove or change players, and tables give the traits of each one's "
+            "first round."
+        )
     return sentences
 
 

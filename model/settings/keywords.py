@@ -9,8 +9,9 @@ from pydantic import Field
 
 from ...agents.errors import InputError
 from ..inputs.files import Files
+from .design import REACTING_HOOKS
 from .keys import Section, Whole, with_keys
-from .own_model import parameters_of, read_model
+from .own_model import hooks_of, parameters_of, read_model
 from .play import MAX_SEED
 from .run import Evolution, Network, Settings
 
@@ -49,6 +50,11 @@ def settings_for(
     declared = parameters_of(kind) or parameters_of(
         read_model(named, experiment.files if experiment else Files())
     )
+    if named or not REACTING_HOOKS.isdisjoint(hooks_of(kind)):
+        for key in sorted(declared.keys() & keys.keys() & _SHORT_KEYS.keys()):
+            raise InputError(
+                f"{key} could be {_SHORT_KEYS[key]}, or the model's own parameter. Rename that."
+            )
     dotted = nested(keys, declared)
     if named is None and any(key.startswith("parameters") for key in dotted):
         dotted["model"] = kind

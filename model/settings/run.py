@@ -21,7 +21,7 @@ from ..pairing.networks import NETWORKS, check_network
 from ..pairing.schedule import PAIRINGS, Pairs
 from .design import Design
 from .keys import Number, Section, Whole, one_of
-from .own_model import checked_parameters, hooks_of, read_model
+from .own_model import checked_parameters, hooks_of, parameters_of, read_model
 from .play import PlaySettings
 from .population import MAX_PLAYERS, Population
 
@@ -79,6 +79,11 @@ class Settings(PlaySettings):
             log.warning('[network] has no effect here. It is used with pairing = "network".')
         self._check_field()
         checked_parameters(self.own_model, self.parameters or {})
+        for key in sorted(parameters_of(self.own_model).keys() & Settings.model_fields.keys()):
+            raise InputError(
+                f"The model's class sets {key}, which would have no effect on the key of that "
+                "name. Set it in the experiment, or rename it."
+            )
         if self.design.exact and self.may_have_sessions:
             raise InputError(
                 "Here a player could come to have a mood, and then has no exact value. "

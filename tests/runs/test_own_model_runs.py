@@ -62,6 +62,19 @@ class Early(Casino):
         super().step()
         self.running = self.round < 3
 
+class Club(Casino):
+    model_reporters = {"members": lambda m: len(m.club)}
+
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.club = self.agents.select()
+        for agent in self.club:
+            agent.itself = agent
+
+    def evolve(self):
+        self.in_order()[0].remove()
+        Chaser(self)
+
 class Watcher(PokerModel):
     model_reporters = {"richest": lambda m: max(a.bankroll for a in m.agents)}
 
@@ -95,7 +108,7 @@ def run_with_stops(monkeypatch, experiment, folder):
                 pass
 
 
-@pytest.mark.parametrize("name", ["Casino", "Churn", "Early", "Watcher"])
+@pytest.mark.parametrize("name", ["Casino", "Churn", "Early", "Club", "Watcher"])
 def test_a_live_an_unbroken_and_a_much_interrupted_run_agree(monkeypatch, name):
     experiment = Experiment(model=f"c.py:{name}", **KEYS | {"hands": 20_000}, replicates=2)
     whole = run(experiment, "whole", workers=1)
@@ -154,7 +167,7 @@ def test_births_and_newcomers_are_recorded_with_the_traits_that_played():
     assert met.isin(players.index).all()
     table = rank(results)
     assert "late" in set(table["name"]) and "rare" not in set(table["name"])
-    assert "only some replicates" in " ".join(table.attrs["notes"])
+    assert "the same in every replicate" in " ".join(table.attrs["notes"])
 
 
 def test_replicates_that_a_model_starts_differently_are_not_pooled():
@@ -177,6 +190,7 @@ def test_a_sweep_over_classes_and_parameters_is_read_without_running_code(here):
     found = effects("out").set_index(["kind", "outcome"]).sort_index()
     assert found.loc["change", "bluff"]["effect"].gt(0).tolist()[:2] == [False, True]
     assert found.loc["final", "richest"]["effect_low"].gt(1000).all()
+    assert ("slope", "risk_appetite") not in found.index  # Its final value never varies.
     assert "confidence" in set(found.loc["slope", "profit"]["term"])
     assert compare("out", 1, 0).query("measure == 'final bluff'")["difference_low"].item() > 0
     assert not (here / "ran").exists()
@@ -188,7 +202,7 @@ def test_the_report_says_what_the_model_does_and_draws_its_reporters():
     results = run(Experiment(model="c.py:Casino", **KEYS, replicates=5, parameters={"push": 0.2}))
     page = write_report(results).read_text()
     methods = (results.folder / "report/methods.txt").read_text()
-    for said in ("Casino", "chooses the pairs", "c.py:Casino (push 0.2)", "its first round"):
+    for said in ("Casino", "chooses the pairs", "c.py:Casino (push 0.2)", "first round"):
         assert said in methods
     assert "every other player" not in methods
     assert "The reporter richest" in page
@@ -237,6 +251,10 @@ def test_a_fault_in_a_run_names_the_hook_the_round_and_the_line(blufflab):
             "def evolve(self): self.agent_class(self, 'rule=utility')",
             "precision, which would not be",
         ),
+        ("def __init__(self, e, **k): super().__init__(e, hands=20, **k)", "pass on just what"),
+        ("def __init__(self, tax=1, **k): super().__init__(size=6, **k)", "pass on just what"),
+        ("def __init__(self, e=None, **k): super().__init__(e)", "replicate 1: .*pass on just"),
+        ("rounds = 3", "sets rounds, which would have no effect"),
         ("x = (", "m.py, line 3: SyntaxError"),
     ],
 )
@@ -245,7 +263,58 @@ def test_what_cannot_be_stored_is_refused(here, body, message):
         f"from blufflab.model import PokerModel\nclass M(PokerModel):\n    {body}\n"
     )
     with pytest.raises(InputError, match=message):
-        run(Experiment(model="m.py:M", **KEYS))
+        run(Experiment(model="m.py:M", **KEYS, replicates=2))
+
+
+def test_a_parameter_cannot_be_lost_quietly():
+    class Model(PokerModel):
+        push = mutation = 0.1
+
+        def __init__(self, *args, push=0.1, **kwargs):
+            super().__init__(*args, **kwargs)
+            self.push = push
+
+    with pytest.raises(InputError, match="overwrote the parameter push"):
+        run(Experiment(model=Model, parameters={"push": 0.3}))
+    with pytest.raises(InputError, match=r"could be evolution\.mutation"):
+        PokerModel(model=Model, mutation=0.2)
+
+
+def test_newcomers_are_pooled_by_what_they_are_and_all_count_for_the_whole_field():
+    class Model(PokerModel):
+        bias = 0.0
+
+        def evolve(self):
+            super().evolve()
+            if self.round == 2:
+                PokerAgent(self, "name=invader,bluff=0.3")
+                PokerAgent(self, {"confidence": self.bias + self.random.random() / 100})
+
+    sweep = {"parameters.bias": [0, 0.8]}
+    results = run(Experiment(model=Model, **KEYS, evolution={}, replicates=6, sweep=sweep))
+    founders = results.players.query("cell == 0 and name == 'invader' and id == line")
+    assert founders["id"].nunique() > 1
+    won = results.scores.merge(founders[["cell", "replicate", "id"]]).query("group == 'field'")
+    row = rank(results).query("cell == 0 and name == 'invader'").iloc[0]
+    assert (row["profit"], row["n_units"]) == (won["winnings"].sum() / won["hands"].sum(), 6)
+    sums = results.scores.query("group == 'ideal'").groupby("cell")[["winnings", "hands"]].sum()
+    found = compare(results, 1, 0, against="ideal").query("name == '(whole field)'")
+    found = found.set_index("measure")["difference"]["profit"]
+    assert found == pytest.approx((sums["winnings"] / sums["hands"]).diff()[1]) != 0
+
+
+def test_players_who_meet_in_one_replicate_get_no_interval_and_a_missing_report_a_note():
+    class Model(PokerModel):
+        model_reporters = {"once": lambda model: None if model.replicate else 1}
+
+        def pair(self):
+            agents = self.in_order()
+            return [agents[2:4]] if self.replicate else [agents[:2], agents[2:4]]
+
+    results = run(Experiment(model=Model, **KEYS, replicates=6))
+    row = compare(results, "confidence=-0.2", "confidence=-0.1", against="field").iloc[0]
+    assert (row["n_units"], pd.isna(row["difference_se"])) == (1, True)
+    assert "ended without one: once." in " ".join(effects(results).attrs["notes"])
 
 
 @pytest.mark.parametrize(

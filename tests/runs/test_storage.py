@@ -19,6 +19,9 @@ KINDS = {
     "long rounds": FIELD | {"rounds": 2, "hands": 40_000},
     "random": FIELD | {"pairing": "random", "duplicate": False, "collect_every": 3},
     "evolution": FIELD | {"pairing": "network", "evolution": {}, "replicates": 2},
+    "moods": FIELD | {"players": ["learner", "risk_after_loss=1"], "session": 30},
+    "carried": FIELD | {"carry_stacks": True, "pairing": "random", "evolution": {}},
+    "growing mood": FIELD | {"grid": {"risk_after_win": 0}, "evolution": {}},
     "exact": FIELD | {"game": "leduc", "exact": True, "evolution": {"update": "moran"}},
 }
 
