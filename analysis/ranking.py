@@ -91,19 +91,20 @@ def _ranking(results: Results, panel: Panel, measure: str, group: str) -> pd.Dat
         place = ranks(-columns[measure], TIE)
         low = high = place
     elif measure == "nash_average":
-        values, weights, draws, units = nash_averages(results, panel, rng)
+        values, weights, draws, blocks = nash_averages(results, panel, rng)
         error = 0 * values if panel.exact else np.full(len(values), np.nan)
         place = ranks(values, TIE)
         if draws is not None:
-            error = np.sqrt(((draws - values) ** 2).mean(axis=0) * units / (units - 1))
+            error = np.sqrt(((draws - values) ** 2).mean(axis=0) * blocks / (blocks - 1))
             low, high = intervals_from_draws(values, draws, TIE)
-        columns |= with_interval(measure, values, error, units) | {"nash_weight": weights}
+        columns |= with_interval(measure, values, error, blocks) | {"nash_weight": weights}
         columns["nash_average_high"] = np.minimum(columns["nash_average_high"], 0)
     else:
         values, influences = influence(sums, measure)
         place = ranks(values, TIE if panel.facts.exact else 0)
         if not panel.exact:
-            low, high = rank_intervals(values, influences, units_of(sums), rng)
+            units = np.where(np.isnan(columns[f"{measure}_se"]), 0, units_of(sums))
+            low, high = rank_intervals(values, influences, units, rng)
     if low is None or high is None:
         low = high = place if panel.exact else np.nan * place
 

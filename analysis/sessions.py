@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ..agents.errors import InputError
+from ..model.engine.totals import OWN_SUMS, SESSION_SUMS
 from ..model.measures import estimate, units_of
 from ..runs.results import ResultsLike, load
 from ..runs.schemas import FIELD
@@ -18,7 +19,7 @@ def profit_by_hand(results: ResultsLike, against: str = FIELD) -> pd.DataFrame:
     parts, notes = [], [describe_field(results)]
     for cell in results.cells["cell"]:
         rows = results.table("sessions", cell)
-        rows = rows.reindex(columns=rows.columns.union(results.table("scores", cell).columns))
+        rows = rows.reindex(columns=rows.columns.union([*OWN_SUMS, *SESSION_SUMS]))
         for (first, last), some in rows.groupby(["first_hand", "last_hand"]):
             for panel in panels(results.with_tables(scores=some), [cell]):
                 sums, players = panel.against(against), panel.players
@@ -26,7 +27,7 @@ def profit_by_hand(results: ResultsLike, against: str = FIELD) -> pd.DataFrame:
                     panel.labels
                     | {name: players[name] for name in ("name", *results.manifest["traits"], "id")}
                     | {"first_hand": first, "last_hand": last}
-                    | estimate(sums, "profit", exact=False)
+                    | estimate({name: sums[name] for name in OWN_SUMS}, "profit", exact=False)
                     | {"against": against, "n_hands": sums["hands"].sum(axis=1).astype(int)}
                     | panel.context(units_of(sums))
                 )
@@ -46,6 +47,6 @@ def profit_by_hand(results: ResultsLike, against: str = FIELD) -> pd.DataFrame:
     labels = list(table.columns[: table.columns.get_loc("name")])
     order = [key for key in ("cell", "replicate") if key in labels]
     table = table.sort_values([*order, "id", "first_hand"], ignore_index=True)
-    table.attrs["show"] = [*labels, "name", "first_hand", "last_hand", "profit"]
+    table.attrs["show"] = [*labels, "name", "first_hand", "last_hand", "n_hands", "profit"]
     opponents = "the field" if against == FIELD else against
     return finish(table, results, f"Profit against {opponents} through a session", notes)

@@ -4,7 +4,6 @@ The plain model is saved as arrays, which any later version can read and which h
 random numbers follow from the seed and their place in the run. A user's model is pickled whole.
 """
 
-import dataclasses
 import io
 import math
 import pickle
@@ -101,8 +100,7 @@ def _from_arrays(model: PokerModel, arrays: Any) -> PokerModel:
         saved = dict(zip(model.observer.traits, values, strict=True))
         traits = Traits((trait, saved[trait]) for trait in founder.traits)
         agent.player = Player(founder.name, founder.rule, traits, founder.data)
-    if len(arrays.get("sessions", ())):  # Release 1.0 has no such array.
-        model.dealer.design = dataclasses.replace(model.dealer.design, sessions=True)
+    if model.dealer.design.sessions:
         model.dealer.ledger.sessions = arrays["sessions"]
     if batches:
         model.play()  # This pairs the round, and plays nothing.

@@ -13,6 +13,12 @@ from .notes import Kind, Note
 CONFIDENCE_LEVEL = 0.95
 MIN_UNITS = 5
 MIN_DEALS = 500
+MIN_DECIDED = 10  # units that are no tie
+SELDOM_DECIDED = Note(
+    f"Where sessions cancel exactly in all but under {MIN_DECIDED} units, profit and sessions won "
+    "have no interval, and differences from them are too confident. Use more hands.",
+    Kind.CAUTION,
+)
 
 Array = NDArray[np.float64]
 #: For each name in `TOTALS`, an array `[row, unit]`.
@@ -84,11 +90,26 @@ def units_of(sums: Sums) -> NDArray[np.int64]:
     return np.asarray((sums["hands"] > 0).sum(axis=1))
 
 
+def seldom_decided(sums: Sums) -> NDArray[np.bool_]:
+    """Return the rows whose sessions so seldom break a tie that an interval would be too narrow.
+
+    With carried stacks, the halves of a duplicate mostly cancel exactly. Between copies of one
+    player they always do, down to the hands won, and that 0 is exact.
+    """
+    if "sessions" not in sums:
+        return np.zeros(len(sums["hands"]), bool)
+    decided = np.count_nonzero(sums["winnings"], axis=1)
+    copies = (decided == 0) & (2 * sums["wins"] == sums["hands"]).all(axis=1)
+    return np.asarray((decided < np.minimum(MIN_DECIDED, units_of(sums))) & ~copies)
+
+
 def estimate(sums: Sums, measure: str, exact: bool, name: str | None = None) -> dict[str, Array]:
     """Return a measure's four columns, under `name` if that is given."""
     value, influences = influence(sums, measure)
     name, units = name or measure, units_of(sums)
     error = 0 * np.abs(value) if exact else standard_error(influences, units)
+    if measure in ("profit", "sessions_won"):
+        error = np.where(seldom_decided(sums), np.nan, error)
     columns = with_interval(name, value, error, units)
     low, high = RATIOS[measure][2:] if measure in RATIOS else (0, np.inf)
     for end in (f"{name}_low", f"{name}_high"):

@@ -151,6 +151,10 @@ class Experiment(Replicates, Settings):
     def _check(self) -> None:
         if _holds_none(self.to_dict()):
             raise InputError("None is not a value that an experiment can hold. Leave the key out.")
+        for values, settings, _ in self.cells:  # Its label would be a length that it never played.
+            short = settings.session_length < settings.session
+            if "session" in values and settings.design.sessions and short:
+                raise InputError(f"In the sweep, {settings.shortening}")
         if (runs := sum(cell.replicates for cell in self.cells)) > MAX_RUNS:
             raise InputError(f"Cells and replicates make {runs:,} runs. The limit is {MAX_RUNS:,}.")
 

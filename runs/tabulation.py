@@ -124,7 +124,7 @@ def blocks(model: PokerModel) -> Columns:
 def standing_tables(model: PokerModel) -> dict[str, Columns]:
     """Return the tables that sum up all rounds so far, and so replace their earlier versions."""
     tables, dealer = {"scores": scores(model)}, model.dealer
-    if dealer.design.sessions and model.settings.may_have_sessions:
+    if model.settings.design.sessions:
         tables["sessions"] = sessions(model)
     if dealer.design.repeats_pairings:
         tables["matches"] = matches(dealer.pairs, dealer.ledger.pairings)

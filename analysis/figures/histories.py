@@ -76,6 +76,8 @@ def profit_by_hand(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw up to six players of `profit_by_hand(results)` through a session, with 95% intervals."""
     needed = ["name", "first_hand", "last_hand", "profit"]
     check(table, "profit_by_hand(results)", needed, ["cell", "replicate", "against"])
+    if "profit_low" in table and table["profit_low"].notna().any():
+        table = table[table["profit_low"].notna()]  # Without a band they would look the surest.
     names = list(table["name"].unique())
     if len(names) > MAX_NAMED:
         raise InputError(

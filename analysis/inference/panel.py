@@ -10,7 +10,16 @@ from numpy.typing import NDArray
 
 from ...agents.errors import InputError, unknown
 from ...model.engine.totals import OWN_SUMS, SESSION_SUMS
-from ...model.measures import MEASURES, SESSION_MEASURES, Sums, cautions, in_sessions, units_of
+from ...model.measures import (
+    MEASURES,
+    SELDOM_DECIDED,
+    SESSION_MEASURES,
+    Sums,
+    cautions,
+    in_sessions,
+    seldom_decided,
+    units_of,
+)
 from ...model.notes import Kind, Note
 from ...runs.results import Results
 from ...runs.schemas import FIELD
@@ -78,6 +87,8 @@ class Panel:
                     f"Each replicate draws its own {facts.redrawn}, and its estimates are "
                     "conditional on that draw. Claims about the population rest on replicates."
                 )
+        if any(seldom_decided(sums).any() for sums in self.groups.values()):
+            notes.append(SELDOM_DECIDED)
         if facts.independent_unit == "round" and self.rounds > len(self.units):
             notes.append(f"The {self.rounds:,} rounds are pooled into {len(self.units)} units.")
         if not units_of(self.groups[FIELD]).all():

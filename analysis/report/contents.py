@@ -155,6 +155,8 @@ def _sessions(chosen: Results, facts: CellFacts, where: str) -> Section:
             shown = table[table["id"].isin(ranked.iloc[spread.astype(int)])]
             some = ", for players from the best to the worst" if len(ranked) > MAX_LINES else ""
             caption = f"Profit in each tenth of a session{some}. Bands are 95% intervals."
+            if facts.carry_stacks:
+                caption += " Only sessions that lasted so long count, and only if there are enough."
             name = _file_name("profit-by-hand", group)
             section.draw(name, figures.profit_by_hand(shown), caption)
             section.exhibits.append(Exhibit(name, table))

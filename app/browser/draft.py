@@ -79,7 +79,7 @@ class Draft:
     def controls(self) -> list[Control]:
         """Return the controls that matter under the present choices."""
         base = self.base
-        sessions = base.cells[0].settings.may_have_sessions or self._rule.memory is not None
+        sessions = base.cells[0].settings.design.sessions or self._rule.memory is not None
         return [
             self._choice("game", "Game", base.game, GAMES),
             self._choice("rule", "Rule", base.rule, RULES),

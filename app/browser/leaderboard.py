@@ -22,7 +22,9 @@ NO_INTERVALS = Note(
 def leaderboard(live: Live, picked: int) -> dict[str, Any]:
     """Return what `leaderboard.vue` draws. Before the first round it lists the players."""
     model, table = live.model, live.ranking()
-    traits = [trait for trait in model.observer.traits if trait in TRAITS or _varies(live, trait)]
+    traits = list(filter(live.varies, model.observer.traits))
+    if set(traits) <= set(TRAITS):  # Only where others need the room are the common ones left out.
+        traits = list(TRAITS)
     if table is None:
         table = _unranked(live, traits)
     notes = list(table.attrs["notes"])
@@ -55,10 +57,6 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
         "cautions": [str(note) for note in notes if kind_of(note) in IN_SIGHT],
         "notes": [str(note) for note in notes if kind_of(note) not in IN_SIGHT],
     }
-
-
-def _varies(live: Live, trait: str) -> bool:
-    return len({player.traits.get(trait) for player in live.founders.values()}) > 1
 
 
 def _unranked(live: Live, traits: list[str]) -> pd.DataFrame:

@@ -85,6 +85,10 @@ class Live:
                 self._ranked = self.model.round, rank(self.model)
             return self._ranked[1]
 
+    def varies(self, trait: str) -> bool:
+        """Return whether the founders differ in a trait."""
+        return len({player.traits.get(trait) for player in self.founders.values()}) > 1
+
     def index_of(self, line: int) -> int | None:
         """Return where in the field a founder or a descendant is, if any is left."""
         members: list[int] = np.flatnonzero(self.lines == line).tolist()

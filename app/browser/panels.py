@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...agents.errors import InputError
+from ...agents.mood import REACTIONS
 from ...agents.traits import format_number
 from ...analysis.tables.layout import header
 from ...model.hooks import is_own
@@ -24,8 +25,8 @@ class Choices(NamedTuple):
     """What the user chose to look at. A choice that a new run lacks gives way to the default."""
 
     picked: int | None = None  # a founder
-    x: str = "confidence"
-    y: str = "risk_appetite"
+    x: str = ""
+    y: str = ""
     network: bool = True
     opponent: int | None = None
     number: int = 1
@@ -54,8 +55,9 @@ def panels(live: Live, chosen: Choices, drawn: Drawn) -> Panels:
     if picked is None or picked not in live.founders:
         picked = int(live.lines.min())  # the first whose line has not died out
     index = live.index_of(picked)
-    x = chosen.x if chosen.x in model.observer.traits else Choices().x
-    y = chosen.y if chosen.y in model.observer.traits else Choices().y
+    usual = sorted(model.observer.traits, key=lambda trait: not live.varies(trait))
+    x = chosen.x if chosen.x in usual else usual[0]
+    y = chosen.y if chosen.y in usual else usual[1]
     linked = model.schedule.links is not None and not is_own(model.pair)
     networked = chosen.network and linked
     unplaced = np.isnan(plots.trait_values(live, x) + plots.trait_values(live, y)).sum()
@@ -73,7 +75,11 @@ def panels(live: Live, chosen: Choices, drawn: Drawn) -> Panels:
     }
 
     player = live.founders[picked] if index is None else live.players[index]
-    traits = (f"{header(key).lower()} {_short(value)}" for key, value in player.traits.items())
+    traits = (
+        f"{header(key).lower()} {_short(value)}"
+        for key, value in player.traits.items()
+        if value or key not in REACTIONS
+    )
     curves = {
         "name": "curves",
         "title": f"How {player.name if index is None else name_at(live, index)} plays",

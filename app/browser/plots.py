@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 from numpy.typing import NDArray
 
+from ...agents.mood import MOOD_TRAITS, REACTIONS
 from ...agents.player import Player
 from ...agents.traits import TRAITS
 from ...analysis.figures.style import COLOURS, COLUMN_WIDTH, DIVERGING, styled
@@ -151,14 +152,18 @@ def history(figure: Figure, live: Live, index: int | None) -> None:
     above.yaxis.set_major_formatter(EngFormatter(sep=""))
 
     lines, other_scale = [], None
-    for number, trait in enumerate(live.model.observer.traits):
-        if trait not in TRAITS:  # A rule's own traits may be far larger than the three.
+    # A mood that cannot change would only crowd the legend.
+    traits = [t for t in live.model.observer.traits if t not in MOOD_TRAITS or _changes(live)]
+    for number, trait in enumerate(traits):
+        common = trait in TRAITS or trait in REACTIONS
+        if not common:  # A rule's own traits may be far larger than the three.
             other_scale = other_scale or below.twinx()
-        axes = below if trait in TRAITS else other_scale or below
+        axes = below if common else other_scale or below
         means = [moment.census[f"{trait}_mean"] for moment in live.history]
-        label = header(trait) if trait in TRAITS else f"{header(trait)} (right)"
+        label = header(trait) if common else f"{header(trait)} (right)"
         colour = (COLOURS[:4] + COLOURS[5:])[number % (len(COLOURS) - 1)]
-        lines += axes.plot(rounds, means, color=colour, label=label, marker=dot, clip_on=False)
+        style = {"color": colour, "linestyle": "-" if trait in TRAITS else "--", "marker": dot}
+        lines += axes.plot(rounds, means, label=label, clip_on=False, **style)  # type: ignore[arg-type]
         # Without this the axis would zoom in until the slightest drift looked like a trend.
         room = 0.05 * max(abs(means[0]), 1)
         axes.update_datalim([(0, means[0] - room), (0, means[0] + room)])

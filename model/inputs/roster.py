@@ -3,7 +3,7 @@
 import re
 
 from ...agents.errors import InputError, located, nearest
-from ...agents.mood import MOOD_TRAITS
+from ...agents.mood import MOOD_TRAITS, REACTIONS
 from ...agents.player import Player
 from ...agents.rules import RULES
 from ...agents.traits import TRAITS
@@ -11,33 +11,34 @@ from .players import KNOWN_BY_NAME, NAMED, PlayerReader
 from .sheets import Sheet, number_text, read_sheet, squeezed
 
 _DESCRIBING = ("name", "rule", "play", "table")
-# Most rosters lack these, so a heading such as "loss" or "life" is no attempt at one.
-_RARE = {*MOOD_TRAITS, "learning_rate"}
 SUMMARIES = {"total", "totals", "sum", "grandtotal", "subtotal"}
 
 
 def read_roster(name: str, reader: PlayerReader, limit: int) -> list[Player]:
     """Return the players in a roster file, of which there may be `limit`."""
     data = reader.files.read(name)
-    traits = [*reader.rule.traits, *(trait for rule in RULES.values() for trait in rule.traits)]
-    traits += MOOD_TRAITS
+    traits = [*reader.rule.traits, *RULES["utility"].traits, *REACTIONS]
     sheet = read_sheet(data, name, list(dict.fromkeys([*_DESCRIBING, *traits])))
     if len(sheet.rows) > limit:
         raise InputError(f"{name} has {len(sheet.rows):,} rows. The limit is {limit:,} players.")
-    # Users' rules bring columns of their own.
+    # Other rules and moods bring columns of their own. Without them, those are a user's notes.
     for rule in {row.get("rule", "") for _, row in sheet.rows}:
-        if ".py:" in rule:
+        if ".py:" in rule or rule.lower() in RULES:
             traits += reader.rule_for(rule).traits
+    if not REACTIONS.keys().isdisjoint(sheet.columns):
+        traits += MOOD_TRAITS
     traits = list(dict.fromkeys(traits))
     if any(squeezed(other) in map(squeezed, traits) for other in sheet.others):
         sheet = read_sheet(data, name, [*_DESCRIBING, *traits])
     _check_header(sheet, traits)
     sheet.note_others()
 
+    cells = (row.get(trait, "") for _, row in sheet.rows for trait in traits)
+    marks = ".," if any("," in cell for cell in cells) else ","  # that could separate thousands
     players: dict[str, tuple[int, Player]] = {}
     for number, row in sheet.rows:
         with located(f"{name}, row {number}"):
-            player = reader.read(_entry(row, reader))
+            player = reader.read(_entry(row, reader, marks))
             if player.name in players:
                 earlier = players[player.name][0]
                 raise InputError(f"the name {player.name!r} is also in row {earlier}. Change one.")
@@ -53,7 +54,8 @@ def _check_header(sheet: Sheet, traits: list[str]) -> None:
         word = squeezed(heading)
         for column in (*traits, "rule"):
             wanted = squeezed(column)
-            if column in sheet.columns or column in _RARE:
+            # Most rosters have no mood, so a heading such as "loss" is no attempt at one.
+            if column in sheet.columns or column in MOOD_TRAITS:
                 meant = wanted not in word and bool(nearest(word, [wanted], 0.85))
             else:
                 starts = wanted[:4] in re.split(r"[\W_]+", heading.lower())  # as in "risk level"
@@ -68,7 +70,7 @@ def _check_header(sheet: Sheet, traits: list[str]) -> None:
         raise InputError(f"{sheet.name} has no column of traits. Add any of: {', '.join(TRAITS)}.")
 
 
-def _entry(row: dict[str, str], reader: PlayerReader) -> dict[str, str]:
+def _entry(row: dict[str, str], reader: PlayerReader, marks: str) -> dict[str, str]:
     entry = {column: cell for column, cell in row.items() if cell}
     if squeezed(entry.get("name", "")) in SUMMARIES:
         raise InputError(f"{entry['name']!r} looks like a row of totals. Delete or rename it.")
@@ -85,7 +87,9 @@ def _entry(row: dict[str, str], reader: PlayerReader) -> dict[str, str]:
         rule = reader.rule_for(entry.get("rule"))
         for trait, cell in entry.items():
             if declared := rule.possible_traits.get(trait):
-                if declared.high >= 1000 and re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
-                    raise InputError(f"{trait} = {cell!r} can be read two ways. Use no comma.")
+                if declared.high >= 1000 and re.fullmatch(rf"[1-9]\d{{0,2}}[{marks}]\d{{3}}", cell):
+                    raise InputError(
+                        f"{trait} = {cell!r} can be read two ways. Do not group digits."
+                    )
                 entry[trait] = number_text(trait, cell)
     return entry

@@ -15,7 +15,16 @@ from ..defaults import (
 )
 from ..engine.totals import SESSION_SUMS, SUMS
 from ..inputs.players import PlayerLike
-from ..measures import MEASURES, SESSION_MEASURES, cautions, estimate, in_sessions, units_of
+from ..measures import (
+    MEASURES,
+    SELDOM_DECIDED,
+    SESSION_MEASURES,
+    cautions,
+    estimate,
+    in_sessions,
+    seldom_decided,
+    units_of,
+)
 from ..play.dealer import Dealer
 from ..play.ledger import FIELD
 from ..play.threads import worker_count
@@ -71,6 +80,8 @@ class Match:
             "seed": settings.seed,
             "sample": played,
         }
+        if seldom_decided(sums).any():
+            table.attrs["notes"].append(SELDOM_DECIDED)
         return table
 
     def _dealer(self) -> Dealer:

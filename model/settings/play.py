@@ -89,6 +89,15 @@ class PlaySettings(Section):
         """The hands in a whole session, which must fit a round, twice under duplicate play."""
         return min(self.session, self.deals)
 
+    @property
+    def shortening(self) -> str:
+        """What to say of a session that does not fit."""
+        needed = self.session * self.hands // self.deals
+        return (
+            f"session = {self.session:,} needs hands = {needed:,}. With {self.hands:,}, "
+            f"sessions last only {self.session_length:,} hands."
+        )
+
     @functools.cached_property
     def reader(self) -> PlayerReader:
         return PlayerReader(self.played_game, self.files, self.rule)

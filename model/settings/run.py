@@ -1,5 +1,6 @@
 """The settings of one run of the model, with every default and limit."""
 
+import dataclasses
 import functools
 import math
 from collections import Counter
@@ -10,7 +11,7 @@ from pydantic import Field
 
 from ...agents.errors import InputError, log, unknown
 from ...agents.mood import REACTIONS
-from ..defaults import DEFAULT_OPPONENT
+from ..defaults import DEFAULT_OPPONENT, DEFAULT_SESSION
 from ..engine.rng import Stream, generator
 from ..evolution import UPDATES
 from ..games import require_small
@@ -84,7 +85,9 @@ class Settings(PlaySettings):
                 f"The model's class sets {key}, which would have no effect on the key of that "
                 "name. Set it in the experiment, or rename it."
             )
-        if self.design.exact and self.may_have_sessions:
+        if self.design.sessions and DEFAULT_SESSION != self.session > self.session_length:
+            log.warning(self.shortening)
+        if self.design.exact and self.design.sessions:
             raise InputError(
                 "Here a player could come to have a mood, and then has no exact value. "
                 "Leave `exact` out, or the mood traits."
@@ -143,13 +146,6 @@ class Settings(PlaySettings):
     def design(self) -> Design:
         return self.design_with(self.hooks)
 
-    @property
-    def may_have_sessions(self) -> bool:
-        """Whether there are sessions, or a mood that starts at 0 may grow and bring them."""
-        named = not REACTIONS.keys().isdisjoint(self.initial_population.mood_traits)
-        changes = self.hooks or (self.evolution and self.evolution.mutation)
-        return self.design.sessions or bool(named and changes)
-
     def design_with(self, hooks: list[str]) -> Design:
         """Return the design under a class that overrides `hooks`.
 
@@ -157,8 +153,11 @@ class Settings(PlaySettings):
         `model` names counts as a change. Other models are watched for one, by their dealer.
         """
         design = Design.of(self, self.pairing, [*hooks, "evolve"] if self.evolution else hooks)
-        marks = (self.reader.read(name) for name in self.benchmarks if name != "nash")
+        marks = [self.reader.read(name) for name in ("ideal", "learner") if name in self.benchmarks]
         design = design.with_players([*self.initial_population.extremes, *marks])
+        named = not REACTIONS.keys().isdisjoint(self.initial_population.mood_traits)
+        if named and (hooks or (self.evolution and self.evolution.mutation)):
+            design = dataclasses.replace(design, sessions=True)  # A mood may grow from 0.
         return design.with_changes() if self.hooks else design
 
     @property

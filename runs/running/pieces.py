@@ -89,6 +89,11 @@ def checked_step(model: PokerModel) -> None:
             f"{kind.__name__} changed its players outside `__init__`, `step`, `pair` and `evolve`, "
             "as in a reporter. Make the change in one of those."
         )
+    if model.dealer.design.sessions != model.settings.design.sessions:
+        raise InputError(
+            f"{kind.__name__} brought in a player with a memory, and the experiment has no "
+            "sessions to record. Give it such a player from the start."
+        )
     model.running = model.running and model.round < model.settings.rounds
     if not model.running and model.observer.figures["round"] != model.round:
         model.observer.collect()

@@ -36,7 +36,7 @@ def new_manifest(experiment: Experiment, model: PokerModel | None = None) -> dic
     traits = (t for cell in experiment.cells for t in cell.settings.initial_population.traits)
     own = [model] if model and is_own(type(model)) else list(_trial_models(experiment))
     added: dict[str, Any] = {"reporters": _reporters(own)} if own else {}
-    if any(cell.settings.may_have_sessions for cell in experiment.cells):
+    if any(cell.settings.design.sessions for cell in experiment.cells):
         added["sessions"] = True
     return {
         "format": "blufflab",
@@ -95,6 +95,8 @@ def difference(stored: dict[str, Any], wanted: dict[str, Any]) -> str | None:
     if stored["engine_version"] != wanted["engine_version"]:
         return f"it is from engine version {stored['engine_version']}, not {ENGINE_VERSION}"
     if stored["identity"] == wanted["identity"]:
+        if more := [trait for trait in wanted["traits"] if trait not in stored["traits"]]:
+            return f"{more[0]} was ignored there, and is a trait here"
         return None
     old, new = flattened(stored["experiment"]), flattened(wanted["experiment"])
     for key in new | old:
@@ -140,7 +142,7 @@ def _facts(settings: Settings) -> dict[str, Any]:
         "profit_unit": settings.played_game.profit_unit,
         "independent_unit": settings.design.unit,
     }
-    if settings.may_have_sessions:
+    if settings.design.sessions:
         facts |= {"session": settings.session_length, "carry_stacks": settings.carry_stacks}
     return facts | own_facts(settings.own_model) if settings.own_model else facts
 

@@ -36,7 +36,7 @@ def test_a_tournament_is_its_matches_from_both_sides(here, carry):
     measures = ["profit", "profit_se", "sessions_won", "sessions_won_se", "session_hands"]
     table = rank(results, against="ideal").sort_values("id")
     alone = pd.concat(match(player, "ideal", **keys) for player in PLAYERS)
-    assert table[measures].to_numpy() == pytest.approx(alone[measures].to_numpy())
+    assert table[measures].to_numpy() == pytest.approx(alone[measures].to_numpy(), nan_ok=True)
     within = [
         [match(a, b, **keys)["sessions_won"].item() for b in PLAYERS if b != a] for a in PLAYERS
     ]
@@ -90,7 +90,7 @@ def test_a_mood_may_grow_from_nothing_or_be_set_by_an_agent(here):
     keys = {"size": 4, "rounds": 3, "hands": 100, "rng": 1}
     model = PokerModel(**keys, population={"risk_after_loss": 0}, update="imitation")
     model.run_model()
-    assert rank(model)["sessions_won"].notna().any()
+    assert set(rank(model)["session_hands"]) == {50}
     with pytest.raises(InputError, match="Name it in the experiment"):
         PokerModel(**keys).in_order()[0].set_traits(risk_after_loss=1)
     model = PokerModel(**keys, game="kuhn", exact=True)
@@ -254,3 +254,28 @@ def test_a_caller_wins_the_same_from_a_moody_player_in_an_environment_as_in_a_ma
     error = won.std() / 40 / tables**0.5
     moody, steady = (match("caller", p, session=20)["profit"].item() for p in (opponent, "ideal"))
     assert abs(won.mean() / 40 - moody) < 4 * error < abs(steady - moody)
+
+
+def test_sessions_that_nearly_always_cancel_get_no_interval():
+    found = [
+        match("risk_after_loss=0.3", hands=10_000, seed=seed, carry_stacks=True)
+        for seed in range(30)
+    ]
+    assert not any(table["profit_se"].item() < 0.01 for table in found)
+    assert "cancel exactly" in " ".join(found[0].attrs["notes"])
+    assert match("risk_after_loss=0.3", carry_stacks=True)["profit_se"].item() > 0
+
+
+def test_a_session_that_does_not_fit_is_noted_and_in_a_sweep_refused(caplog):
+    Experiment(players=PLAYERS, session=10_000)
+    assert "needs hands = 20,000. With 5,000, sessions last only 2,500" in caplog.text
+    with pytest.raises(InputError, match="In the sweep, session = 10,000 needs"):
+        Experiment(players=PLAYERS, sweep={"session": [2500, 10_000]})
+
+
+def test_a_roster_has_mood_columns_only_where_it_has_a_mood(here):
+    (here / "old.csv").write_text("bluff,swing,wing,learning rate\n0,high,1,x\n1,3,2,y\n")
+    assert Experiment(roster="old.csv").initial_population.traits[3:] == []
+    (here / "new.csv").write_text("risk_after_loss;half_life\n0,5;1.500\n0;2\n")
+    with pytest.raises(InputError, match="can be read two ways"):
+        Experiment(roster="new.csv")
