@@ -7,14 +7,14 @@ Belief = tuple[float, float]
 
 
 @inlined
-def beliefs(view: Record, traits: Record) -> tuple[Belief, Belief]:
+def beliefs(view: Record, player: Record) -> tuple[Belief, Belief]:
     """Return the honest belief and the bluff."""
-    chance = traits.bluff if view.strength < 0.5 else 0.0
+    chance = player.feigns if view.strength < 0.5 else 0.0
     return (view.strength, 1 - chance), (1 - view.strength, chance)
 
 
 @inlined
-def believed(view: Record, traits: Record, draw: float) -> float:
+def believed(view: Record, player: Record, draw: float) -> float:
     """Return the strength that the rule is given, for a uniform draw."""
-    (honest, _), (bluffed, chance) = beliefs(view, traits)
+    (honest, _), (bluffed, chance) = beliefs(view, player)
     return bluffed if draw < chance else honest

@@ -75,7 +75,9 @@ class Player:
         """Equal for players that act alike in every game, whatever their names."""
         rule, mood = self.rule, self.mood
         traits = rule.canonical(self.traits) if rule.canonical and not mood else self.traits
-        data = None if self.data is None else self.data.tobytes()
+        data: Hashable = None
+        if self.data is not None:  # A hold'em strategy is large, and there is one for each game.
+            data = id(self.data) if self.data.dtype == "u1" else self.data.tobytes()
         return rule, tuple(traits[trait] for trait in rule.traits), tuple(mood.values()), data
 
 

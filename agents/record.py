@@ -14,6 +14,7 @@ PLAYER = np.dtype(
     [
         *((trait, "f8") for trait in TRAITS),
         ("extra", "f8", MAX_TRAITS - len(TRAITS)),  # the rule's own traits, in its order
+        ("feigns", "f8"),  # its `bluff`, unless its rule bluffs in a way of its own
         ("data", "i8"),  # where the array that the player carries is, or 0
         ("data_length", "i8"),
         ("memory", "i8"),  # address, or 0
@@ -24,9 +25,14 @@ PLAYER = np.dtype(
 )
 
 
-def traits_dtype(extra_traits: Iterable[str]) -> np.dtype[Any]:
+def traits_dtype(extra_traits: Iterable[str], with_data: bool = False) -> np.dtype[Any]:
     """Return the start of a `PLAYER`, with the names by which one rule reads it."""
-    return np.dtype([(trait, "f8") for trait in (*TRAITS, *extra_traits)], align=True)
+    traits = dict.fromkeys([*TRAITS, *extra_traits])
+    fields = {trait: (np.dtype("f8"), 8 * index) for index, trait in enumerate(traits)}
+    if with_data:
+        places: Any = PLAYER.fields
+        fields |= {name: places[name][:2] for name in ("data", "data_length")}
+    return np.dtype(fields, align=True)  # type: ignore[call-overload, no-any-return]
 
 
 def read_as(record: Record, dtype: np.dtype[Any]) -> Record:

@@ -10,7 +10,7 @@ from .jit import Record
 from .jit.addresses import Code, compiled_code
 from .memory import Memory
 from .mood import MOOD_TRAITS
-from .record import PLAYER, traits_dtype
+from .record import traits_dtype
 from .traits import TRAITS, Trait
 from .view import ACTIONS, VIEW
 
@@ -32,9 +32,9 @@ class Rule:
     """A definition `(view, traits, actions)`, with its name and the traits that it reads.
 
     `sampler(view, traits, draw)` is a shortcut to the action that the definition gives that draw,
-    and `canonical(traits)` is equal for traits that play alike. A rule without traits gets the
-    whole `PLAYER` in their place, and so can read the data that the player carries. One with a
-    `memory` is defined as `(view, traits, memory, actions)`.
+    and `canonical(traits)` is equal for traits that play alike. A rule `with_data` also finds
+    there the array that the player carries. One with a `memory` is defined as
+    `(view, traits, memory, actions)`. One that declares `bluff` anew does its own bluffing.
     """
 
     def __init__(
@@ -46,6 +46,7 @@ class Rule:
         sampler: Callable[[Record, Record, float], int] | None = None,
         canonical: Callable[[Mapping[str, float]], Mapping[str, float]] | None = None,
         has_traits: bool = True,
+        with_data: bool = False,
         memory: Memory | None = None,
     ) -> None:
         self.definition, self.sampler, self.canonical = definition, sampler, canonical
@@ -58,7 +59,7 @@ class Rule:
         }
         self.possible_traits = self.traits | self.mood_traits
         self.memory = memory
-        self.dtype = traits_dtype(self.extra_traits) if has_traits else PLAYER
+        self.dtype = traits_dtype(self.extra_traits, with_data)
         self._code: RuleCode | None = None
         if type(self) is Rule:
             _BUILT_IN.setdefault(self.name, self)

@@ -30,7 +30,7 @@ VIEW = np.dtype(
         ("street", "i8"),  # betting round, from 0
         ("seat", "i8"),  # 0 is the button or first player
         ("information", "i8"),  # in small games, a number for each information state
-        ("betting", BETTING),  # empty where a situation was not reached by play
+        ("betting", BETTING),  # made up or empty where a situation was not reached by play
     ],
     align=True,
 )

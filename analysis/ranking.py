@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..agents.errors import InputError
 from ..agents.traits import TRAITS
+from ..model.defaults import BOUND_BLOCKS
 from ..model.engine.rng import Stream, generator
 from ..model.measures import (
     MEASURES,
@@ -17,24 +18,27 @@ from ..model.measures import (
     units_of,
     with_interval,
 )
+from ..model.notes import LOWER_BOUND
 from ..model.play.ledger import PAIRWISE_BLOCKS
 from ..model.solvers.values import TIE
 from ..runs.results import Results, ResultsLike, load
-from ..runs.schemas import FIELD
+from ..runs.schemas import BOUND_COLUMNS, FIELD
 from .inference.facts import cell_facts
 from .inference.panel import Panel, describe_field, finish, panels, split_measure
-from .inference.rank_intervals import intervals_from_draws, rank_intervals, ranks
+from .inference.rank_intervals import apart, intervals_from_draws, rank_intervals, ranks
 from .metagame.nash_average import nash_averages
 
-_OTHER_MEASURES = ("nash_average", "exploitability")
+BOUND = "exploitability_bound"
+_OTHER_MEASURES = ("nash_average", "exploitability", BOUND)
 
 
 def rank(results: ResultsLike, by: str = "profit", against: str = FIELD) -> pd.DataFrame:
     """Return the players of each cell from best to worst, with intervals for scores and ranks.
 
-    `by` is a measure, `nash_average` or `exploitability` (least first). `against` is the field
-    or a benchmark, and applies to every measure without `_vs_` in its name. The 95% intervals of
-    the ranks hold for all players at once. `table.attrs["notes"]` has the caveats.
+    `by` is a measure, `nash_average`, `exploitability` or `exploitability_bound` (the last two
+    least first). `against` is the field or a benchmark, and applies to every measure without
+    `_vs_` in its name. The 95% intervals of the ranks hold for all players at once.
+    `table.attrs["notes"]` has the caveats.
     """
     results = load(results)
     measure, group = split_measure(by, against, _OTHER_MEASURES)
@@ -50,6 +54,8 @@ def rank(results: ResultsLike, by: str = "profit", against: str = FIELD) -> pd.D
         notes.append("Some players play identically: `plays_like` names the first of each kind.")
     if table.loc[table["confidence"].notna(), "rule"].nunique() > 1:
         notes.append("The same trait value means different things under different rules.")
+    if BOUND in table and table[f"{BOUND}_se"].any():
+        notes.append(LOWER_BOUND)
     if measure == "nash_average":
         notes.append(
             "The Nash average is the profit against the equilibrium mix of this field "
@@ -74,6 +80,9 @@ def _ranking(results: Results, panel: Panel, measure: str, group: str) -> pd.Dat
     if players["exploitability"].notna().any():
         columns["exploitability"] = players["exploitability"].to_numpy()
 
+    if BOUND in players and players[BOUND].notna().any():
+        columns |= {name: players[name].to_numpy() for name in BOUND_COLUMNS}
+
     rng = generator(panel.facts.seed, Stream.BOOTSTRAP)
     low: Array | None = None
     high: Array | None = None
@@ -86,10 +95,17 @@ def _ranking(results: Results, panel: Panel, measure: str, group: str) -> pd.Dat
         if measure not in columns:
             raise InputError(
                 f"Exploitability needs a small game, and {panel.facts.game} is not one. "
-                "Rank by profit against ideal, or by nash_average."
+                "Run with exploitability = true, and rank by exploitability_bound."
             )
         place = ranks(-columns[measure], TIE)
         low = high = place
+    elif measure == BOUND:
+        if BOUND not in columns:
+            raise InputError("These results have no bounds. Run with exploitability = true.")
+        values, known = -columns[BOUND].round(9), ~np.isnan(columns[BOUND])
+        place, (low, high) = ranks(values), np.full((2, len(values)), np.nan)
+        above, below = apart(values[known], columns[f"{BOUND}_se"][known], BOUND_BLOCKS)
+        low[known], high[known] = 1 + above, known.sum() - below
     elif measure == "nash_average":
         values, weights, draws, blocks = nash_averages(results, panel, rng)
         error = 0 * values if panel.exact else np.full(len(values), np.nan)
@@ -131,9 +147,13 @@ def _shown(table: pd.DataFrame, results: Results, measure: str, group: str) -> l
     made_up = table["name"].str.fullmatch(r"c\S+ r\S+ b[\d./e-]+( .*)?").all()
     traits = [key for key in table if key in varied or (made_up and key in TRAITS)]
     others = [
-        f"profit_vs_{other}" for other in (FIELD, "ideal", "nash", "learner") if other != group
+        f"profit_vs_{other}"
+        for other in (FIELD, "ideal", "solver", "nash", "learner")
+        if other != group
     ]
     measures = dict.fromkeys([measure, "profit", *(o for o in others if o in table), "hands_won"])
+    if BOUND in table:
+        measures[BOUND] = None
     if any(facts.carry_stacks for facts in cell_facts(results)):
         measures |= dict.fromkeys(SESSION_MEASURES)
     flags = ["plays_like"] if table["plays_like"].notna().any() else []

@@ -32,7 +32,7 @@ def even(number):
 
 
 def default_tournament(scale):
-    return Experiment.read("tournament", {"hands": even(5000 * scale)})
+    return Experiment.read("tournament", {"hands": even(5000 * scale), "benchmarks": ["ideal"]})
 
 
 def society(size, rounds):

@@ -86,7 +86,7 @@ def one_match(hands=3_000_000):
     return hands, lambda: statistics.mean(len(hand.decisions) for hand in sample.hands())
 
 
-def in_sessions(player, hands=3_000_000, **keys):
+def against_ideal(player, hands=3_000_000, **keys):
     row = match(player, "ideal", hands=hands, workers=1, **keys).iloc[0]
     sample = Match(player, "ideal", hands=5000, **keys)
     return row["hands"], lambda: statistics.mean(len(hand.decisions) for hand in sample.hands())
@@ -97,10 +97,11 @@ WORK = {
     "Default tournament, truncnorm": tournament,
     "Default tournament, utility": lambda: tournament(rule="utility"),
     "One match, a fresh deal every hand": one_match,
-    "One match with a mood": lambda: in_sessions(MOODY),
-    "The same, a fresh deal every hand": lambda: in_sessions(MOODY, duplicate=False),
-    "One match with the learner": lambda: in_sessions("learner", 1_000_000),
-    "One match with carried stacks": lambda: in_sessions(PLAYER, 30_000_000, carry_stacks=True),
+    "One match with a mood": lambda: against_ideal(MOODY),
+    "The same, a fresh deal every hand": lambda: against_ideal(MOODY, duplicate=False),
+    "One match with the learner": lambda: against_ideal("learner", 1_000_000),
+    "One match with the solver": lambda: against_ideal("solver"),
+    "One match with carried stacks": lambda: against_ideal(PLAYER, 30_000_000, carry_stacks=True),
     "Default field, duplicate = false": lambda: tournament(duplicate=False, hands=200),
     "PokerKit, random actions": pokerkit_random,
     "RLCard, random actions": rlcard_random,
@@ -110,7 +111,7 @@ WORK = {
 def main():
     for changes in ({}, {"rule": "utility"}, {"duplicate": False}):  # Start-up is not timed.
         tournament(rounds=1, hands=200, **changes)
-    in_sessions("learner", 100)
+    against_ideal("learner", 100), against_ideal("solver", 100)
     rates, decisions = {name: [] for name in WORK}, {}
     for _ in range(PASSES):
         for name, work in WORK.items():

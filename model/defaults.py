@@ -7,3 +7,4 @@ DEFAULT_SESSION = 500  # hands
 DEFAULT_RULE = "truncnorm"
 DEFAULT_OPPONENT = "ideal"
 MATCH_HANDS = 100_000
+BOUND_BLOCKS = 100  # of deals, behind an exploitability bound

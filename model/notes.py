@@ -28,3 +28,14 @@ def kind_of(note: str) -> Kind:
         return note.kind
     # Parquet keeps only the text, and a table read back must not pass for a finished one.
     return Kind.UNFINISHED if UNFINISHED_OPENING in note else Kind.REMARK
+
+
+APPROXIMATE = Note(
+    "In hold'em the solver is an approximation: an equilibrium of a game with bands of hands and a "
+    "few sizes of bet."
+)
+LOWER_BOUND = Note(
+    "The exploitability bound is a lower bound: what an opponent fitted to the player won from it "
+    "on fresh deals. A perfect opponent would win at least as much, and perhaps far more.",
+    Kind.CAUTION,
+)

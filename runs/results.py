@@ -195,7 +195,9 @@ def _of_model(model: PokerModel) -> Results:
     scores, collector = tabulation.scores(model), model.observer.records.collector
     later = {
         "scores": lambda: scores,
-        "players": lambda: tabulation.founders(model, lines, manifest["traits"]),
+        "players": lambda: tabulation.with_bounds(
+            model, lines, tabulation.founders(model, lines, manifest["traits"])
+        ),
         "curves": lambda: tabulation.curves(model, lines),
         "rounds": lambda: tabulation.rounds(model, collector, layouts["rounds"]),
         "population": lambda: tabulation.population(model, _history(model), layouts["population"]),

@@ -12,6 +12,7 @@ from ..model.engine.totals import OWN_SUMS, SESSION_SUMS, SUMS
 from ..model.queries.curves import ACTION_COLUMNS
 
 FIELD = "field"
+BOUND_COLUMNS = [f"exploitability_bound{end}" for end in ("", "_se", "_low", "_high")]
 #: What a user's reporter may give.
 SORTS = {"number": pa.float64(), "text": pa.string(), "true or false": pa.bool_()}
 
@@ -48,6 +49,8 @@ def schemas(manifest: Mapping[str, Any]) -> dict[str, pa.Schema]:
         "population": schema("round births", "", [*spreads, "gini", "turnover"]),
         "curves": schema("id", "situation", ["strength", *ACTION_COLUMNS]),
     }
+    for name in BOUND_COLUMNS if manifest.get("exploitability") else ():
+        tables["players"] = tables["players"].append(pa.field(name, pa.float64()))
     if manifest.get("sessions"):
         tables["scores"] = schema("id unit", "group", [*OWN_SUMS, *SESSION_SUMS])
     tables["sessions"] = schema("id unit first_hand last_hand", "group", ["hands", "winnings"])

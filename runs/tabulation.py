@@ -20,7 +20,7 @@ from ..model.observer import Matches, agent_report
 from ..model.queries.curves import action_curves
 from ..model.solvers.tree import tree_of
 from ..model.solvers.values import exploitability, policies_of
-from .schemas import FIELD, Columns, Reporters, checked_reports, sort_of
+from .schemas import BOUND_COLUMNS, FIELD, Columns, Reporters, checked_reports, sort_of
 
 MAX_CURVES = 500  # players a run
 _POLICIES_AT_ONCE = 2_000
@@ -32,12 +32,29 @@ def founders(model: PokerModel, lines: Sequence[Birth], traits: Sequence[str]) -
     players = [birth.player for birth in everyone]
     behaviours, exploitable = _behaviours(model.settings.played_game, players)
     first: dict[Hashable, int] = {}
-    twins = [first.setdefault(key, row) for row, key in enumerate(behaviours)]
+    twins = [  # Later newcomers are stored before their like is known, so none is marked.
+        row if everyone[row].born else first.setdefault(key, row)
+        for row, key in enumerate(behaviours)
+    ]
     return births(everyone, traits) | {
         "benchmark": np.arange(len(everyone)) >= len(lines),
         "plays_like": [None if t == row else players[t].name for row, t in enumerate(twins)],
         "exploitability": exploitable,
     }
+
+
+def with_bounds(model: PokerModel, lines: Sequence[Birth], columns: Columns) -> Columns:
+    """Add to the columns of `founders` their exploitability bounds, if those are asked for."""
+    settings, rest = model.settings, [math.nan] * len(model.benchmark_ids)
+    if not settings.exploitability:
+        return columns
+    if settings.played_game.is_small:  # There the bound is the exact value.
+        exact = np.array(columns["exploitability"])
+        return columns | dict(zip(BOUND_COLUMNS, (exact, 0 * exact, exact, exact), strict=True))
+    from ..model.solvers.bound import bounds
+
+    found = bounds(settings.played_game, [b.player for b in lines], settings.seed, model.workers)
+    return columns | {name: [*values, *rest] for name, values in found.items()}
 
 
 def _benchmarks(model: PokerModel) -> list[Birth]:

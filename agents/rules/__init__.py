@@ -4,7 +4,7 @@ import numpy as np
 
 from ..memory import HAND_WITH_DECISIONS, Memory
 from ..rule import Rule
-from . import fixed, learner, table, truncnorm, truncnorm_sampler, utility
+from . import equilibrium, fixed, learner, table, truncnorm, truncnorm_sampler, utility
 from .value_table import VALUES
 
 RULES = {
@@ -17,6 +17,7 @@ RULES = {
         learner.EXTRA_TRAITS,
         memory=Memory(np.zeros(1, VALUES), learner.learn, HAND_WITH_DECISIONS),
     ),
+    "equilibrium": Rule(equilibrium.equilibrium, equilibrium.EXTRA_TRAITS, with_data=True),
 }
 
 #: The rules of the named players that ignore their cards.
@@ -24,5 +25,13 @@ FIXED = {
     play.__name__: Rule(play, has_traits=False)
     for play in (fixed.caller, fixed.raiser, fixed.folder, fixed.random)
 } | {"tit-for-tat": Rule(fixed.tit_for_tat, name="tit-for-tat", has_traits=False)}
-TABLE = Rule(table.table, has_traits=False)
-NASH = Rule(table.table, name="nash", has_traits=False)
+TABLE = Rule(table.table, has_traits=False, with_data=True)
+NASH = Rule(table.table, name="nash", has_traits=False, with_data=True)
+#: Follows the hold'em strategy that the player carries, with no bias.
+SOLVER = Rule(
+    equilibrium.equilibrium,
+    equilibrium.EXTRA_TRAITS,
+    name="solver",
+    has_traits=False,
+    with_data=True,
+)

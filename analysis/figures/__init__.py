@@ -5,12 +5,14 @@ from .histories import bankrolls, profit_by_hand, traits_over_time
 from .intervals import ranking, trait_effects
 from .matrices import heat_map, payoff_matrix
 from .play import actions, profit_against_hands_won
+from .prices import price_of_bias
 
 __all__ = [
     "actions",
     "bankrolls",
     "heat_map",
     "payoff_matrix",
+    "price_of_bias",
     "profit_against_hands_won",
     "profit_by_hand",
     "ranking",

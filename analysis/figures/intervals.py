@@ -50,7 +50,7 @@ def ranking(
     """
     by = by or ranked_by(table)
     check(table, "rank(results)", ["name", by], ["cell", "replicate"])
-    table = table.sort_values(by, ascending=by == "exploitability", kind="stable")
+    table = table.sort_values(by, ascending=by.startswith("exploitability"), kind="stable")
     named, places = len(table) <= MAX_NAMED, np.arange(1, len(table) + 1)
     value, low, high = ends(table, by)
     with canvas(table, ax, max(0.8 + 0.115 * len(table), 1.7) if named else 3.4) as ax:

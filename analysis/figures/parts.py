@@ -78,7 +78,7 @@ def short_names(names: Iterable[Any], longest: int = LONGEST_NAME) -> list[str]:
 
 def ranked_by(table: pd.DataFrame) -> str:
     """Return the measure that a ranking is in the order of."""
-    measures = (*_MEASURES, "nash_average", "exploitability")
+    measures = (*_MEASURES, "nash_average", "exploitability", "exploitability_bound")
     shown = table.attrs.get("show", ()) if isinstance(table, pd.DataFrame) else ()
     return next((name for name in shown if name in measures and name in table), "profit")
 

@@ -11,7 +11,7 @@ from ...agents.rule import Rule
 from ...agents.traits import Trait
 from ...model.defaults import DEFAULT_RULE
 from ...model.inputs.files import Files
-from ...model.inputs.players import RuleLike, read_rule
+from ...model.inputs.players import FOLLOWERS, RuleLike, read_rule
 from ...model.queries.match import Progress
 from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
 from .caveats import MIN_DEALS, MIN_DECISIONS, caveats_of, notes_on, roster_names
@@ -36,6 +36,11 @@ def fit(
     `hands` is what `read_hands` takes, or any rows of what it returns.
     """
     chosen = read_rule(rule, Files())
+    if chosen in FOLLOWERS:
+        raise InputError(
+            f"The rule {chosen.name!r} needs a hand's whole betting, which `fit` does not keep. "
+            "Fit another, such as utility."
+        )
     if chosen.memory:
         raise InputError(
             f"The rule {chosen.name!r} has a memory, and `fit` takes each decision by itself. "

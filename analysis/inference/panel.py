@@ -20,7 +20,7 @@ from ...model.measures import (
     seldom_decided,
     units_of,
 )
-from ...model.notes import Kind, Note
+from ...model.notes import APPROXIMATE, Kind, Note
 from ...runs.results import Results
 from ...runs.schemas import FIELD
 from ..tables.digits import span
@@ -87,6 +87,9 @@ class Panel:
                     f"Each replicate draws its own {facts.redrawn}, and its estimates are "
                     "conditional on that draw. Claims about the population rest on replicates."
                 )
+        follows = self.players["rule"].isin(["solver", "equilibrium"]).any()
+        if facts.profit_unit == "big blinds" and (follows or "solver" in facts.benchmarks):
+            notes.append(APPROXIMATE)
         if any(seldom_decided(sums).any() for sums in self.groups.values()):
             notes.append(SELDOM_DECIDED)
         if facts.independent_unit == "round" and self.rounds > len(self.units):

@@ -52,10 +52,7 @@ def _significant(
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return how many rows are significantly above each row, and how many below."""
     if len(values) > MAX_PAIRED:
-        margin = standard_error(influences, units) * _bonferroni(len(values), units)
-        lows, highs = values - margin, values + margin
-        above = len(values) - np.searchsorted(np.sort(lows), highs, side="right")
-        return above, np.searchsorted(np.sort(highs), lows, side="left")
+        return apart(values, standard_error(influences, units), units)
 
     products = np.einsum("iu,ju->ij", influences, influences)
     own = np.diag(products)[:, None] + np.diag(products)
@@ -78,6 +75,14 @@ def _significant(
     gap = values[:, None] - values
     better = (gap > ROUNDING * np.abs(values)) & (gap**2 > critical * variance)
     return better.sum(axis=0), better.sum(axis=1)
+
+
+def apart(values: Array, errors: Array, units: Any) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Count the rows whose simultaneous intervals lie wholly above each one, and wholly below."""
+    margin = errors * _bonferroni(len(values), units)
+    lows, highs = values - margin, values + margin
+    above = len(values) - np.searchsorted(np.sort(lows), highs, side="right")
+    return above, np.searchsorted(np.sort(highs), lows, side="left")
 
 
 def _bonferroni(tests: int, units: Any) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.measures import Array
+from ...model.notes import APPROXIMATE
 from ...model.settings.run import DEFAULT_GRID
 from ...runs.experiment import Experiment
 from ...runs.results import Results
@@ -23,13 +24,15 @@ SLIGHT = 0.1
 MAIN_FIELD = DEFAULT_GRID | {"confidence": [-SLIGHT, SLIGHT], "risk_appetite": [-SLIGHT, SLIGHT]}
 OWN = "original"
 _OWN_KEYS = {"game": "holdem-capped", "rule": "truncnorm", "grid": MAIN_FIELD}
-#: Each changes one thing.
+#: Each changes one thing. The last two change it from no-limit, for which the solver is shipped.
 SETTINGS: dict[str, dict[str, Any]] = {
     OWN: {},
     "no-limit": {"game": "holdem"},
     "limit": {"game": "holdem-limit"},
     "wider field": {"grid": DEFAULT_GRID},
     "utility rule": {"rule": "utility"},
+    "solver as ideal": {"game": "holdem", "benchmarks": ["solver"]},
+    "equilibrium rule": {"game": "holdem", "rule": "equilibrium"},
 }
 #: The abstract does not say by which measure a strategy is best.
 MEASURES = ("profit", "hands_won")
@@ -67,16 +70,22 @@ def experiments(hands: int, seed: int) -> dict[str, Experiment]:
 def findings(played: Mapping[str, Results]) -> Findings:
     """Return each claim by each measure, from the results of each setting."""
     found = {setting: next(panels(results)) for setting, results in played.items()}
-    rows, temperaments, players, notes = [], [], [], list(NOTES)
+    rows, temperaments, players, notes = [], [], [], [*NOTES, APPROXIMATE]
     for claim in CLAIMS:
         for setting, panel in found.items():
+            against = claim.against
+            if "solver" in panel.groups:
+                if against == FIELD:  # That is the field of no-limit.
+                    continue
+                against = "solver"
             kinds, means = _temperaments(panel.players)
             of_kinds = kinds.to_frame(index=False).assign(claimed=kinds.isin([claim.best]))
             of_players = panel.players[[*TEMPERAMENT, "bluff"]]
             for measure in MEASURES:
-                scores = Estimates.of_players(panel, measure, claim.against)
+                scores = Estimates.of_players(panel, measure, against)
                 pooled = scores.combined(means)
                 row = _lead(claim, setting, measure, pooled, kinds) | _facts(panel, scores)
+                row["against"] = against
                 rows.append(row)
                 notes += _right_direction(claim, row, kinds[pooled.values.argmax()])
                 verdict = {f"{measure}_verdict": row["verdict"]}

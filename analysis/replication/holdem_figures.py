@@ -47,7 +47,10 @@ def settings(numbers: pd.DataFrame) -> Figure:
     grid = figure.subplots(len(by_setting), 2)
     for row, (setting, rows) in zip(grid, by_setting, strict=True):
         for ax, (against, title) in zip(row, OPPONENTS.items(), strict=True):
-            _temperaments(ax, rows[rows["against"] == against], f"{title}: {setting}")
+            if (some := rows[rows["against"] == against]).empty:
+                ax.set_axis_off()
+            else:
+                _temperaments(ax, some, f"{title}: {setting}")
     key: dict[str, Any] = {"title": TRAITS, "title_fontsize": 7, "ncols": 3}
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", **key)
     figure.supxlabel(AXES["hands_won"], fontsize=8)

@@ -16,6 +16,7 @@ from ...model.notes import Kind, kind_of
 from ...model.queries.curves import SITUATIONS
 from ...runs.results import Results
 from .. import figures
+from ..figures import prices
 from ..figures.histories import reporter_over_time
 from ..figures.intervals import FAMILIES, across_cells
 from ..figures.parts import UNFINISHED, short_names
@@ -98,6 +99,12 @@ def _players(results: Results, chosen: Results, facts: CellFacts, where: str) ->
         n for n in table.attrs["show"] if n not in table.loc[:, :"rank"].columns[:-1]
     ]
     section.draw("ranking", figures.ranking(table), f"Players from best to worst. {BARS}")
+    priced = [trait for trait in prices.TRAITS if trait in table and "noise" in table]
+    for trait in (t for t in priced if prices.varied_alone(table, t)[t].nunique() > 1):
+        with section.optional(f"price of {words(trait)}"):
+            caption = f"What {words(trait)} costs a player who is otherwise the solver. {BARS}"
+            drawn = figures.price_of_bias(table, trait=trait)
+            section.draw(_file_name("price", trait), drawn, caption)
     if min(table["confidence"].nunique(), table["risk_appetite"].nunique()) > 1:
         for by in ("profit", "profit_vs_ideal"):
             if by in table:

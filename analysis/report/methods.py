@@ -96,6 +96,7 @@ def methods(results: Results) -> str:
         *_players(design),
         *_play(design),
         *_sessions(design),
+        *_solver(design),
         *_own_model(design),
         *_sweep(design),
         *_statistics(design),
@@ -175,6 +176,22 @@ def _sessions(design: _Design) -> list[str]:
         )
     if "learning_rate" in traits or any("learner" in facts.benchmarks for facts in played):
         sentences.append("The learner adapted by reinforcement, from its own results alone.")
+    return sentences
+
+
+def _solver(design: _Design) -> list[str]:
+    manifest, sentences = design.results.manifest, []
+    if strategies := manifest.get("strategies"):
+        hashes = _said([f"{name}: {sha256[:12]}" for name, sha256 in strategies.items()], "and")
+        sentences.append(
+            "The solver approximates an equilibrium, by CFR+ on a game with bands of hands and a "
+            f"few sizes of bet (SHA-256 of its strategy in {hashes})."
+        )
+    if manifest.get("exploitability") and any(f.profit_unit == "big blinds" for f in design.facts):
+        sentences.append(
+            "Exploitability in hold'em is a lower bound: what a best response from a banded game "
+            "won from the player on fresh deals."
+        )
     return sentences
 
 

@@ -15,6 +15,7 @@ SHARES = {"hands_won", "showdowns", "sessions_won"}
 _HEADERS = {
     "profit_sd": "SD of one hand",
     "n_hands": "Hands",
+    "exploitability_bound": "exploitability, at least",
     "session_hands": "hands a session",
     "n_units": "Units",
     "id": "ID",

@@ -47,7 +47,8 @@ def first_run(experiment: Experiment) -> tuple[Experiment, list[str]]:
     if cell.replicates > 1:
         notes.append(f"This is the first of {cell.replicates:,} replicates.")
     with quietly():
-        return Experiment(cell.settings.files.fresh(), **cell.settings.to_dict()), notes
+        keys = cell.settings.to_dict() | {"exploitability": False}  # The page does not show it.
+        return Experiment(cell.settings.files.fresh(), **keys), notes
 
 
 @dataclass(frozen=True, eq=False)

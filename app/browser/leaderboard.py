@@ -10,7 +10,7 @@ from ...model.notes import Kind, Note, kind_of
 from .live import Live
 
 MAX_ROWS = 500
-_PROFITS = ("profit", "profit_vs_ideal", "profit_vs_nash", "profit_vs_learner")
+_PROFITS = ("profit", "profit_vs_ideal", "profit_vs_solver", "profit_vs_nash", "profit_vs_learner")
 IN_SIGHT = (Kind.CAUTION, Kind.NO_INTERVALS)  # Other notes are a click away.
 NO_INTERVALS = Note(
     "No intervals: as players change, this whole run is one observation. "

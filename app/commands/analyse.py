@@ -23,7 +23,10 @@ def rank(
     ] = "field",
     by: Annotated[
         str,
-        typer.Option(metavar="MEASURE", help=f"{MEASURES}; nash_average; exploitability."),
+        typer.Option(
+            metavar="MEASURE",
+            help=f"{MEASURES}; nash_average; exploitability; exploitability_bound.",
+        ),
     ] = "profit",
     format: FormatOption = None,
     to: ToOption = None,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ...runs.running.plan import Plan
 
 MAX_ROWS = 60  # that `run` prints for reading
-BUNDLED_HELP = "tournament, landscape, field-bias, evolution, tilt or bluffing"
+BUNDLED_HELP = "tournament, landscape, field-bias, evolution, tilt, bluffing or price-of-bias"
 
 
 def run(

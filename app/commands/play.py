@@ -1,7 +1,8 @@
 """`match`, `explain` and `solve`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,7 +13,7 @@ from .experiments import parse_change
 SET_KEYS = ("stack", "session", "carry_stacks")
 PLAYER_HELP = (
     "Traits such as confidence=0.1,bluff=1/3,rule=utility, "
-    "or ideal, nash, learner, caller, raiser, folder, random or tit-for-tat."
+    "or ideal, solver, nash, learner, caller, raiser, folder, random or tit-for-tat."
 )
 GameOption = Annotated[
     str,
@@ -22,6 +23,25 @@ GameOption = Annotated[
         help="holdem, holdem-limit, holdem-capped, vajda, coin-toss, kuhn or leduc.",
     ),
 ]
+
+
+SessionChanges = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help=f"Change one of: {', '.join(SET_KEYS)}."),
+]
+StackChange = Annotated[
+    list[str] | None, typer.Option("--set", metavar="stack=N", help="In big blinds, in holdem.")
+]
+
+
+def _changed(changes: list[str] | None, allowed: Sequence[str] = ("stack",)) -> dict[str, Any]:
+    from ...agents.errors import unknown
+
+    keys = dict(map(parse_change, changes or ()))
+    for key in keys:
+        if key not in allowed:
+            raise unknown("key for --set:", key, allowed)
+    return keys
 
 
 def match(
@@ -37,10 +57,7 @@ def match(
     exact: Annotated[
         bool, typer.Option("--exact", help="Expected values, in a small game.")
     ] = False,
-    changes: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help=f"Change one of: {', '.join(SET_KEYS)}."),
-    ] = None,
+    changes: SessionChanges = None,
     save: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the hands as PHH, to a file such as hands.phhs."),
@@ -49,15 +66,11 @@ def match(
     to: ToOption = None,
 ) -> None:
     """Play one match, and print the first player's results."""
-    from ...agents.errors import unknown
     from ...model.queries.match import Match
 
     output = Output(format, to)
     keys = {"game": game, "hands": hands, "seed": seed, "exact": exact}
-    for key, value in map(parse_change, changes or ()):
-        if key not in SET_KEYS:
-            raise unknown("key for --set:", key, SET_KEYS)
-        keys[key] = value
+    keys |= _changed(changes, SET_KEYS)
     contest = Match(player, opponent, duplicate=not no_duplicate, **keys)
     if save is not None:
         from ...agents.errors import InputError
@@ -89,6 +102,7 @@ def explain(
     pressure: Annotated[
         float | None, typer.Option(metavar="X", help="1, plus the opponent's raises in pots.")
     ] = None,
+    changes: StackChange = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:
@@ -99,24 +113,26 @@ def explain(
     from ... import model
 
     output = Output(format, to)
-    output.show(
-        model.explain(player, hole, board, game=game, pot=pot, to_call=to_call, pressure=pressure)
-    )
+    situation: dict[str, Any] = {"pot": pot, "to_call": to_call, "pressure": pressure}
+    situation |= _changed(changes)
+    output.show(model.explain(player, hole, board, game=game, **situation))
 
 
 def solve(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="vajda, coin-toss, kuhn or leduc.")],
+    game: Annotated[str, typer.Argument(metavar="GAME", help="Any of the seven games.")],
     player: Annotated[
         str | None,
-        typer.Option("--player", metavar="PLAYER", help="Add a best response to this player."),
+        typer.Option("--player", metavar="PLAYER", help="Measure what can be won from it."),
     ] = None,
     pure: Annotated[
         bool, typer.Option("--pure", help="Give the payoff table of pure plans instead.")
     ] = False,
+    seed: Annotated[int, typer.Option(metavar="N", help="Of a bound's deals.")] = DEFAULT_SEED,
+    changes: StackChange = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:
-    """Find the value and equilibrium of a small game."""
+    """Show a game's equilibrium, or how exploitable a player is."""
     from ... import model
     from ...agents.errors import InputError
     from ...model.queries.solve import has_few_plans
@@ -124,7 +140,8 @@ def solve(
     output = Output(format, to)
     if pure and player:
         raise InputError("--pure and --player give different tables. Choose one.")
-    output.show(model.pure_payoffs(game) if pure else model.solve(game, player))
+    keys = _changed(changes)
+    output.show(model.pure_payoffs(game) if pure else model.solve(game, player, seed=seed, **keys))
     if output.for_reading and not pure and not player and has_few_plans(game):
         print()
         output.show(model.pure_payoffs(game))

@@ -28,8 +28,8 @@ class Lineup:
         self.records = np.zeros(len(self.players), PLAYER)
         # Filling rows of plain numbers is several times quicker than filling records.
         shape = len(self.players), PLAYER.itemsize // 8
-        self._traits = self.records.view("f8").reshape(shape)[:, :MAX_TRAITS]
-        self._addresses = self.records.view("i8").reshape(shape)[:, MAX_TRAITS:]
+        self._traits = self.records.view("f8").reshape(shape)[:, : MAX_TRAITS + 1]
+        self._addresses = self.records.view("i8").reshape(shape)[:, MAX_TRAITS + 1 :]
         # What rules get outside a session. It is a copy, in case one writes to it.
         self._memories: dict[Rule, NDArray[Any]] = {}
         self._minds: NDArray[Any] | None = None
@@ -44,7 +44,8 @@ class Lineup:
         """Put a player in place of the one at `index`."""
         self.players[index] = player
         values = [player.traits[trait] for trait in player.rule.traits]
-        self._traits[index] = values + [0.0] * (MAX_TRAITS - len(values))
+        feigns = 0.0 if "bluff" in player.rule.extra_traits else player.traits.get("bluff", 0.0)
+        self._traits[index] = values + [0.0] * (MAX_TRAITS - len(values)) + [feigns]
         data = (0, 0) if player.data is None else (player.data.ctypes.data, len(player.data))
         rule, memory, self._minds = player.rule, 0, None
         if rule.memory:

@@ -22,6 +22,7 @@ class Stream(IntEnum):
     SAMPLING = 6
     BOOTSTRAP = 7
     MODEL = 8  # Mesa's `rng` and `random`, for users' own code
+    EXPLOITER = 9
 
 
 def generator(seed: int, stream: Stream, *place: int) -> np.random.Generator:

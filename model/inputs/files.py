@@ -32,11 +32,17 @@ class Files:
         #: The files that were asked for, under the names used.
         self.contents: dict[str, bytes] = {}
         self._earlier: dict[str, bytes] = {}
+        #: Compressed strategies by name, if they were handed over and not looked up here.
+        self.strategies: dict[str, bytes] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"strategies": {}}  # Settings send the one that they need.
 
     def fresh(self) -> "Files":
         """Return the same files for changed settings, which may no longer ask for all of them."""
         files = Files(self.folder)
         files._earlier = self._earlier | self.contents
+        files.strategies = self.strategies
         return files
 
     def read(self, name: str) -> bytes:

@@ -1,28 +1,35 @@
 """From what a user wrote, such as `confidence=0.1,bluff=1/3` or `caller`, to a player."""
 
 import dataclasses
+import functools
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from ...agents.errors import InputError, shown, unknown
+from numpy.typing import NDArray
+
+from ...agents.errors import InputError, log, shown, unknown
 from ...agents.player import Player
 from ...agents.rule import Rule
-from ...agents.rules import FIXED, NASH, RULES, TABLE
+from ...agents.rules import FIXED, NASH, RULES, SOLVER, TABLE
 from ...agents.rules.custom import rule_from_function, rule_from_source
 from ..defaults import DEFAULT_RULE
 from ..games import require_small
 from ..games.game import Game
-from ..solvers.equilibrium import equilibrium
+from ..notes import APPROXIMATE
+from ..solvers.equilibrium import equilibrium, state_rows
+from ..solvers.strategies import header_in, name_of, packed_strategy, unpacked
 from ..solvers.tree import tree_of
 from .files import Files, decode
 from .policies import policy_from_file, policy_from_mapping, table_rows
 
-NAMED = ("ideal", "nash", *FIXED, "learner")
+NAMED = ("ideal", "nash", *FIXED, "learner", "solver")
 #: A player who has only a name is the named player if that is one of these. Under any later name
 #: it stays the unbiased player that it was in release 1.0.
 KNOWN_BY_NAME = ("ideal", "nash", "caller", "raiser", "folder", "random")
+#: The rules that follow the solver's strategy.
+FOLLOWERS = (SOLVER, RULES["equilibrium"])
 MAX_NAME = 200
 
 #: A built-in rule's name, "file.py:function", or a function.
@@ -67,6 +74,12 @@ def read_rule(given: Any, files: Files) -> Rule:
     raise InputError(f"{unknown('rule', given, RULES)} Or name your own, as my_rules.py:function.")
 
 
+def approximations(game: Game, players: Iterable[Player]) -> list[str]:
+    """Return the note that a table of these players needs, if any."""
+    follows = not game.is_small and any(player.rule in FOLLOWERS for player in players)
+    return [APPROXIMATE] if follows else []
+
+
 class PlayerReader:
     """Makes the players of one game. `rule` is for those that name none, and for `ideal`."""
 
@@ -88,12 +101,32 @@ class PlayerReader:
             player = self._without_traits(entry)
         else:
             rule = self.rule_for(entry.pop("rule", None))
-            player = Player(name or "", rule, entry)
+            player = Player(name or "", rule, entry, self.data_for(rule))
             if name is None and rule is not self.rule:
                 name = f"{player.name} {rule.name}"
         if name in NAMED[:2] and player.behaviour != self._named(name).behaviour:
             raise InputError(f"The name {name!r} belongs to the benchmark. Pick another.")
         return player if name in (None, player.name) else dataclasses.replace(player, name=name)
+
+    def data_for(self, rule: Rule) -> NDArray[Any] | None:
+        """Return the strategy that a rule's players follow, if any. This may take solving."""
+        if rule not in FOLLOWERS:
+            return None
+        return state_rows(self.game) if self.game.is_small else self._strategy
+
+    @functools.cached_property
+    def packed_strategy(self) -> bytes:
+        return self.files.strategies.get(name_of(self.game)) or packed_strategy(self.game)
+
+    @functools.cached_property
+    def _strategy(self) -> NDArray[Any]:
+        strategy = unpacked(self.packed_strategy)
+        if header_in(strategy)["coarse"]:
+            log.warning(
+                "In %s the solver has fewer sizes of bet than usual, to keep its tree small.",
+                name_of(self.game),
+            )
+        return strategy
 
     def rule_for(self, given: Any) -> Rule:
         """Return the rule that a player names, or the default if it names none."""
@@ -110,9 +143,11 @@ class PlayerReader:
         if name not in NAMED:
             raise unknown("named player", name, NAMED)
         if name == "ideal":
-            return Player(name, self.rule)
-        if name == "nash":
-            require_small(self.game, "The nash player", "the benchmark is ideal")
+            return Player(name, self.rule, data=self.data_for(self.rule))
+        if name == "solver" and not self.game.is_small:
+            return Player(name, SOLVER, data=self.data_for(SOLVER))
+        if name in ("nash", "solver"):
+            require_small(self.game, "The nash player", "the nearest is solver")
             rows = table_rows(tree_of(self.game), equilibrium(self.game)[1])
             return Player(name, NASH, data=rows)
         return Player(name, (RULES | FIXED)[name])

@@ -12,15 +12,15 @@ from ...agents.jit import Record, new_record
 from ...agents.traits import Trait
 from ...agents.view import ACTIONS, CALL, VIEW
 from ..cards.notation import format_cards, parse_cards
-from ..defaults import DEFAULT_GAME
+from ..defaults import DEFAULT_GAME, DEFAULT_STACK
 from ..engine.deals import DEAL, forget, see, tables_for
 from ..engine.decisions import consult
 from ..engine.lineup import Lineup
 from ..games import game_named
-from ..games.betting import STATE, UNLIMITED, action_name, start
+from ..games.betting import PLAYING, STATE, UNLIMITED, action_name, apply, legal, start, view
 from ..games.game import Game
-from ..inputs.files import Files
-from ..inputs.players import PlayerLike, PlayerReader
+from ..inputs.players import PlayerLike, approximations
+from ..settings.play import PlaySettings
 from ..solvers.tree import tree_of
 
 _PRESSURE = Trait(1, 1, 1000)
@@ -35,6 +35,7 @@ def explain(
     pot: int | None = None,
     to_call: int | None = None,
     pressure: float | None = None,
+    stack: int = DEFAULT_STACK,
 ) -> pd.DataFrame:
     """Return strength, potential, and the chance of each action that the player might take.
 
@@ -43,8 +44,9 @@ def explain(
     has a pot of 4 and nothing to call, and `pressure` is 1. In a small game the cards are ranks
     such as `K`, and the table has every information state that fits.
     """
-    played = game_named(game)
-    lineup = Lineup(played, [PlayerReader(played, Files()).read(player)])
+    settings = PlaySettings(game=game_named(game).name, stack=stack)
+    played = settings.played_game
+    lineup = Lineup(played, [settings.reader.read(player)])
     if played.is_small:
         situations = _small_views(played, hole, board, pot, to_call)
         cards = f"{hole} {board}"
@@ -65,6 +67,11 @@ def explain(
     table = pd.DataFrame(rows)
     title = f"{lineup.players[0].name} with {cards.strip()} in {game}"
     table.attrs = {"title": title, "notes": []}
+    if approximate := approximations(played, lineup.players):
+        so_far = (
+            f"Its play depends on the betting, here taken to be: {_in_words(situations[0][1])}."
+        )
+        table.attrs["notes"] += [so_far, *approximate]
     if lineup.players[0].remembers:
         table.attrs["notes"].append("This is its first hand of a session, with nothing to recall.")
     if not played.is_small:
@@ -131,7 +138,44 @@ def holdem_view(
     forget(deal)
     see(game.record, tables_for(game), deal, state, seen)
     seen["pot"] = pot  # An odd chip is no reason to refuse a what-if.
+    seen["betting"] = _likely_betting(game, street, seat, mine, to_call if raised else 0)
     return seen
+
+
+def _likely_betting(game: Game, street: int, seat: int, mine: int, faced: int) -> Record:
+    """Return plain betting in which a seat puts in about `mine`, and then faces a raise or none."""
+    state, seen = new_record(STATE), new_record(VIEW)
+    start(game.record, state)
+
+    def act(wanted: int) -> None:
+        if state["status"] == PLAYING:
+            view(game.record, state, seen)
+            apply(game.record, state, legal(game.record, seen, wanted))
+
+    def missing() -> int:
+        return max(mine - int(state["put"].max()), 0)
+
+    for earlier in range(street):  # The chips go in early, at most a pot at a time.
+        act(min(missing(), 2 * int(state["put"].max())))
+        while state["street"] == earlier and state["status"] == PLAYING:
+            late = earlier == street - 1 and game.fixed_raise[earlier] and state["raises"]
+            act(missing() if late else CALL)
+    if faced and missing():
+        if state["seat"] != seat:
+            act(CALL)
+        act(missing())
+    if state["seat"] != seat:
+        act(faced)
+    return state["betting"]
+
+
+def _in_words(seen: Record) -> str:
+    betting, streets = seen["betting"], [[] for _ in range(seen["street"] + 1)]  # type: ignore[var-annotated]
+    for action, street in zip(
+        betting["action"][: betting["count"]], betting["street"], strict=False
+    ):
+        streets[street].append(f"raise {action}" if action > CALL else "check or call")
+    return " / ".join(", ".join(words) or "none yet" for words in streets)
 
 
 def _small_views(

@@ -14,7 +14,7 @@ from ..defaults import (
     MATCH_HANDS,
 )
 from ..engine.totals import SESSION_SUMS, SUMS
-from ..inputs.players import PlayerLike
+from ..inputs.players import PlayerLike, approximations
 from ..measures import (
     MEASURES,
     SELDOM_DECIDED,
@@ -80,6 +80,7 @@ class Match:
             "seed": settings.seed,
             "sample": played,
         }
+        table.attrs["notes"] += approximations(settings.played_game, self.players)
         if seldom_decided(sums).any():
             table.attrs["notes"].append(SELDOM_DECIDED)
         return table

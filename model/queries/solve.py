@@ -1,4 +1,4 @@
-"""A small game's solution, as tables."""
+"""A game's solution, as tables."""
 
 import itertools
 import math
@@ -8,24 +8,40 @@ import pandas as pd
 
 from ...agents.errors import InputError
 from ...agents.player import no_exact_value
+from ..defaults import DEFAULT_SEED, DEFAULT_STACK
 from ..engine.lineup import Lineup
 from ..games import game_named, require_small
 from ..inputs.files import Files
 from ..inputs.players import PlayerLike, PlayerReader
+from ..settings.play import PlaySettings
 from ..solvers.equilibrium import equilibrium
 from ..solvers.tree import Tree, kind_of, tree_of
 from ..solvers.values import best_response, exploitability, policies_of
+from .solve_holdem import leaks, opening_play
 
 MAX_PURE_PLANS = 8
 SEATS = ("first", "second")
 
 
-def solve(game: str, player: PlayerLike | None = None) -> pd.DataFrame:
-    """Return the equilibrium of a small game: a row for each information state and action.
+def solve(
+    game: str,
+    player: PlayerLike | None = None,
+    *,
+    stack: int = DEFAULT_STACK,
+    seed: int = DEFAULT_SEED,
+) -> pd.DataFrame:
+    """Return a game's equilibrium, or how far from it a `player` is.
 
-    `value` is the first player's, per hand, and `probability` is that of `nash`. With a `player`,
-    the table adds its `player_probability`, a `best_response` to it, and its `exploitability`.
+    In a small game, a row is an information state and an action. `value` is the first player's,
+    per hand, and `probability` is that of `nash`. With a `player`, the table adds its
+    `player_probability`, a `best_response` to it, and its `exploitability`.
+
+    In hold'em, the table is the solver's opening play. With a `player`, it has the
+    `exploitability_bound`, measured on the deals of `seed`, and a row for each street's `leak`.
     """
+    settings = PlaySettings(game=game_named(game).name, stack=stack, seed=seed)
+    if not settings.played_game.is_small:
+        return opening_play(settings) if player is None else leaks(settings, player)
     tree = _tree(game)
     value, nash = equilibrium(tree.game)
     policies, measured = {"probability": nash}, {}
@@ -78,6 +94,8 @@ def pure_payoffs(game: str) -> pd.DataFrame:
 
 def has_few_plans(game: str) -> bool:
     """Return whether `pure_payoffs` has a table for this game."""
+    if not game_named(game).is_small:
+        return False
     states = _tree(game).states
     return all(
         math.prod(len(state.sequences) for state in states if state.seat == seat) <= MAX_PURE_PLANS
@@ -87,7 +105,7 @@ def has_few_plans(game: str) -> bool:
 
 def _tree(name: str) -> Tree:
     game = game_named(name)
-    require_small(game, "Solving", "use `match` or `run` to measure players against ideal")
+    require_small(game, "A table of pure plans", "solve the game itself")
     return tree_of(game)
 
 

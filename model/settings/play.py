@@ -20,7 +20,7 @@ MAX_STACK = 10_000  # big blinds
 MAX_SEED = 2**63 - 1
 MAX_SESSION = 10**7  # hands
 # Left out at their defaults, so that an experiment of release 1.0 keeps its identity.
-_LATER_KEYS = {"session": DEFAULT_SESSION, "carry_stacks": False}
+_LATER_KEYS = {"session": DEFAULT_SESSION, "carry_stacks": False, "exploitability": False}
 
 
 class PlaySettings(Section):
@@ -62,7 +62,7 @@ class PlaySettings(Section):
             )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (type(self), self.files, self.to_dict())
+        return _restored, (type(self), self.files, self.to_dict(), self.strategies)
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         return self
@@ -102,9 +102,16 @@ class PlaySettings(Section):
     def reader(self) -> PlayerReader:
         return PlayerReader(self.played_game, self.files, self.rule)
 
+    @property
+    def strategies(self) -> dict[str, bytes]:
+        """The solver's strategy by name, if it is played. It travels with the settings."""
+        return {}
+
     def to_dict(self) -> dict[str, Any]:
         """Return every key that has a value, defaults included, as nested plain data."""
-        unused = {key for key, default in _LATER_KEYS.items() if getattr(self, key) == default}
+        unused = {
+            key for key, default in _LATER_KEYS.items() if getattr(self, key, default) == default
+        }
         return self.model_dump(exclude_none=True, exclude=unused)
 
     def replace(self, changes: Mapping[str, Any]) -> Self:
@@ -113,6 +120,9 @@ class PlaySettings(Section):
             return type(self)(self.files, **with_keys(self.to_dict(), changes))
 
 
-def _restored(kind: type[PlaySettings], files: Files, keys: dict[str, Any]) -> PlaySettings:
+def _restored(
+    kind: type[PlaySettings], files: Files, keys: dict[str, Any], strategies: dict[str, bytes]
+) -> PlaySettings:
+    files.strategies |= strategies
     with quietly():
         return kind(files, **keys)

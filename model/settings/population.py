@@ -116,8 +116,11 @@ class Population:
         for trait, distribution in self.distributions.items():
             rng = generator(self.seed, Stream.TRAITS, replicate, zlib.crc32(trait.encode()))
             columns.append(distribution.quantiles(rng.random(self.drawn)).tolist())
+        data = self.reader.data_for(self.drawn_rule) if self.drawn else None
         return self.listed + [
-            Player(name, self.drawn_rule, Traits(zip(self.distributions, values, strict=True)))
+            Player(
+                name, self.drawn_rule, Traits(zip(self.distributions, values, strict=True)), data
+            )
             for name, *values in zip(self.names[len(self.listed) :], *columns, strict=True)
         ]
 

@@ -11,15 +11,18 @@ from pydantic import Field
 
 from ...agents.errors import InputError, log, unknown
 from ...agents.mood import REACTIONS
+from ...agents.player import Player, no_exact_value
+from ...agents.rules import RULES
 from ..defaults import DEFAULT_OPPONENT, DEFAULT_SESSION
 from ..engine.rng import Stream, generator
 from ..evolution import UPDATES
 from ..games import require_small
 from ..inputs.edges import read_edges
 from ..inputs.files import Files
-from ..inputs.players import NAMED
+from ..inputs.players import FOLLOWERS, NAMED
 from ..pairing.networks import NETWORKS, check_network
 from ..pairing.schedule import PAIRINGS, Pairs
+from ..solvers.strategies import name_of
 from .design import Design
 from .keys import Number, Section, Whole, one_of
 from .own_model import checked_parameters, hooks_of, parameters_of, read_model
@@ -28,6 +31,7 @@ from .population import MAX_PLAYERS, Population
 
 MAX_ROUNDS = 10**7
 MAX_ROUND_ROBIN = 2_000  # players
+MAX_BOUNDS = 1_000  # players
 MAX_LINKS = 2_000_000
 
 #: The field when no players are given: the values that Chakraborty, Sarkar and Saha tried.
@@ -59,6 +63,7 @@ class Settings(PlaySettings):
     pairing: Annotated[str, one_of("pairing", PAIRINGS)] = "round-robin"
     benchmarks: list[str] = Field(default=[DEFAULT_OPPONENT])
     collect_every: Whole = Field(default=1, ge=1)
+    exploitability: bool = False
     model: Any = None
     parameters: dict[str, Any] | None = None
     roster: str | None = None
@@ -114,7 +119,16 @@ class Settings(PlaySettings):
             if name not in NAMED:
                 raise unknown("benchmark", name, NAMED)
             if name == "nash":
-                require_small(self.played_game, "The benchmark nash", "the benchmark is ideal")
+                require_small(self.played_game, "The benchmark nash", "the nearest is solver")
+        if self.exploitability:
+            if size > MAX_BOUNDS and not self.played_game.is_small:
+                raise InputError(
+                    f"exploitability = true takes seconds for each of the {size:,} players. "
+                    f"The limit is {MAX_BOUNDS:,}."
+                )
+            for player in self.initial_population.extremes:
+                if player.remembers:
+                    raise no_exact_value(player, "Leave `exploitability` out, or that player")
         if self.pairing == "network":
             if (network := self.used_network).file is None:
                 check_network(network.kind, size, network.degree)
@@ -153,7 +167,8 @@ class Settings(PlaySettings):
         `model` names counts as a change. Other models are watched for one, by their dealer.
         """
         design = Design.of(self, self.pairing, [*hooks, "evolve"] if self.evolution else hooks)
-        marks = [self.reader.read(name) for name in ("ideal", "learner") if name in self.benchmarks]
+        rules = {"ideal": self.reader.rule, "learner": RULES["learner"]}
+        marks = [Player(name, rule) for name, rule in rules.items() if name in self.benchmarks]
         design = design.with_players([*self.initial_population.extremes, *marks])
         named = not REACTIONS.keys().isdisjoint(self.initial_population.mood_traits)
         if named and (hooks or (self.evolution and self.evolution.mutation)):
@@ -163,7 +178,17 @@ class Settings(PlaySettings):
     @property
     def benchmark_names(self) -> list[str]:
         added = ["nash"] if self.benchmarks and self.played_game.is_small else []
-        return list(dict.fromkeys([*self.benchmarks, *added]))
+        given = ["nash" if added and name == "solver" else name for name in self.benchmarks]
+        return list(dict.fromkeys([*given, *added]))
+
+    @property
+    def strategies(self) -> dict[str, bytes]:
+        rules = [player.rule for player in self.initial_population.extremes]
+        rules += [self.reader.rule] if "ideal" in self.benchmarks else []
+        played = "solver" in self.benchmarks or any(rule in FOLLOWERS for rule in rules)
+        if self.played_game.is_small or not played:
+            return {}
+        return {name_of(self.played_game): self.reader.packed_strategy}
 
     @property
     def used_network(self) -> Network:

@@ -1,1 +1,1 @@
-"""Small games without sampling: their trees, expected values and equilibria."""
+"""Equilibria and best responses: exact in the small games, and over bands of hands in hold'em."""

@@ -6,11 +6,13 @@ Many plans may attain the value, so a quadratic program then takes the shortest,
 """
 
 import functools
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.rules.equilibrium import STATE_ROW
 from ..games.game import Game
 from .tree import Tree, kind_of, tree_of
 
@@ -33,6 +35,24 @@ def equilibrium(game: Game) -> tuple[float, NDArray[np.float64]]:
         weights = weights if weights.any() else np.ones(len(weights))
         policy[index, [kind_of(action) for action in state.sequences]] = weights / weights.sum()
     return value, policy
+
+
+@functools.cache
+def state_rows(game: Game) -> NDArray[Any]:
+    """Return the `nash` policy as a player of the `equilibrium` rule carries it."""
+    states, policy = tree_of(game).states, equilibrium(game)[1]
+    rows, alike = np.zeros(len(states), STATE_ROW), defaultdict(list)
+    for index in sorted(range(len(states)), key=lambda index: states[index].seen["strength"]):
+        state = states[index]
+        alike[state.seat, state.label.removeprefix(state.card)].append(index)
+    for indices in alike.values():
+        copies = [game.suits - (states[index].card == states[index].board) for index in indices]
+        edges = np.cumsum([0, *copies]) / sum(copies)
+        rows["low"][indices], rows["high"][indices] = edges[:-1], edges[1:]
+        rows["cards"][indices], rows["tops"][indices, : len(indices)] = len(indices), edges[1:]
+        rows["policy"][indices, : len(indices)] = policy[indices]
+    rows["information"] = tree_of(game).views["information"]
+    return np.sort(rows, order="information")
 
 
 def _flow(tree: Tree, seat: int) -> NDArray[np.float64]:

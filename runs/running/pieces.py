@@ -136,8 +136,10 @@ class _Recorder:
         if self.fresh:
             lines = [birth for birth in born if birth.born == 0 and birth.parent is None]
             born = [birth for birth in born if birth.born > 0 or birth.parent is not None]
-            self.write("players", tabulation.founders(model, lines, self.run.traits))
-            settings = model.settings
+            founders, settings = tabulation.founders(model, lines, self.run.traits), model.settings
+            if self.run.replicate == 0 or settings.redraws or settings.hooks:
+                founders = tabulation.with_bounds(model, lines, founders)
+            self.write("players", founders)
             if self.run.replicate == 0 or "players" in settings.redraws or settings.hooks:
                 self.write("curves", tabulation.curves(model, lines))
         if collector.model_vars["round"]:

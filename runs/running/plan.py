@@ -18,7 +18,7 @@ SMALL_HANDS, SMALL_RUNS, SMALL_AGENT_ROUNDS = 2_000_000, 20, 100_000
 PILOT_SECONDS = 0.1
 MAX_PILOTS = 6
 # Rough costs, in seconds, of what a pilot is too short to see.
-PER_RUN, PER_AGENT_ROUND = 0.05, 8e-6
+PER_RUN, PER_AGENT_ROUND, PER_BOUND = 0.05, 8e-6, 2.0
 
 
 def hands_in(settings: Settings) -> int:
@@ -55,11 +55,13 @@ def plan(
     left = [_left(run.settings, done.get(run[:2])) for run in runs]
     agent_rounds = [run.settings.initial_population.size * run.settings.rounds for run in runs]
     small = sum(left) < SMALL_HANDS and len(runs) < SMALL_RUNS
+    bounds = sum(_bounds_in(run) for run in runs if run[:2] not in done)
+    small = small and not bounds
     if not runs or (small and sum(agent_rounds) < SMALL_AGENT_ROUNDS and not always_time):
         return Plan(len(runs), sum(left), None)
 
     rates: dict[Hashable, float] = {}
-    seconds = 0.0
+    seconds = bounds * PER_BOUND
     for run, size, hands, overhead in zip(runs, sizes, left, agent_rounds, strict=True):
         s = run.settings
         kind = (
@@ -76,6 +78,13 @@ def plan(
         rate = rates.get(kind) or sum(rates.values()) / len(rates)
         seconds += PER_RUN + hands * rate + hands / size * overhead * PER_AGENT_ROUND
     return Plan(len(runs), sum(left), seconds)
+
+
+def _bounds_in(run: Run) -> int:
+    settings = run.settings
+    measured = settings.exploitability and not settings.played_game.is_small
+    again = run.replicate == 0 or settings.redraws or settings.hooks
+    return settings.initial_population.size if measured and again else 0
 
 
 def _left(settings: Settings, receipt: Receipt | None) -> int:

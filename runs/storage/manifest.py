@@ -22,8 +22,9 @@ from ..experiment import ENGINE_VERSION, Experiment, as_text
 from ..schemas import Reporters
 from ..sweeps import flattened
 from ..tabulation import reporters_of
+from .receipts import digest
 
-#: Format 2 adds what sessions and users' models need. Other results are written as format 1.
+#: Format 2 adds what sessions, the solver and users' models need. Other results are format 1.
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 #: Columns of the cells that exist only if some cell uses them, with what other cells have there.
@@ -38,6 +39,11 @@ def new_manifest(experiment: Experiment, model: PokerModel | None = None) -> dic
     added: dict[str, Any] = {"reporters": _reporters(own)} if own else {}
     if any(cell.settings.design.sessions for cell in experiment.cells):
         added["sessions"] = True
+    if any(cell.settings.exploitability for cell in experiment.cells):
+        added["exploitability"] = True
+    strategies = {n: s for cell in experiment.cells for n, s in cell.settings.strategies.items()}
+    if strategies:
+        added["strategies"] = {name: digest(packed) for name, packed in strategies.items()}
     return {
         "format": "blufflab",
         "format_version": FORMAT_VERSION if added else 1,
@@ -95,6 +101,8 @@ def difference(stored: dict[str, Any], wanted: dict[str, Any]) -> str | None:
     if stored["engine_version"] != wanted["engine_version"]:
         return f"it is from engine version {stored['engine_version']}, not {ENGINE_VERSION}"
     if stored["identity"] == wanted["identity"]:
+        if stored.get("strategies") != wanted.get("strategies"):
+            return "its solver played another strategy"
         if more := [trait for trait in wanted["traits"] if trait not in stored["traits"]]:
             return f"{more[0]} was ignored there, and is a trait here"
         return None
@@ -105,8 +113,8 @@ def difference(stored: dict[str, Any], wanted: dict[str, Any]) -> str | None:
                 as_text(keys[key])[:80] if key in keys else "unset" for keys in (old, new)
             )
             return f"{key} is {there} there and {here} here"
-    for name, digest in wanted["files"].items():
-        if stored["files"].get(name) != digest:
+    for name, content in wanted["files"].items():
+        if stored["files"].get(name) != content:
             return f"{name} has changed"
     return "its keys are in another order"
 

@@ -21,8 +21,10 @@ SETTINGS = {
     "limit": ("holdem-limit", "truncnorm", 12),
     "wider field": ("holdem-capped", "truncnorm", 48),
     "utility rule": ("holdem-capped", "utility", 12),
+    "solver as ideal": ("holdem", "truncnorm", 12),
+    "equilibrium rule": ("holdem", "equilibrium", 12),
 }
-CLAIMED = {"ideal": (-0.1, -0.1), "field": (0.1, 0.1)}
+CLAIMED = {"ideal": (-0.1, -0.1), "solver": (-0.1, -0.1), "field": (0.1, 0.1)}
 
 
 @pytest.fixture(scope="module")
@@ -48,8 +50,13 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_both_claims_are_tested_by_both_measures_in_five_settings(holdem, folder):
-    expected = itertools.product(SETTINGS, CLAIMED, ["profit", "hands_won"])
+def test_both_claims_are_tested_by_both_measures_in_each_setting(holdem, folder):
+    opponents = dict.fromkeys(SETTINGS, ("ideal", "field")) | {"solver as ideal": ["solver"]}
+    expected = [
+        row
+        for setting, against in opponents.items()
+        for row in itertools.product([setting], against, ["profit", "hands_won"])
+    ]
     assert sorted(holdem.index) == sorted(expected)
     for setting, (game, rule, players) in SETTINGS.items():
         results = stored(folder, setting)

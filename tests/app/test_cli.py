@@ -22,7 +22,7 @@ def with_intervals(*measures):
 
 def test_run_prints_one_ranking_and_says_where_the_results_are(blufflab, here):
     lines = blufflab(SMALL).splitlines()
-    assert sum("±" in line and line.count("±") == 3 for line in lines) == 48
+    assert sum("±" in line and line.count("±") == 4 for line in lines) == 48
     assert max(map(len, lines)) <= 100
     (folder,) = (here / "results").iterdir()
     assert f"The results are in results/{folder.name}" in blufflab.err
@@ -66,9 +66,10 @@ def test_new_then_run_then_every_analysis(blufflab, here, name):
     assert "exists already" in blufflab.error("new mine.toml")
     assert "hands, about" in blufflab("run mine.toml --dry-run")
     assert not (here / "results").exists()
-    blufflab("run mine.toml --out r --workers 1 --set rounds=1 --set hands=10 --set replicates=1")
+    small = "--set rounds=1 --set hands=10 --set replicates=1 --set exploitability=false"
+    blufflab(f"run mine.toml --out r --workers 1 {small}")
     a, b = blufflab.table("rank r")["name"][:2]
-    assert "Difference" in blufflab(f"compare r '{a}' '{b}'")
+    assert "Difference" in blufflab(f'compare r "{a}" "{b}"')
     assert "Effect" in blufflab("effects r")
 
 

@@ -185,7 +185,7 @@ def test_bad_tables(table, message):
 @pytest.mark.parametrize(
     "line",
     [
-        "solve holdem",
+        "solve holdem --pure",
         "match nash ideal",
         "match ideal ideal --exact --game holdem-limit",
         "match table=t.csv ideal",

@@ -22,7 +22,10 @@ def field(experiment):
 def test_the_defaults_are_the_bundled_tournament():
     bundled, default = Experiment.read(), Experiment()
     assert field(bundled) == field(default)
-    assert bundled.to_dict() == default.to_dict() | {"grid": bundled.grid}
+    assert bundled.to_dict() == default.to_dict() | {
+        "grid": bundled.grid,
+        "benchmarks": ["ideal", "solver"],
+    }
     assert (len(field(default)), default.game, default.rounds * default.hands) == (
         48,
         "holdem",

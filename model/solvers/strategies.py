@@ -1,0 +1,118 @@
+"""The solver's strategies: shipped, cached, or solved on first use.
+
+`python -m blufflab.model.solvers.strategies` solves the shipped ones again.
+"""
+
+import contextlib
+import functools
+import lzma
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from ...agents.errors import log
+from ...agents.jit import Record
+from ...agents.strategy import HEADER, LEVELS, assembled
+from ..games.game import Game
+from ..games.holdem import LIMIT, NO_LIMIT
+
+#: Raised whenever solving would give another strategy.
+METHOD = 1
+BANDS = 72
+ITERATIONS = 200
+MAX_NODES = 125_000
+#: Sizes before the flop and after it, from fine to coarse. The first whose tree fits is used. They
+#: span a wide range, because the solver loses most to bets far from any that it knows.
+MENUS = (
+    ([(0.5, 1.2, 3.5), (0.7, 2), (0.6,)], [(0.15, 0.6, 2), (0.35, 1.3)]),
+    ([(0.5, 1.2, 3.5), (0.7, 2), (0.6,)], [(0.25, 0.7, 2), (0.5,)]),
+    ([(0.5, 1.2, 3.5), (1,), (0.6,)], [(0.35, 1.2), (0.6,)]),
+    ([(0.5, 2), (1,)], [(0.35, 1.2)]),
+)
+SHIPPED = Path(__file__).with_name("shipped")
+_SOLVING = threading.Lock()
+
+
+def name_of(game: Game) -> str:
+    """Return what a game's strategy is called in files and manifests."""
+    return f"{game.name}-{game.stack[0] // game.big_blind}" if game.has_stacks else game.name
+
+
+@functools.lru_cache(maxsize=8)
+def unpacked(packed: bytes) -> NDArray[np.uint8]:
+    """Return the array that a player carries. The format's checksum catches any damage."""
+    return np.frombuffer(lzma.decompress(packed, lzma.FORMAT_XZ), np.uint8)
+
+
+def header_in(strategy: NDArray[np.uint8]) -> Record:
+    return np.frombuffer(strategy, HEADER, 1)[0]
+
+
+@functools.lru_cache(maxsize=64)
+def packed_strategy(game: Game) -> bytes:
+    """Return a hold'em game's strategy, compressed."""
+    name = f"{name_of(game)}.{METHOD}.xz"
+    with _SOLVING:
+        cached = [platformdirs.user_cache_path("blufflab") / "strategies" / name]
+        for path in (SHIPPED / name, *filter(Path.is_absolute, cached)):
+            try:
+                unpacked(packed := path.read_bytes())
+                return packed
+            except (lzma.LZMAError, EOFError):
+                log.warning("%s is damaged, so it is solved again.", path)
+            except OSError:
+                continue
+        log.warning(
+            "Solving %s for the solver. That is done once, and takes up to a minute.", name_of(game)
+        )
+        packed = solved(game)
+        for path in filter(Path.is_absolute, cached):
+            with contextlib.suppress(OSError):  # Without a cache, each start solves.
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+                    file.write(packed)
+                Path(file.name).replace(path)
+        return packed
+
+
+def solved(game: Game) -> bytes:
+    """Solve a hold'em game's banded form, and return its strategy, compressed."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from .bands import holdem_bands
+    from .betting_tree import betting_tree, menu_of
+    from .cfr import best_value, cfr_plus
+
+    trees = (betting_tree(game, menu_of(*menu), MAX_NODES) for menu in MENUS)
+    coarseness, nodes = next((k, tree) for k, tree in enumerate(trees) if tree is not None)
+    bands, bar = holdem_bands(BANDS), {"transient": True, "disable": not sys.stderr.isatty()}
+    steps = track(range(1, ITERATIONS + 1), "Solving", console=Console(stderr=True), **bar)  # type: ignore[arg-type]
+    policy = cfr_plus(nodes, bands.chances, steps)
+    header = bands.header.copy()
+    header["has_stacks"], header["overlooks"], header["coarse"] = game.has_stacks, 1, coarseness > 0
+    most, least = (best_value(nodes, bands.chances, policy, seat) for seat in range(2))
+    header["value"] = round((most - least) / 2, 4)
+    return lzma.compress(assembled(header, nodes, _in_levels(nodes, policy)).tobytes())
+
+
+def _in_levels(nodes: NDArray[Any], policy: NDArray[np.float32]) -> NDArray[np.uint8]:
+    """Round chances to whole levels that still sum to 1. The rarest actions are dropped."""
+    levels = np.zeros(policy.shape, np.uint8)
+    for count in np.unique(nodes["children"][nodes["children"] > 0]):
+        rows = nodes["first"][nodes["children"] == count, None] + np.arange(count)
+        tops = np.cumsum(np.where(policy[rows] < 0.5 / LEVELS, 0, policy[rows]), axis=1)
+        levels[rows] = np.diff(np.rint(LEVELS * tops / tops[:, -1:]), axis=1, prepend=0)
+    return levels
+
+
+if __name__ == "__main__":
+    SHIPPED.mkdir(exist_ok=True)
+    for shipped in (LIMIT, NO_LIMIT):
+        (SHIPPED / f"{name_of(shipped)}.{METHOD}.xz").write_bytes(solved(shipped))
