@@ -34,12 +34,14 @@ class Player:
 
     `traits` has only the mood traits that were given.
     `data` is an array that the rule reads, such as a table of probabilities.
+    `type` is the part of the population that it belongs to, if there are types.
     """
 
     name: str
     rule: Rule
     traits: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     data: NDArray[Any] | None = dataclasses.field(default=None, repr=False)
+    type: str = ""
 
     def __post_init__(self) -> None:
         rule, traits = self.rule, self.traits

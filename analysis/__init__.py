@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import lazy_loader
 
 from .comparison import compare
+from .metagame.invasion import invade
 from .metagame.pairwise import payoffs
 from .ranking import rank
 from .sessions import profit_by_hand
@@ -17,6 +18,8 @@ __all__ = [
     "export",
     "figures",
     "fit",
+    "invade",
+    "optimise",
     "payoffs",
     "profit_by_hand",
     "rank",
@@ -27,11 +30,13 @@ __all__ = [
 if TYPE_CHECKING:
     from . import figures
     from .fitting.estimates import fit
+    from .metagame.optimisation import optimise
     from .replication import replicate
     from .report import write_report
 else:  # These bring in Matplotlib or SciPy's optimisers, which would slow every command's start.
     _LATER = {
         "fitting.estimates": ["fit"],
+        "metagame.optimisation": ["optimise"],
         "replication": ["replicate"],
         "report": ["write_report"],
     }

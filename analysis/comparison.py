@@ -1,5 +1,6 @@
 """Paired differences. Where deals are shared, overlapping intervals are no test; this is."""
 
+import dataclasses
 import itertools
 import math
 from collections.abc import Iterator
@@ -12,33 +13,53 @@ from scipy.special import ndtri
 from ..agents.errors import InputError, shown, unknown
 from ..agents.traits import parse_number
 from ..model.inputs.players import parse_player
-from ..model.measures import CONFIDENCE_LEVEL, MIN_UNITS
-from ..model.observer import SWEPT
+from ..model.measures import CONFIDENCE_LEVEL, MIN_UNITS, SHARE_LEFT
+from ..model.observer import SHARE, SWEPT
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
+from .inference.captions import describe_field, finish, notes_on
 from .inference.estimates import Estimates
 from .inference.outcomes import field_mean, final_state
-from .inference.panel import Panel, describe_field, finish, panels, split_measure
+from .inference.panel import Panel, panels, split_measure
+from .inference.types import by_type, type_panels
+from .tables.layout import words
 
 POWER = 0.8
 WHOLE_FIELD = "(whole field)"
 
 
 def compare(
-    results: ResultsLike, a: str | int, b: str | int, by: str = "profit", against: str | None = None
+    results: ResultsLike,
+    a: str | int,
+    b: str | int,
+    by: str | None = None,
+    against: str | None = None,
 ) -> pd.DataFrame:
     """Return the `difference` a - b with its interval, against the field and each benchmark.
 
-    `a` and `b` are two players, by name or by traits such as `"confidence=0.1,bluff=0"`, or two
-    cells, by number or by values such as `"game=holdem"`. `hands_needed` is the hands a pairing,
-    replicates included, that would detect a true difference of this size four times in five.
+    `a` and `b` are two players, by name or by traits such as `"confidence=0.1,bluff=0"`; two
+    types; or two cells, by number or by values such as `"game=holdem"`. `by` is `profit` unless
+    given, and evolving types are also compared by `final_share`. `hands_needed` is the hands a
+    pairing, replicates included, that would detect a true difference of this size 4 times in 5.
     """
     results = load(results)
-    measure, group = split_measure(by, against)
+    measure, group = split_measure(by or "profit", against)
+    if measure == SHARE_LEFT:
+        group = group or FIELD
     names = set(next(panels(results)).players["name"])
-    cells = [None if str(side) in names else _cell(results, str(side)) for side in (a, b)]
+    types = [_type(results, str(side)) for side in (a, b)]
+    cells = [
+        None if name or str(side) in names else _cell(results, str(side))
+        for name, side in zip(types, (a, b), strict=True)
+    ]
     notes = [describe_field(results)]
-    if cells[0] is not None and cells[1] is not None:
+    if types[0] and types[1]:
+        measures = [measure] if by or group else [SHARE_LEFT, measure]
+        parts = list(_of_types(results, [types[0], types[1]], measures, group, notes))
+    elif any(name and str(side) not in names for name, side in zip(types, (a, b), strict=True)):
+        other = str(b if types[0] else a).removeprefix("type=")
+        raise unknown("type", other, results.manifest["types"])
+    elif cells[0] is not None and cells[1] is not None:
         parts = list(_of_cells(results, cells[0], cells[1], measure, group, notes))
     elif cells == [None, None]:
         parts = list(_of_players(results, str(a), str(b), measure, group, notes))
@@ -56,8 +77,11 @@ def compare(
     return finish(table, results, f"Paired difference of {a} minus {b}", notes)
 
 
-def _rows(labels: dict[str, Any], difference: Estimates, panel: Panel, hands: int) -> pd.DataFrame:
-    table = pd.DataFrame(labels | difference.columns("difference"))
+def _rows(
+    labels: dict[str, Any], difference: Estimates, panel: Panel, hands: int, alike: bool
+) -> pd.DataFrame:
+    """`alike` says that the two sides are known to play identically."""
+    table = pd.DataFrame(labels | difference.columns("difference", alike))
     # A test at 5% has this power when the true difference is this many standard errors.
     standard_errors = ndtri((1 + CONFIDENCE_LEVEL) / 2) + ndtri(POWER)
     ratio = table["difference_se"] / table["difference"].replace(0, np.nan)
@@ -67,11 +91,43 @@ def _rows(labels: dict[str, Any], difference: Estimates, panel: Panel, hands: in
     return table
 
 
+def _type(results: Results, text: str) -> str | None:
+    name = text.removeprefix("type=")
+    return name if name in results.manifest.get("types", ()) else None
+
+
+def _of_types(
+    results: Results, names: list[str], measures: list[str], against: str | None, notes: list[str]
+) -> Iterator[pd.DataFrame]:
+    found = [p for p in type_panels(results, shares=True) if {*names} <= {*p.players["name"]}]
+    if not found:
+        raise InputError(f"No cell has members of both {names[0]} and {names[1]}.")
+    for panel in found:
+        notes += notes_on(panel)
+        for measure in measures if panel.selects else measures[-1:]:
+            only = against or (FIELD if measure == SHARE_LEFT else None)
+            yield from _within([panel], names, measure, only)
+
+
+def _within(
+    cell: list[Panel], names: list[str], measure: str, against: str | None
+) -> Iterator[pd.DataFrame]:
+    """Yield the difference between two rows, over one or more panels of a cell."""
+    panel = cell[0]
+    labels = {k: v for k, v in panel.labels.items() if k != "replicate" or len(cell) == 1}
+    alike = len(set(panel.kinds[panel.players["name"].isin(names)])) == 1
+    for group in [against] if against else panel.groups:
+        difference = _named(cell, names, measure, group).combined(np.array([[1.0, -1.0]]))
+        row = labels | {"measure": measure, "against": None if measure == SHARE_LEFT else group}
+        yield _rows(row, difference, panel, sum(p.hands for p in cell), alike and not panel.selects)
+
+
 def _of_players(
     results: Results, a: str, b: str, measure: str, against: str | None, notes: list[str]
 ) -> Iterator[pd.DataFrame]:
     found, missing = False, InputError("There are no results.")
-    for _, grouped in itertools.groupby(panels(results), lambda panel: panel.facts.cell):
+    everyone = panels(results, shares=measure == SHARE_LEFT)
+    for _, grouped in itertools.groupby(everyone, lambda panel: panel.facts.cell):
         cell = list(grouped)
         try:
             chosen = [
@@ -87,13 +143,8 @@ def _of_players(
         for some, names in (
             [(cell, chosen[0])] if pooled else zip(([p] for p in cell), chosen, strict=True)
         ):
-            panel = some[0]
-            notes += panel.notes() if len(some) == 1 else []
-            labels = {k: v for k, v in panel.labels.items() if k != "replicate" or len(some) == 1}
-            for group in [against] if against else panel.groups:
-                difference = _named(some, names, measure, group).combined(np.array([[1.0, -1.0]]))
-                row = labels | {"measure": measure, "against": group}
-                yield _rows(row, difference, panel, sum(p.hands for p in some))
+            notes += notes_on(some[0]) if len(some) == 1 else []
+            yield from _within(some, names, measure, against)
     if not found:
         raise missing
 
@@ -101,7 +152,7 @@ def _of_players(
 def _of_cells(
     results: Results, a: int, b: int, measure: str, against: str | None, notes: list[str]
 ) -> Iterator[pd.DataFrame]:
-    first, second = (list(panels(results, [cell])) for cell in (a, b))
+    first, second = (list(panels(results, [c], measure == SHARE_LEFT)) for c in (a, b))
     if not first or not second:
         raise InputError(f"Cell {b if first else a} has no finished round. {results.unfinished}")
     x, y = first[0], second[0]
@@ -109,22 +160,34 @@ def _of_cells(
         raise InputError("One cell's profit is in antes, the other's in big blinds. Try hands_won.")
     hands = min(sum(panel.hands for panel in cell) for cell in (first, second))
     if not (x.facts.redrawn or y.facts.redrawn) or len(first) == len(second) == 1:
-        notes += x.notes() + y.notes()
+        notes += notes_on(x) + notes_on(y)
+    changed = {key for key, value in x.facts.swept.items() if y.facts.swept[key] != value}
+    alike = changed <= x.facts.idle_keys
 
     def difference(labels: dict[str, Any], of_a: Estimates, of_b: Estimates) -> pd.DataFrame:
-        return _rows(labels, of_a + -of_b, x, hands)
+        return _rows(labels, of_a + -of_b, x, hands, alike)
 
     own = bool(x.facts.model or y.facts.model) and not results.unfinished
     if own or (x.facts.changes and y.facts.changes):
         (names, ends, _), (_, others, _) = final_state(results, a), final_state(results, b)
-        labels = {"name": WHOLE_FIELD, "measure": [f"final {n}" for n in names], "against": None}
+        labels = {
+            "name": WHOLE_FIELD,
+            "measure": [f"final {words(n) if n.startswith(SHARE) else n}" for n in names],
+            "against": None,
+        }
         yield difference(labels, ends, others).dropna(subset="difference")
     for group in [against] if against else [group for group in x.groups if group in y.groups]:
         labels = {"measure": measure, "against": group}
         # Within the field, one player's gain is another's loss.
-        if against or group != FIELD or measure not in ("profit", "hands_won"):
+        even = group == FIELD and measure in ("profit", "hands_won") and not against
+        if not even and measure != SHARE_LEFT:
             means = (field_mean(cell, measure, group) for cell in (first, second))
             yield difference({"name": WHOLE_FIELD} | labels, *means)
+        if "types" in results.manifest:
+            of_a, of_b = (by_type(cell, results.manifest["traits"]) for cell in (first, second))
+            names = [name for name in of_a.players["name"] if name in {*of_b.players["name"]}]
+            sides = (_named([types], names, measure, group) for types in (of_a, of_b))
+            yield difference({"name": [f"(type {name})" for name in names]} | labels, *sides)
         names = [name for name in _lasting(first) if name in set(_lasting(second))]
         if names and not any("replicate" in c[0].labels and len(c) == 1 for c in (first, second)):
             sides = (_named(cell, names, measure, group) for cell in (first, second))
@@ -149,7 +212,8 @@ def _named(cell: list[Panel], names: list[str], measure: str, group: str) -> Est
         scores[panel.replicates[0]] = Estimates.of_players(panel, measure, group, rows)
     if len(cell) == 1:
         return scores[cell[0].replicates[0]]
-    return Estimates.of_replicates({replicate: s.values for replicate, s in scores.items()})
+    means = Estimates.of_replicates({replicate: s.values for replicate, s in scores.items()})
+    return dataclasses.replace(means, bounds=scores[cell[0].replicates[0]].bounds)
 
 
 def _player(panel: Panel, text: str, traits: list[str]) -> str:

@@ -5,163 +5,180 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..agents.errors import InputError
+from ..agents.errors import InputError, unknown
 from ..agents.traits import TRAITS
-from ..model.defaults import BOUND_BLOCKS
-from ..model.engine.rng import Stream, generator
-from ..model.measures import (
-    MEASURES,
-    SESSION_MEASURES,
-    Array,
-    estimate,
-    influence,
-    units_of,
-    with_interval,
-)
+from ..model.inputs.players import NAMED
+from ..model.measures import MEASURES, SESSION_MEASURES, SHARE_LEFT
 from ..model.notes import LOWER_BOUND
 from ..model.play.ledger import PAIRWISE_BLOCKS
-from ..model.solvers.values import TIE
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import BOUND_COLUMNS, FIELD
+from . import orders
+from .inference.captions import describe_field, finish, notes_on
 from .inference.facts import cell_facts
-from .inference.panel import Panel, describe_field, finish, panels, split_measure
-from .inference.rank_intervals import apart, intervals_from_draws, rank_intervals, ranks
-from .metagame.nash_average import nash_averages
+from .inference.panel import Panel, panels, split_measure
+from .inference.types import type_panels
+from .metagame.invasion import Selection
+from .orders import BOUND
+from .tables.layout import words
 
-BOUND = "exploitability_bound"
-_OTHER_MEASURES = ("nash_average", "exploitability", BOUND)
+_OF_PLAYERS = ("nash_average", "alpha_rank", "exploitability", BOUND)
+_RESAMPLED = f"Its intervals, from resampling {PAIRWISE_BLOCKS} blocks of deals, are approximate."
 
 
-def rank(results: ResultsLike, by: str = "profit", against: str = FIELD) -> pd.DataFrame:
+def rank(
+    results: ResultsLike,
+    by: str | None = None,
+    against: str = FIELD,
+    *,
+    group: str | None = None,
+    size: int | None = None,
+    selection: float | None = None,
+) -> pd.DataFrame:
     """Return the players of each cell from best to worst, with intervals for scores and ranks.
 
-    `by` is a measure, `nash_average`, `exploitability` or `exploitability_bound` (the last two
-    least first). `against` is the field or a benchmark, and applies to every measure without
-    `_vs_` in its name. The 95% intervals of the ranks hold for all players at once.
-    `table.attrs["notes"]` has the caveats.
+    `by` is a measure, by default `profit`, or `final_share` where the population evolves. It may
+    also be `nash_average`, `alpha_rank` (among `size` players, with `selection`), `exploitability`
+    or `exploitability_bound` (the last two least first). `against` is the field or a benchmark, and
+    applies to every measure without `_vs_` in its name. `group="type"` ranks the types.
+
+    The 95% intervals of the ranks hold for all rows at once. `attrs["notes"]` has the caveats.
     """
     results = load(results)
-    measure, group = split_measure(by, against, _OTHER_MEASURES)
-    group = group or FIELD
-    if measure in _OTHER_MEASURES and group != FIELD:
-        raise InputError(f"{measure} is not measured against {group}. Leave `against` out.")
-    parts, notes = [], [describe_field(results)]
-    for panel in panels(results):
-        parts.append(_ranking(results, panel, measure, group))
-        notes += panel.notes()
+    measure, opponents = split_measure(by or "profit", against, _OF_PLAYERS)
+    opponents = opponents or FIELD
+    if measure in _OF_PLAYERS and opponents != FIELD:
+        raise InputError(f"{measure} is not measured against {opponents}. Leave `against` out.")
+    if group not in (None, "type"):
+        raise unknown("group", group, ["type"])
+    if group and measure in _OF_PLAYERS:
+        raise InputError(f"{measure} is of single players. Leave `group` out.")
+    given = {k: v for k, v in (("size", size), ("selection", selection)) if v is not None}
+    if given and measure != "alpha_rank":
+        raise InputError(f"{min(given)} is for ranking by alpha_rank. Leave it out.")
+    population = Selection.checked(given)
+
+    parts, notes, used = [], [describe_field(results)], dict[str, None]()
+    for panel in (type_panels if group else panels)(results, shares=True):
+        own = SHARE_LEFT if by is None and opponents == FIELD and panel.selects else measure
+        parts.append(_ranking(results, panel, own, opponents, population))
+        notes += notes_on(panel)
+        used[own] = None
     table = pd.concat(parts, ignore_index=True)
-    if table["plays_like"].notna().any():
-        notes.append("Some players play identically: `plays_like` names the first of each kind.")
-    if table.loc[table["confidence"].notna(), "rule"].nunique() > 1:
-        notes.append("The same trait value means different things under different rules.")
-    if BOUND in table and table[f"{BOUND}_se"].any():
-        notes.append(LOWER_BOUND)
-    if measure == "nash_average":
-        notes.append(
-            "The Nash average is the profit against the equilibrium mix of this field "
-            "(`nash_weight`), so it is at most 0. Its intervals, from resampling "
-            f"{PAIRWISE_BLOCKS} blocks of deals a replicate, are approximate."
-        )
-    table.attrs["show"] = _shown(table, results, measure, group)
-    whom = "the field" if group == FIELD else group
-    opponents = "" if measure in _OTHER_MEASURES else f" against {whom}"
-    title = f"Players ranked by {measure.replace('_', ' ').replace('nash', 'Nash')}{opponents}"
-    return finish(table, results, title, notes)
+    notes += _notes(table, measure, population)
+    table.attrs["show"] = _shown(table, results, list(used), opponents)
+    whom = f" against {'the field' if opponents == FIELD else opponents}"
+    ways = (words(m) + ("" if m in (*_OF_PLAYERS, SHARE_LEFT) else whom) for m in used)
+    title = f"{'Types' if group else 'Players'} ranked by {' or '.join(ways)}"
+    return finish(table, results, title.replace(words(BOUND), "exploitability bound"), notes)
 
 
-def _ranking(results: Results, panel: Panel, measure: str, group: str) -> pd.DataFrame:
+def _ranking(
+    results: Results, panel: Panel, measure: str, group: str, population: Selection
+) -> pd.DataFrame:
     sums, players = panel.against(group), panel.players
     columns: dict[str, Any] = {}
     for name in [*MEASURES, *SESSION_MEASURES] if panel.facts.session else MEASURES:
-        columns |= estimate(sums, name, panel.exact)
-    for other, theirs in panel.groups.items():
+        columns |= panel.estimate(name, group)
+    for other in panel.groups:
         if other != FIELD or group != FIELD:
-            columns |= estimate(theirs, "profit", panel.exact, f"profit_vs_{other}")
-    if players["exploitability"].notna().any():
-        columns["exploitability"] = players["exploitability"].to_numpy()
+            columns |= panel.estimate("profit", other, f"profit_vs_{other}")
+    for names in (["exploitability"], BOUND_COLUMNS):
+        if names[0] in players and players[names[0]].notna().any():
+            columns |= {name: players[name].to_numpy() for name in names}
+    if "living" in panel.groups[FIELD]:
+        columns |= panel.estimate(SHARE_LEFT, FIELD)
+        columns["extinct"] = columns[SHARE_LEFT] == 0
 
-    if BOUND in players and players[BOUND].notna().any():
-        columns |= {name: players[name].to_numpy() for name in BOUND_COLUMNS}
-
-    rng = generator(panel.facts.seed, Stream.BOOTSTRAP)
-    low: Array | None = None
-    high: Array | None = None
     if measure == "exploitability":
-        if panel.facts.session and players["exploitability"].isna().any():
-            raise InputError(
-                "Exploitability needs a small game, and players who have no mood or memory, since "
-                "their play must not depend on earlier hands. Rank by profit against a benchmark."
-            )
-        if measure not in columns:
-            raise InputError(
-                f"Exploitability needs a small game, and {panel.facts.game} is not one. "
-                "Run with exploitability = true, and rank by exploitability_bound."
-            )
-        place = ranks(-columns[measure], TIE)
-        low = high = place
+        order = orders.by_exploitability(panel)
     elif measure == BOUND:
-        if BOUND not in columns:
-            raise InputError("These results have no bounds. Run with exploitability = true.")
-        values, known = -columns[BOUND].round(9), ~np.isnan(columns[BOUND])
-        place, (low, high) = ranks(values), np.full((2, len(values)), np.nan)
-        above, below = apart(values[known], columns[f"{BOUND}_se"][known], BOUND_BLOCKS)
-        low[known], high[known] = 1 + above, known.sum() - below
+        order = orders.by_bound(panel)
     elif measure == "nash_average":
-        values, weights, draws, blocks = nash_averages(results, panel, rng)
-        error = 0 * values if panel.exact else np.full(len(values), np.nan)
-        place = ranks(values, TIE)
-        if draws is not None:
-            error = np.sqrt(((draws - values) ** 2).mean(axis=0) * blocks / (blocks - 1))
-            low, high = intervals_from_draws(values, draws, TIE)
-        columns |= with_interval(measure, values, error, blocks) | {"nash_weight": weights}
-        columns["nash_average_high"] = np.minimum(columns["nash_average_high"], 0)
+        order = orders.by_nash_average(results, panel)
+    elif measure == "alpha_rank":
+        order = orders.by_alpha_rank(results, panel, population)
     else:
-        values, influences = influence(sums, measure)
-        place = ranks(values, TIE if panel.facts.exact else 0)
-        if not panel.exact:
-            units = np.where(np.isnan(columns[f"{measure}_se"]), 0, units_of(sums))
-            low, high = rank_intervals(values, influences, units, rng)
-    if low is None or high is None:
-        low = high = place if panel.exact else np.nan * place
+        errors = panel.estimate(measure, group)[f"{measure}_se"]
+        order = orders.by_measure(panel, measure, group, errors)
+    low, high = order.ends or (np.nan * order.place,) * 2
+    places = {"rank": order.place, "rank_low": low, "rank_high": high}
 
-    places = {"rank": place, "rank_low": low, "rank_high": high}
-    described = ["name", "rule", *results.manifest["traits"]]
+    if panel.of_types:
+        described, known = {"type": players["name"], "members": players["members"]}, {}
+    else:
+        described = {name: players[name] for name in ("name", "type") if name in players}
+        known = {name: players[name] for name in ("plays_like", "id")}
+    units = len(panel.units) if measure == SHARE_LEFT else panel.units_against(group)
     table = pd.DataFrame(
         panel.labels
         | {name: pd.array(ranked, "Int64") for name, ranked in places.items()}
-        | {name: players[name] for name in described}
+        | described
+        | {name: players[name] for name in ("rule", *results.manifest["traits"])}
         | ({"traits_of": "first round"} if panel.facts.changed_by_user else {})
         | columns
-        | {"plays_like": players["plays_like"], "id": players["id"], "against": group}
-        | {"n_hands": sums["hands"].sum(axis=1).round().astype(np.int64)}
-        | panel.context(units_of(sums))
+        | order.columns
+        | known
+        | {"against": group, "n_hands": sums["hands"].sum(axis=1).round().astype(np.int64)}
+        | panel.context(units)
     )
+    if measure == SHARE_LEFT:  # Of those who tie, the longer-lived come first.
+        table = table.sort_values("n_hands", ascending=False, kind="stable")
     return table.sort_values("rank", kind="stable")
 
 
-def _shown(table: pd.DataFrame, results: Results, measure: str, group: str) -> list[str]:
+def _notes(table: pd.DataFrame, measure: str, population: Selection) -> list[str]:
+    notes = []
+    if "members" in table:
+        notes.append("A type's traits are the means of its members at the start.")
+    elif _twins(table):
+        notes.append("Some players play identically: `plays_like` names the first of each kind.")
+    if table.loc[table["confidence"].notna(), "rule"].nunique() > 1:
+        notes.append("The same trait value means different things under different rules.")
+    if "extinct" in table and table["extinct"].any():
+        notes.append("The extinct have no descendant left in any replicate.")
+    if BOUND in table and table[f"{BOUND}_se"].any():
+        notes.append(LOWER_BOUND)
+    sampled = [_RESAMPLED] if (table["independent_unit"] != "exact").any() else []
+    if measure == "nash_average":
+        notes.append(
+            "The Nash average is the profit against the equilibrium mix of this field "
+            "(`nash_weight`), so it is at most 0."
+        )
+    if measure == "alpha_rank":
+        notes.append(
+            "Alpha-rank is the share of time that a population with rare mutations spends on "
+            f"each player, {population}."
+        )
+    return [*notes, *sampled] if measure in ("nash_average", "alpha_rank") else notes
+
+
+def _twins(table: pd.DataFrame) -> bool:
+    """Return whether any play identically, other than the copies that make up a type."""
+    if "plays_like" not in table or "type" not in table:
+        return "plays_like" in table and bool(table["plays_like"].notna().any())
+    kinds = table["plays_like"].fillna(table["name"])
+    return bool((table.groupby(kinds)["type"].nunique() > 1).any())
+
+
+def _shown(table: pd.DataFrame, results: Results, used: list[str], group: str) -> list[str]:
     """Return the few columns that a reader wants first."""
     labels = list(table.columns[: table.columns.get_loc("rank")])
     varied = [key for key in ("rule", *results.manifest["traits"]) if table[key].nunique() > 1]
     # A name made from the traits says nothing beside them.
-    made_up = table["name"].str.fullmatch(r"c\S+ r\S+ b[\d./e-]+( .*)?").all()
+    made_up = "name" in table and table["name"].str.fullmatch(r"c\S+ r\S+ b[\d./e-]+( .*)?").all()
     traits = [key for key in table if key in varied or (made_up and key in TRAITS)]
-    others = [
-        f"profit_vs_{other}"
-        for other in (FIELD, "ideal", "solver", "nash", "learner")
-        if other != group
-    ]
-    measures = dict.fromkeys([measure, "profit", *(o for o in others if o in table), "hands_won"])
-    if BOUND in table:
-        measures[BOUND] = None
-    if any(facts.carry_stacks for facts in cell_facts(results)):
-        measures |= dict.fromkeys(SESSION_MEASURES)
-    flags = ["plays_like"] if table["plays_like"].notna().any() else []
-    return [
-        *labels,
-        "rank",
-        *(["name"] if flags or not made_up else []),
-        *traits,
-        *measures,
-        *flags,
-    ]
+    cells = list(cell_facts(results))
+    own = (name for facts in cells for name in facts.benchmarks if name not in NAMED)
+    marks = [name for name in (FIELD, "ideal", "solver", "nash", "learner", *own) if name != group]
+    measures = [*used, "nash_weight"]
+    if "extinct" in table and table["extinct"].any():
+        measures += [SHARE_LEFT, "extinct"]
+    measures += ["profit", *(f"profit_vs_{name}" for name in marks)]
+    measures += ["hands_won", BOUND] if used != [SHARE_LEFT] else []
+    if any(facts.carry_stacks for facts in cells):
+        measures += SESSION_MEASURES
+    flags = ["plays_like"] if _twins(table) else []
+    names = [*(["name"] if flags or not made_up else []), "type", "members"]
+    shown = dict.fromkeys([*labels, "rank", *names, *traits, *measures, *flags])
+    return [name for name in shown if name in table]

@@ -4,10 +4,10 @@ import pandas as pd
 
 from ..agents.errors import InputError
 from ..model.engine.totals import OWN_SUMS, SESSION_SUMS
-from ..model.measures import estimate, units_of
 from ..runs.results import ResultsLike, load
 from ..runs.schemas import FIELD
-from .inference.panel import describe_field, finish, panels
+from .inference.captions import describe_field, finish, notes_on
+from .inference.panel import panels
 
 
 def profit_by_hand(results: ResultsLike, against: str = FIELD) -> pd.DataFrame:
@@ -27,13 +27,13 @@ def profit_by_hand(results: ResultsLike, against: str = FIELD) -> pd.DataFrame:
                     panel.labels
                     | {name: players[name] for name in ("name", *results.manifest["traits"], "id")}
                     | {"first_hand": first, "last_hand": last}
-                    | estimate({name: sums[name] for name in OWN_SUMS}, "profit", exact=False)
+                    | panel.estimate("profit", against)
                     | {"against": against, "n_hands": sums["hands"].sum(axis=1).astype(int)}
-                    | panel.context(units_of(sums))
+                    | panel.context(panel.units_against(against))
                 )
                 parts.append(part[part["n_hands"] > 0])
         for panel in panels(results, [cell]) if len(rows) else ():
-            notes += panel.notes()
+            notes += notes_on(panel)
             if panel.facts.carry_stacks:
                 notes.append(
                     "Later hands are only those of sessions in which nobody was broke yet."

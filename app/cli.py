@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from .commands import analyse, experiments, fit, play, replicate, report, serve
+from .commands import analyse, experiments, fit, metagame, play, replicate, report, serve
 from .console import NoteHandler, note
 
 app = typer.Typer(
@@ -28,6 +28,8 @@ COMMANDS: list[Callable[..., None]] = [
     play.match,
     play.explain,
     play.solve,
+    metagame.invade,
+    metagame.optimise,
     analyse.rank,
     analyse.compare,
     analyse.effects,

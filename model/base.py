@@ -80,7 +80,7 @@ class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
 
         population = settings.initial_population
         size, links = population.size, settings.links(replicate)
-        benchmarks = [settings.reader.read(name) for name in settings.benchmark_names]
+        benchmarks = [mark or settings.reader.read(name) for name, mark in settings.marks.items()]
         design = settings.design_with(hooks_of(kind))
         self.schedule = Schedule(settings.pairing, settings.seed, replicate, size, links)
         self.dealer = Dealer(settings, design, replicate, size, benchmarks)
@@ -89,7 +89,7 @@ class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
             self.agent_class(self, player, id, settings.bankroll)
         self.benchmark_ids = self.lineage.reserve(len(benchmarks))
         self.last_played = Entrants([], [], [])
-        self.observer = Observer(self, population.traits)
+        self.observer = Observer(self, population.traits, population.types)
         self.datacollector = self.observer.records.collector
         self._started = False
 

@@ -4,6 +4,7 @@ The plain model is saved as arrays, which any later version can read and which h
 random numbers follow from the seed and their place in the run. A user's model is pickled whole.
 """
 
+import dataclasses
 import io
 import math
 import pickle
@@ -14,7 +15,7 @@ import numpy as np
 
 from ..agents.errors import InputError
 from ..agents.fingerprint import classes_behind
-from ..agents.player import Player, Traits
+from ..agents.player import Traits
 from .model import PokerModel
 from .settings.run import Settings
 
@@ -99,7 +100,7 @@ def _from_arrays(model: PokerModel, arrays: Any) -> PokerModel:
         founder = lineage.founders[agent.line].player
         saved = dict(zip(model.observer.traits, values, strict=True))
         traits = Traits((trait, saved[trait]) for trait in founder.traits)
-        agent.player = Player(founder.name, founder.rule, traits, founder.data)
+        agent.player = dataclasses.replace(founder, traits=traits)
     if model.dealer.design.sessions:
         model.dealer.ledger.sessions = arrays["sessions"]
     if batches:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from ..agents.errors import InputError
 from .notes import Kind, Note
@@ -13,10 +14,11 @@ from .notes import Kind, Note
 CONFIDENCE_LEVEL = 0.95
 MIN_UNITS = 5
 MIN_DEALS = 500
-MIN_DECIDED = 10  # units that are no tie
-SELDOM_DECIDED = Note(
-    f"Where sessions cancel exactly in all but under {MIN_DECIDED} units, profit and sessions won "
-    "have no interval, and differences from them are too confident. Use more hands.",
+MIN_DIFFERING = 10  # units that are not all alike
+ROUNDING = 1e-9
+SELDOM_DIFFER = Note(
+    "An estimate has no interval where its units nearly all came out alike, as when few deals are "
+    f"played differently: it needs {MIN_DIFFERING} that differ, or half of them. Play more.",
     Kind.CAUTION,
 )
 
@@ -39,10 +41,14 @@ RATIOS = {
     "tendency": Ratio("lean", "actions", low=-1, high=1),
     "sessions_won": Ratio("sessions_ahead", "sessions", low=0, high=1),
     "session_hands": Ratio("hands", "sessions", low=0),
+    "final_share": Ratio("living", "censuses", low=0, high=1),
 }
 MEASURES = ["profit", "profit_sd", "hands_won", "showdowns", "tendency"]
 #: These exist only where hands are played in sessions.
 SESSION_MEASURES = ["sessions_won", "session_hands"]
+SHARE_LEFT = "final_share"  # of the agents, who descend from a line or a type
+#: Under duplicate play, these are exactly even between copies of one player.
+_CANCELLING = {"profit": 0.0, "hands_won": 0.5, "sessions_won": 0.5}
 
 
 def influence(sums: Sums, measure: str) -> tuple[Array, Array]:
@@ -57,6 +63,11 @@ def influence(sums: Sums, measure: str) -> tuple[Array, Array]:
         sd = np.sqrt(np.maximum(square - mean**2, 0))
         influences = square_influences - 2 * mean[:, None] * mean_influences
         return sd, influences / (2 * np.where(sd > 0, sd, np.inf))[:, None]
+    if measure == SHARE_LEFT and "living" not in sums:
+        raise InputError(
+            f"{measure} is of a population that changes, and is not against a benchmark. "
+            "Add [evolution], leave `against` out, or choose another measure."
+        )
     if RATIOS[measure].denominator not in sums:
         raise InputError(
             f"{measure} needs sessions, which are played where stacks are carried or a player "
@@ -85,36 +96,96 @@ def with_interval(name: str, estimate: Any, error: Any, units: Any) -> dict[str,
     return {name: estimate + 0.0, f"{name}_se": error, f"{name}_low": low, f"{name}_high": high}
 
 
-def units_of(sums: Sums) -> NDArray[np.int64]:
-    """Return the number of units in which each row played."""
-    return np.asarray((sums["hands"] > 0).sum(axis=1))
+def share_interval(name: str, estimate: Array, influences: Array, units: Any) -> dict[str, Array]:
+    """Return the four columns of means of values from 0 to 1, one for each unit.
 
-
-def seldom_decided(sums: Sums) -> NDArray[np.bool_]:
-    """Return the rows whose sessions so seldom break a tie that an interval would be too narrow.
-
-    With carried stacks, the halves of a duplicate mostly cancel exactly. Between copies of one
-    player they always do, down to the hands won, and that 0 is exact.
+    Shares pile up at 0 and 1, where Student's interval is far too narrow. This is Wilson's, for
+    values with `spread` times the variance of a coin. The more of them are at an end, or alike,
+    the nearer that is taken to be to 1.
     """
-    if "sessions" not in sums:
-        return np.zeros(len(sums["hands"]), bool)
-    decided = np.count_nonzero(sums["winnings"], axis=1)
-    copies = (decided == 0) & (2 * sums["wins"] == sums["hands"]).all(axis=1)
-    return np.asarray((decided < np.minimum(MIN_DECIDED, units_of(sums))) & ~copies)
+    error, count = standard_error(influences, units), influences.shape[1]
+    values = estimate[:, None] + influences * count
+    inside = np.minimum((values > ROUNDING).sum(axis=1), (values < 1 - ROUNDING).sum(axis=1))
+    differing = _differing(influences, np.ones(count))
+    telling = np.where(2 * differing < count, np.minimum(inside, differing), inside)
+    doubt, coin = (1 - telling / count) / (telling + 1), np.maximum(estimate * (1 - estimate), 0)
+    spread = doubt + (1 - doubt) * np.minimum(error**2 * count / np.maximum(coin, ROUNDING), 1)
+    t, z = stdtrit(max(count - 1, 1), (1 + CONFIDENCE_LEVEL) / 2), ndtri((1 + CONFIDENCE_LEVEL) / 2)
+    c = (t + (z - t) * spread) ** 2 * spread / count  # A coin's variance needs no estimating.
+    middle, margin = (estimate + c / 2) / (1 + c), np.sqrt(c * coin + c * c / 4) / (1 + c)
+    low, high = (end.round(12).clip(0, 1) + 0.0 for end in (middle - margin, middle + margin))
+    return {name: estimate + 0.0, f"{name}_se": error, f"{name}_low": low, f"{name}_high": high}
 
 
-def estimate(sums: Sums, measure: str, exact: bool, name: str | None = None) -> dict[str, Array]:
-    """Return a measure's four columns, under `name` if that is given."""
+def units_of(sums: Sums, uneven: bool = False) -> NDArray[np.int64]:
+    """Return the number of units in which each row played.
+
+    A line that takes over one replicate has most of its hands there. If units are that `uneven`,
+    this is Kish's number of equal ones that would tell as much.
+    """
+    hands = sums["hands"]
+    if not uneven:
+        return np.asarray((hands > 0).sum(axis=1))
+    kish = hands.sum(axis=1) ** 2 / np.maximum((hands**2).sum(axis=1), 1)
+    return np.asarray(np.rint(kish), np.int64)
+
+
+def _differing(influences: Array, sizes: Array) -> NDArray[np.int64]:
+    """Count each row's units that differ from the median one, which is the tie if most are tied."""
+    sizes = np.broadcast_to(sizes, influences.shape)
+    rates = influences * sizes.sum(axis=1, keepdims=True) / np.where(sizes > 0, sizes, np.nan)
+    middle = (sizes > 0).sum(axis=1, keepdims=True) // 2
+    median = np.take_along_axis(np.sort(rates, axis=1), middle, axis=1) if rates.size else rates
+    return np.asarray((np.abs(rates - median) > ROUNDING).sum(axis=1))
+
+
+def seldom_differ(influences: Array, sizes: Array, cancelled: Any) -> NDArray[np.bool_]:
+    """Return the rows whose units so seldom differ that an interval would be too narrow.
+
+    `sizes` are the hands in each unit. Where no unit differs, the value is taken for a constant,
+    unless it is `cancelled`: what any run would show that met no deal with a difference.
+    """
+    differing, units = _differing(influences, sizes), (sizes > 0).sum(axis=-1)
+    few = differing < np.minimum(MIN_DIFFERING, units / 2)
+    return np.asarray(np.where(differing > 0, few, cancelled))
+
+
+def estimate(
+    sums: Sums,
+    measure: str,
+    exact: bool,
+    name: str | None = None,
+    *,
+    copies: Any = False,
+    uneven: bool = False,
+) -> dict[str, Array]:
+    """Return a measure's four columns, under `name` if that is given.
+
+    `copies` are the rows that are known to play just as their opponents do.
+    """
     value, influences = influence(sums, measure)
-    name, units = name or measure, units_of(sums)
-    error = 0 * np.abs(value) if exact else standard_error(influences, units)
-    if measure in ("profit", "sessions_won"):
-        error = np.where(seldom_decided(sums), np.nan, error)
+    name, units = name or measure, units_of(sums, uneven)
+    if measure == SHARE_LEFT:
+        return share_interval(name, value, influences, influences.shape[1])
+    error = 0 * np.abs(value)
+    if not exact:
+        cancelled = (value == _CANCELLING.get(measure, np.nan)) & ~np.asarray(copies)
+        sizes = sums[RATIOS[measure].denominator if measure in RATIOS else "hands"]
+        seldom = seldom_differ(influences, sizes, cancelled)
+        error = np.where(seldom, np.nan, standard_error(influences, units))
     columns = with_interval(name, value, error, units)
     low, high = RATIOS[measure][2:] if measure in RATIOS else (0, np.inf)
     for end in (f"{name}_low", f"{name}_high"):
         columns[end] = np.clip(columns[end], low, high)
     return columns
+
+
+def withheld(table: pd.DataFrame) -> list[str]:
+    """Return the note for a table that shows an estimate with enough units and no interval."""
+    shown = [name for name in table.attrs["show"] if f"{name}_se" in table]
+    lacking = (table[name].notna() & table[f"{name}_se"].isna() for name in shown)
+    enough = table["n_units"] >= MIN_UNITS
+    return [SELDOM_DIFFER] if any((rows & enough).any() for rows in lacking) else []
 
 
 def in_sessions(length: str, carried: bool) -> str:

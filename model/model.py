@@ -72,7 +72,7 @@ class PokerModel(BaseModel):
         )
         *chosen, fresh_bankroll = UPDATES[evolution.update](generation, rng)
         replaced, parents = ([agents[index] for index in some.tolist()] for some in chosen)
-        children = offspring([parent.player for parent in parents], evolution.mutation, rng)
+        children = offspring([parent.player for parent in parents], evolution.mutation_of, rng)
         self.lineage.replace(replaced, parents, children, self.round)
         for agent in replaced if fresh_bankroll else ():
             agent.bankroll = self.settings.bankroll

@@ -4,6 +4,7 @@ import functools
 import inspect
 import math
 import operator
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
@@ -19,6 +20,8 @@ from .lineage import Birth
 
 #: Before a keyword or swept key, as a column, where a reporter or measure has its name.
 SWEPT = "sweep."
+#: Before the name of a type, for its share of the population.
+SHARE = "share."
 _OF_AGENTS = {"round": "model.round", "id": "id", "line": "line", "name": "player.name"}
 _OF_AGENTS |= {"bankroll": "bankroll", "profit": "profit"}
 _LABELS = ("cell", "replicate", "agent", "hands_won", "RunId", "iteration", "Step", "AgentID")
@@ -48,8 +51,8 @@ def gini(wealth: NDArray[np.float64]) -> float:
 class Observer:
     """Keeps a model's records. Until `stream` is called, they are only its `datacollector`."""
 
-    def __init__(self, model: mesa.Model, traits: Sequence[str]) -> None:
-        self.model, self.traits = model, list(traits)
+    def __init__(self, model: mesa.Model, traits: Sequence[str], types: Sequence[str]) -> None:
+        self.model, self.traits, self.types = model, list(traits), list(types)
         self.streaming = False
         #: The share of agents whose player was born after the last round.
         self.turnover = 0.0
@@ -62,6 +65,7 @@ class Observer:
         model, collector = self.model, self.records.collector
         for kind in ("model_reporters", "agent_reporters"):
             ours = [*self.figures, *_OF_AGENTS, *self.traits, *_LABELS]
+            ours += ["type"] if self.types else []
             _check_reporters(kind, getattr(model, kind), ours)
         self.figures = self.observed()
         # In the rows of `mesa.batch_run`, a reporter overwrites a keyword of the same name.
@@ -99,7 +103,8 @@ class Observer:
             values = np.array([held[trait] for held in all_traits if trait in held] or [math.nan])
             figures[f"{trait}_mean"] = float(values.mean())
             figures[f"{trait}_sd"] = float(values.std())
-        return figures
+        members = Counter(agent.player.type for agent in agents)
+        return figures | {SHARE + name: members[name] / max(len(agents), 1) for name in self.types}
 
     def observed(self) -> dict[str, Any]:
         """Return the `census`, and what the user's model reporters say."""
@@ -128,6 +133,7 @@ class Observer:
     def _new_collector(self, own: Mapping[str, Any]) -> mesa.DataCollector:
         # Unlike closures, these can be pickled.
         of_agents: dict[str, Any] = {n: operator.attrgetter(path) for n, path in _OF_AGENTS.items()}
+        of_agents |= {"type": operator.attrgetter("player.type")} if self.types else {}
         of_agents |= {trait: functools.partial(_trait, trait) for trait in self.traits}
         of_agents |= {name: functools.partial(agent_report, name) for name in own}
         of_model = {name: functools.partial(_figure, name) for name in self.figures}

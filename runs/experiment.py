@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import pydantic
 import tomli_w
 
-from ..agents.errors import InputError, located, log, quietly
+from ..agents.errors import InputError, located, log, quietly, unknown
 from ..agents.fingerprint import of_class
 from ..agents.rule import Rule
 from ..agents.rules import RULES
 from ..agents.rules.custom import rule_from_function
+from ..agents.traits import parse_number
 from ..model.inputs.files import Files, decode, read_bytes
 from ..model.model import PokerModel
 from ..model.settings.keys import with_keys
@@ -55,6 +56,7 @@ class Experiment(Replicates, Settings):
 
     sweep: dict[str, Any] | None = None
     sampling: Sampling | None = None
+    log: list[str] | None = None
 
     _name: str = pydantic.PrivateAttr("experiment")
 
@@ -116,10 +118,10 @@ class Experiment(Replicates, Settings):
     @functools.cached_property
     def cells(self) -> list[Cell]:
         base = self.to_dict()
-        for key in ("sweep", "sampling"):
+        for key in ("sweep", "sampling", "log"):
             base.pop(key, None)
         cells, seen = [], set()
-        for values in cell_values(self.sweep or {}, self.sampling, self.seed):
+        for values in cell_values(self.sweep or {}, self.sampling, self.seed, self.log or ()):
             keys = with_keys(base, values)
             inputs = repr([keys.get("roster"), keys.get("network")])
             place = f"in the cell {_label(values)}" if values else ""
@@ -155,6 +157,15 @@ class Experiment(Replicates, Settings):
             short = settings.session_length < settings.session
             if "session" in values and settings.design.sessions and short:
                 raise InputError(f"In the sweep, {settings.shortening}")
+        first = self.cells[0]
+        for key in self.log or ():
+            if key not in (known := [*first.values, *first.settings.initial_population.traits]):
+                raise unknown("swept key or trait in log:", key, known)
+            if (
+                key in first.values
+                and min(parse_number(key, c.values[key]) for c in self.cells) < 0
+            ):
+                raise InputError(f"{key} has values below 0, so it cannot be on a log scale.")
         if (runs := sum(cell.replicates for cell in self.cells)) > MAX_RUNS:
             raise InputError(f"Cells and replicates make {runs:,} runs. The limit is {MAX_RUNS:,}.")
 
@@ -196,6 +207,8 @@ def _changed(keys: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
     if isinstance(sweep := keys.get("sweep"), dict):  # A swept table must not undo a key in it.
         inside = tuple(f"{key}." for key in sweep)
         sweep |= {key: [value] for key, value in changes.items() if key.startswith(inside)}
+    if isinstance(keys.get("log"), list) and "log" not in changes:  # A fixed key has no scale.
+        keys["log"] = [key for key in keys["log"] if not (isinstance(key, str) and key in changes)]
     if keys.get("sweep") == {}:
         del keys["sweep"]
     return keys

@@ -57,9 +57,10 @@ class Results:
         runs: pd.DataFrame,
         reader: Reader,
         folder: Path | None = None,
+        survivors: pd.DataFrame | None = None,
     ) -> None:
         self.manifest, self.cells, self.runs, self.folder = manifest, cells, runs, folder
-        self._reader = reader
+        self._reader, self._survivors = reader, survivors
 
     def __repr__(self) -> str:
         cells, runs = self.cells, self.runs
@@ -72,6 +73,7 @@ class Results:
             key: listed(key) for key in ("model", "game", "players", "pairing") if key in cells
         }
         facts |= {
+            "types": ", ".join(self.manifest.get("types", ())[:10]),
             "evolution": listed("update"),
             "swept": f"{', '.join(self.swept)}, in {len(cells):,} cells" if self.swept else "",
             "runs": f"{len(runs):,}, with {runs['rounds'].sum():,} rounds "
@@ -99,7 +101,15 @@ class Results:
                 return self.table(name, cell)
             return tables[name] if cell is None else tables[name][tables[name]["cell"] == cell]
 
-        return Results(self.manifest, self.cells, self.runs, read)
+        return Results(self.manifest, self.cells, self.runs, read, survivors=self._survivors)
+
+    def survivors(self, cell: int) -> pd.DataFrame:
+        """Return the `replicate` and `line` of each agent, as last recorded."""
+        if self._survivors is not None:
+            return self._survivors
+        rounds = self.table("rounds", cell)
+        last = rounds["round"] == rounds.groupby("replicate")["round"].transform("max")
+        return rounds.loc[last, ["replicate", "line"]]
 
     @property
     def swept(self) -> list[str]:
@@ -212,7 +222,8 @@ def _of_model(model: PokerModel) -> Results:
         return schemas.to_arrow(columns, layouts[table], 0, 0).to_pandas(use_threads=False)
 
     run = {"cell": 0, "replicate": 0, "rounds": model.round, "hands": model.dealer.hands}
-    return Results(manifest, cells, pd.DataFrame([run | {"finished": True}]), read)
+    living = pd.DataFrame({"replicate": 0, "line": [a.line for a in model.agents]}, dtype=int)
+    return Results(manifest, cells, pd.DataFrame([run | {"finished": True}]), read, None, living)
 
 
 def _history(model: PokerModel) -> schemas.Columns:

@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from ..agents.errors import InputError, shown
 from ..model.engine.totals import OWN_SUMS, SESSION_SUMS, SUMS
+from ..model.observer import SHARE
 from ..model.queries.curves import ACTION_COLUMNS
+from ..model.settings.benchmarks import FIELD as FIELD
 
-FIELD = "field"
 BOUND_COLUMNS = [f"exploitability_bound{end}" for end in ("", "_se", "_low", "_high")]
 #: What a user's reporter may give.
 SORTS = {"number": pa.float64(), "text": pa.string(), "true or false": pa.bool_()}
@@ -51,6 +52,10 @@ def schemas(manifest: Mapping[str, Any]) -> dict[str, pa.Schema]:
     }
     for name in BOUND_COLUMNS if manifest.get("exploitability") else ():
         tables["players"] = tables["players"].append(pa.field(name, pa.float64()))
+    for name in manifest.get("types", ()):
+        tables["population"] = tables["population"].append(pa.field(SHARE + name, pa.float64()))
+    for table in ("players", "rounds") if "types" in manifest else ():
+        tables[table] = tables[table].append(pa.field("type", pa.string()))
     if manifest.get("sessions"):
         tables["scores"] = schema("id unit", "group", [*OWN_SUMS, *SESSION_SUMS])
     tables["sessions"] = schema("id unit first_hand last_hand", "group", ["hands", "winnings"])

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any
 
 import numpy as np
@@ -37,7 +37,7 @@ def flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def cell_values(
-    sweep: Mapping[str, Any], sampling: Sampling | None, seed: int
+    sweep: Mapping[str, Any], sampling: Sampling | None, seed: int, log: Collection[str] = ()
 ) -> list[dict[str, Any]]:
     """Return each cell's dotted keys and their values. The last key of the grid varies fastest."""
     axes = flattened(sweep)
@@ -58,7 +58,7 @@ def cell_values(
 
     points = _points(sampling, len(ranges), seed).tolist() if sampling else [[]]
     sampled = [
-        {key: _scaled(key, u, *ranges[key]) for key, u in zip(ranges, point, strict=True)}
+        {k: _scaled(k, u, k in log, *ranges[k]) for k, u in zip(ranges, point, strict=True)}
         for point in points
     ]
     grid = (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
@@ -99,8 +99,13 @@ def _points(sampling: Sampling, keys: int, seed: int) -> NDArray[np.float64]:
     return np.where(from_b, b[:, None], a[:, None]).reshape(-1, keys)
 
 
-def _scaled(key: str, share: float, low: float, high: float) -> float:
-    if key not in _STEPS:
-        return low + share * (high - low)
-    first, last = math.ceil(low / _STEPS[key]), math.floor(high / _STEPS[key])
-    return _STEPS[key] * (first + int(share * (last - first + 1)))
+def _scaled(key: str, share: float, log: bool, low: float, high: float) -> float:
+    step = 1 if key.endswith(".count") else _STEPS.get(key)
+    if log and low <= 0:
+        raise InputError(f"{key} is on a log scale, so its range must start above 0.")
+    if step is None:
+        return float(low * (high / low) ** share) if log else low + share * (high - low)
+    first, last = math.ceil(low / step), math.floor(high / step)
+    if log:
+        return step * int(first * ((last + 1) / first) ** share)
+    return step * (first + int(share * (last - first + 1)))

@@ -1,6 +1,5 @@
 """A model's players, sums and records, as the columns of the stored tables."""
 
-import hashlib
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
@@ -10,31 +9,25 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..agents.player import Player
-from ..model.engine.lineup import Lineup
 from ..model.engine.totals import OWN_SUMS, PARTS, SESSION_SUMS, SUMS
-from ..model.games.game import Game
 from ..model.lineage import Birth
 from ..model.model import PokerModel
 from ..model.observer import Matches, agent_report
 from ..model.queries.curves import action_curves
-from ..model.solvers.tree import tree_of
-from ..model.solvers.values import exploitability, policies_of
+from ..model.solvers.values import behaviours
 from .schemas import BOUND_COLUMNS, FIELD, Columns, Reporters, checked_reports, sort_of
 
 MAX_CURVES = 500  # players a run
-_POLICIES_AT_ONCE = 2_000
 
 
 def founders(model: PokerModel, lines: Sequence[Birth], traits: Sequence[str]) -> Columns:
     """Return the founders of some lines, and after them the benchmarks."""
     everyone = [*lines, *_benchmarks(model)]
     players = [birth.player for birth in everyone]
-    behaviours, exploitable = _behaviours(model.settings.played_game, players)
+    alike, exploitable = behaviours(model.settings.played_game, players)
     first: dict[Hashable, int] = {}
     twins = [  # Later newcomers are stored before their like is known, so none is marked.
-        row if everyone[row].born else first.setdefault(key, row)
-        for row, key in enumerate(behaviours)
+        row if everyone[row].born else first.setdefault(key, row) for row, key in enumerate(alike)
     ]
     return births(everyone, traits) | {
         "benchmark": np.arange(len(everyone)) >= len(lines),
@@ -67,26 +60,10 @@ def births(born: Sequence[Birth], traits: Sequence[str]) -> Columns:
     return (
         {key: [getattr(birth, key) for birth in born] for key in ("id", "parent", "line", "born")}
         | {"name": [p.name for p in players], "rule": [p.rule.name for p in players]}
+        | {"type": [p.type or None for p in players]}
         | {trait: [p.value(trait) for p in players] for trait in traits}
         | {"benchmark": [False] * len(born)}
     )
-
-
-def _behaviours(game: Game, players: Sequence[Player]) -> tuple[list[Hashable], list[float]]:
-    """Return what is equal for players that play identically, and each one's exploitability."""
-    if not game.is_small:
-        return [player.behaviour for player in players], [math.nan] * len(players)
-    tree = tree_of(game)
-    behaviours: list[Hashable] = []
-    exploitable: list[float] = []
-    for start in range(0, len(players), _POLICIES_AT_ONCE):
-        policies = policies_of(Lineup(game, players[start : start + _POLICIES_AT_ONCE]))
-        behaviours += [hashlib.sha256(plan).digest() for plan in tree.plans(policies).round(12)]
-        exploitable += exploitability(tree, policies).tolist()
-    for index, player in enumerate(players):
-        if player.remembers:  # Its policy was only that of a session's first hand.
-            behaviours[index], exploitable[index] = player.behaviour, math.nan
-    return behaviours, exploitable
 
 
 def curves(model: PokerModel, lines: Sequence[Birth]) -> Columns:

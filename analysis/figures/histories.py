@@ -1,21 +1,34 @@
 """What happens round by round, and hand by hand."""
 
 import itertools
+import textwrap
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from ...agents.errors import InputError
-from ...model.measures import MIN_UNITS, with_interval
+from ...agents.errors import InputError, unknown
+from ...model.measures import MIN_UNITS, share_interval, with_interval
+from ...model.observer import SHARE, SWEPT
+from ...runs.experiment import as_text
 from ..tables.layout import header, words
-from .parts import canvas, check, ends, legend_above, measure_label, short_names, zero_line
-from .style import COLOURS
+from .parts import (
+    canvas,
+    check,
+    ends,
+    legend_above,
+    legend_of,
+    measure_label,
+    panels_for,
+    short_names,
+    zero_line,
+)
+from .style import COLOURS, DASHES
 
 MAX_NAMED, MAX_PATHS = 6, 200
-_DASHES = ("-", "--", "-.", ":")
+MAX_LINES = 14
 
 
 def bankrolls(table: pd.DataFrame, ax: Axes | None = None, *, unit: str | None = None) -> Axes:
@@ -39,7 +52,7 @@ def bankrolls(table: pd.DataFrame, ax: Axes | None = None, *, unit: str | None =
         if len(others := drawn.difference(named)):
             heavy = len(others) * len(paths) > 20_000
             ax.plot(paths[others], color="0.75", linewidth=0.4, rasterized=heavy)
-        styles = zip(named, names, COLOURS, itertools.cycle(_DASHES), strict=False)
+        styles = zip(named, names, COLOURS, itertools.cycle(DASHES), strict=False)
         for agent, name, colour, dashes in styles:
             # A legend leaves out a label that starts with an underscore.
             ax.plot(paths[agent], color=colour, linestyle=dashes, label=f"\u200b{name}")
@@ -51,25 +64,91 @@ def bankrolls(table: pd.DataFrame, ax: Axes | None = None, *, unit: str | None =
     return ax
 
 
-def traits_over_time(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+def traits_over_time(
+    table: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    trait: str | None = None,
+    cells: pd.DataFrame | None = None,
+) -> Axes:
     """Draw the population's mean traits, from `results.population`, averaged over replicates.
 
     The band is the 95% interval for each round. With under five replicates there is none, and
-    each replicate has a thin line of its own.
+    each replicate has a thin line of its own. With `cells=results.cells`, a sweep's cells are
+    overlaid, in a panel for each trait. `trait` chooses one.
     """
-    check(table, "results.population", ["round"], ["cell"])
-    means = [n for n in table if n.endswith("_mean") and n != "bankroll_mean"]
-    means = [name for name in means if table[name].notna().any()]
-    if not means:
+    check(table, "results.population", ["round"], ["cell"] if cells is None else [])
+    means = [n for n in table if n.endswith("_mean") and not n.startswith(("bankroll_mean", SHARE))]
+    traits = {name.removesuffix("_mean"): name for name in means if table[name].notna().any()}
+    if not traits:
         raise InputError("No player here has traits. Give `results.population` of some that do.")
-    with canvas(table, ax) as ax:
-        for name, colour, dashes in zip(means, itertools.cycle(COLOURS), itertools.cycle(_DASHES)):
-            _mean_path(ax, table, name, colour, ls=dashes, label=words(name.removesuffix("_mean")))
-        legend_above(ax)
-        zero_line(ax)
-        ax.set_ylabel("Mean over the population")
-        _rounds_axis(ax)
-    return ax
+    if trait is not None and trait not in traits:
+        raise unknown("trait", trait, traits)
+    chosen = {words(name): column for name, column in traits.items() if trait in (None, name)}
+    return _over_time(table, ax, chosen, cells, "trait", "Mean over the population")
+
+
+def shares_over_time(
+    table: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    type: str | None = None,
+    cells: pd.DataFrame | None = None,
+) -> Axes:
+    """Draw each type's share of the population, as `traits_over_time` draws the traits."""
+    check(table, "results.population", ["round"], ["cell"] if cells is None else [])
+    types = {name.removeprefix(SHARE): name for name in table if name.startswith(SHARE)}
+    if not types:
+        raise InputError("This population has no types. Add [types] to the experiment.")
+    if type is not None and type not in types:
+        raise unknown("type", type, types)
+    chosen = {name: column for name, column in types.items() if type in (None, name)}
+    return _over_time(table, ax, chosen, cells, "type", "Share of the population")
+
+
+def _over_time(
+    table: pd.DataFrame,
+    ax: Axes | None,
+    columns: dict[str, str],
+    cells: pd.DataFrame | None,
+    what: str,
+    label: str,
+) -> Axes:
+    """Draw some columns as lines. In a sweep, one key makes the lines, and all else the panels."""
+    keys = [n for n in ([] if cells is None else cells) if n.startswith(SWEPT)]
+    swept = table[[]].assign(cell=table.get("cell", 0))
+    if cells is not None:
+        swept = swept.join(cells.set_index("cell")[keys], on="cell")
+    swept = swept.drop(columns="cell").rename(columns=lambda name: name.removeprefix(SWEPT))
+    keys = sorted((k for k in swept if swept[k].nunique() > 1), key=lambda k: -swept[k].nunique())
+    long = pd.concat(
+        swept[keys]
+        .assign(**{what: name, "_value": table[column], "_round": table["round"]})
+        .assign(_replicate=table.get("replicate", 0))
+        for name, column in columns.items()
+    )
+    long.attrs = table.attrs
+    hue = keys[0] if keys else what
+    facets = [key for key in (what, *keys[1:]) if key != hue and long[key].nunique() > 1]
+    levels = list(long[hue].unique())
+    if len(levels) > MAX_LINES:
+        raise InputError(f"{hue} has {len(levels):,} values, and {MAX_LINES} fit. Choose some.")
+    names = short_names(map(as_text, pd.Series(levels).tolist()), 22)
+    alone = f"{label}: {next(iter(columns))}" if keys and len(columns) == 1 else label
+    axes = []
+    for panel, rows in panels_for(long, ax, facets, sharey=what == "type" or what not in facets):
+        looks = zip(levels, names, itertools.cycle(COLOURS), itertools.cycle(DASHES), strict=False)
+        for level, name, colour, dashes in looks:
+            paths = rows[rows[hue] == level].pivot(
+                index="_round", columns="_replicate", values="_value"
+            )
+            _mean_path(panel, paths, colour, what == "type", ls=dashes, label=f"\u200b{name}")
+        panel.set_ylim(-0.02, 1.02) if what == "type" else zero_line(panel)
+        panel.set_ylabel(textwrap.fill(alone, 30, max_lines=2))
+        _rounds_axis(panel)
+        axes.append(panel)
+    legend_of(axes, header(hue) if keys else "")
+    return axes[0]
 
 
 def profit_by_hand(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
@@ -85,7 +164,7 @@ def profit_by_hand(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
             f'Choose some, as in table[table["name"].isin({names[:2]})].'
         )
     with canvas(table, ax) as ax:
-        styles = zip(names, short_names(names, 22), COLOURS, itertools.cycle(_DASHES), strict=False)
+        styles = zip(names, short_names(names, 22), COLOURS, itertools.cycle(DASHES), strict=False)
         for name, label, colour, dashes in styles:
             own = table[table["name"] == name].sort_values("first_hand")
             middle, (profit, low, high) = (
@@ -107,20 +186,26 @@ def profit_by_hand(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def reporter_over_time(table: pd.DataFrame, name: str) -> Axes:
     """Draw a user's model reporter as `traits_over_time` draws a trait."""
     with canvas(table, None, 2.3) as ax:
-        _mean_path(ax, table, name, COLOURS[0])
+        _mean_path(
+            ax, table.pivot(index="round", columns="replicate", values=name), COLOURS[0], False
+        )
         ax.set_ylabel(short_names([header(name)], 36)[0])
         _rounds_axis(ax)
     return ax
 
 
-def _mean_path(ax: Axes, table: pd.DataFrame, name: str, colour: str, **style: str) -> None:
-    table = table if "replicate" in table else table.assign(replicate=0)
-    paths = table.pivot(index="round", columns="replicate", values=name).astype(float)
+def _mean_path(ax: Axes, paths: pd.DataFrame, colour: str, share: bool, **style: Any) -> None:
+    """Draw the mean of `paths[round, replicate]`, with its band or else with the paths."""
+    paths = paths.astype(float)
     mean, units = paths.mean(axis=1), paths.count(axis=1)
-    error = paths.sem(axis=1).where(units >= MIN_UNITS)
-    band = with_interval("mean", mean, error, units)
-    sns.lineplot(mean, errorbar=None, color=colour, ax=ax, **style)
-    if error.notna().any():
+    band = with_interval("mean", mean, paths.sem(axis=1).where(units >= MIN_UNITS), units)
+    if share:
+        influences = paths.sub(mean, axis=0).div(units, axis=0).fillna(0).to_numpy()
+        band = share_interval("mean", mean.to_numpy(), influences, units.to_numpy())
+        for end in ("mean_low", "mean_high"):  # The start is given, and no estimate.
+            band[end] = np.where(paths.index == 0, mean, band[end])
+    ax.plot(mean.dropna(), color=colour, **style)
+    if (units >= MIN_UNITS).any():
         low, high = band["mean_low"], band["mean_high"]
         ax.fill_between(paths.index, low, high, color=colour, alpha=0.2, linewidth=0)
     elif paths.shape[1] > 1:
@@ -129,5 +214,5 @@ def _mean_path(ax: Axes, table: pd.DataFrame, name: str, colour: str, **style: s
 
 def _rounds_axis(ax: Axes) -> None:
     ax.set_xlabel("Round")
-    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
     ax.margins(x=0)

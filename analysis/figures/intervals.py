@@ -1,17 +1,17 @@
-"""Estimates as points with their intervals: players, effects, and the cells of a sweep."""
+"""Estimates as points with their intervals: players, types and effects."""
 
 import textwrap
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ...agents.errors import InputError, unknown
 from ...runs.experiment import as_text
 from ..tables.layout import SHARES, header, words
+from ..trait_effects.parts import FITTED, SOBOL
 from .parts import (
     MARKERS,
     canvas,
@@ -31,8 +31,8 @@ MAX_NAMED = 60  # players in a ranking
 #: Kinds of effect that can share an axis.
 FAMILIES = {
     "ends": ("final", "change"),
-    "surface": ("slope", "curvature", "interaction"),
-    "sobol": ("sobol_first", "sobol_total"),
+    "surface": FITTED,
+    "sobol": SOBOL,
 }
 
 
@@ -45,11 +45,12 @@ def ranking(
 ) -> Axes:
     """Draw the players of `rank` from best to worst, each with its 95% interval.
 
-    `by` is the measure, by default the one ranked by. `hue` is the trait that colours the points.
+    `by` is the measure, by default the one ranked by. `hue` is a trait or `type`, for the colours.
     Above 60 players, places stand in for names.
     """
     by = by or ranked_by(table)
-    check(table, "rank(results)", ["name", by], ["cell", "replicate"])
+    who = "type" if isinstance(table, pd.DataFrame) and "members" in table else "name"
+    check(table, "rank(results)", [who, by], ["cell", "replicate"])
     table = table.sort_values(by, ascending=by.startswith("exploitability"), kind="stable")
     named, places = len(table) <= MAX_NAMED, np.arange(1, len(table) + 1)
     value, low, high = ends(table, by)
@@ -59,7 +60,10 @@ def ranking(
         ax.hlines(places, low, high, colours, linewidth=1 if named else 0.5, rasterized=many)
         ax.scatter(value, places, 9 if named else 3, colours, linewidths=0, rasterized=many)
         if named:
-            ax.set_yticks(places, short_names(table["name"]), fontsize="small")
+            gone = table["extinct"] if "extinct" in table else [False] * len(table)
+            names = [f"{n} †" if g else n for n, g in zip(table[who], gone, strict=True)]
+            ax.set_ylabel("† extinct" if any(gone) else "")
+            ax.set_yticks(places, short_names(names), fontsize="small")
             ax.grid(axis="y", color="0.93", linewidth=0.5)
             ax.set_axisbelow(True)
         else:
@@ -83,7 +87,8 @@ def trait_effects(
     """Draw the rows of `effects` for one `outcome`, with their 95% intervals.
 
     By default that is profit or, under evolution, where every trait ends up. `kind` chooses among
-    the table's kinds, as in `"slope"` or `["sobol_first", "sobol_total"]`.
+    the table's kinds, as in `"slope"` or `["sobol_first", "sobol_total"]`. A fitted term is drawn
+    as its effect over its keys' whole ranges, so that keys of any scale can be compared.
     """
     check(table, "effects(results)", ["outcome", "kind", "term", "effect"])
     table = _chosen_effects(table, outcome, kind)
@@ -93,7 +98,12 @@ def trait_effects(
     keys = [key for key in table.loc[:, :"term"] if key not in ("cell", "kind", series)]
     keys = [key for key in [*keys, "profit_unit"] if key in table and table[key].nunique() > 1]
     labels = [
-        ", ".join(_said(key, row[key]) for key in keys or ["term" if surface else "outcome"])
+        ", ".join(
+            _said(key, row[key])
+            for key in keys or ["term" if surface else "outcome"]
+            if pd.notna(row[key])
+        )
+        or "noise"
         for row in table.to_dict("records")
     ]
     rows, names = pd.factorize(pd.Series(labels))
@@ -101,6 +111,7 @@ def trait_effects(
     groups, kinds = pd.factorize(table[series].fillna(""))
     step = max(0.07 * len(kinds), 0.125 * max(name.count("\n") + 1 for name in names)) + 0.05
     scale = 100 if surface and first["outcome"] in SHARES else 1
+    scale *= table["span"] if surface and "span" in table else 1
     value, low, high = (scale * end for end in ends(table, "effect"))
     with canvas(table, ax, max(0.9 + step * len(names), 1.6)) as ax:
         places = rows + (groups - (len(kinds) - 1) / 2) * 0.6 / len(kinds)
@@ -109,9 +120,12 @@ def trait_effects(
             label = f"against {name}" if series == "against" else words(name).split(" ")[0]
             ax.hlines(places[mine], low[mine], high[mine], colour, linewidth=1)
             ax.plot(value[mine], places[mine], MARKERS[k % len(MARKERS)], c=colour, label=label)
+        if "neutral_drift" in table and table["neutral_drift"].notna().any():
+            ax.plot(table["neutral_drift"], places, "|", c="black", ms=7, label="neutral drift")
         if any(kinds):
             legend_above(ax)
         zero_line(ax, upright=True)
+        ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         ax.set_yticks(range(len(names)), names, fontsize="small")
         ax.set(ylim=(len(names) - 0.4, -0.6), xlabel=_effect_label(table))
     return ax
@@ -149,28 +163,6 @@ def _effect_label(table: pd.DataFrame) -> str:
     if kind in FAMILIES["sobol"]:
         return f"Share of the variance\nof {words(outcome)}"
     label = measure_label(table.drop(columns="against", errors="ignore"), outcome, 100)
-    label = (words(outcome) + label[len(outcome) :]).replace("%", "percentage points")
-    return f"Effect on {label}".replace(" (", "\n(")
-
-
-def across_cells(table: pd.DataFrame, ax: Axes | None = None, *, key: str, by: str) -> Axes:
-    """Draw each cell's estimate of `by` against a swept key."""
-    check(table, "a row for each cell", [key, by])
-    value, low, high = ends(table, by)
-    with canvas(table, ax, 2.3) as ax:
-        if table[key].dtype.kind in "iuf":
-            ax.vlines(table[key], low, high, COLOURS[0], linewidth=0.8)
-            size = 16 if len(table) < 50 else 6
-            sns.scatterplot(x=table[key], y=value, color=COLOURS[0], s=size, linewidth=0, ax=ax)
-            ax.set(xlabel=header(key), ylabel=measure_label(table, by))
-            return ax
-        rows, names = pd.factorize(table[key])
-        within = table.groupby(rows).cumcount() + 0.5
-        places = rows + 0.5 * (within / np.bincount(rows)[rows] - 0.5)
-        ax.hlines(places, low, high, COLOURS[0], linewidth=0.8)
-        ax.plot(value, places, "o", color=COLOURS[0])
-        every = -(-len(names) // 12)
-        ax.set_yticks(range(len(names))[::every], short_names(names)[::every], fontsize="small")
-        ax.set(ylim=(len(names) - 0.5, -0.5), xlabel=measure_label(table, by, 26))
-        ax.set_ylabel(header(key))
-    return ax
+    label = (words(outcome) + label[len(header(outcome)) :]).replace("%", "percentage points")
+    over = ", over each key's range" if "span" in table else ""
+    return textwrap.fill(f"Effect on {label}{over}", 30)

@@ -10,11 +10,19 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ...agents.errors import InputError
-from ...agents.traits import format_number
 from ...model.settings.run import MAX_ROUND_ROBIN
 from ..tables.digits import NOISE, decimals
 from ..tables.layout import header
-from .parts import canvas, check, ends, measure_label, place_ticks, ranked_by, short_names
+from .parts import (
+    canvas,
+    check,
+    ends,
+    level_labels,
+    measure_label,
+    place_ticks,
+    ranked_by,
+    short_names,
+)
 from .style import DIVERGING
 
 MAX_LEVELS, BINS = 21, 6  # A trait with more values is cut into ranges.
@@ -41,7 +49,7 @@ def heat_map(
     if table.empty:
         raise InputError(f"No player has {x}, {y} and {by}, so there is nothing to draw.")
     value, low, high = ends(table, by)
-    squares = [_levels(table[y]), _levels(table[x])]
+    squares = [_levels(table[y], table[x]), _levels(table[x], table[y])]
     grid = value.groupby(squares, observed=False).mean().unstack().iloc[::-1]
     # However the players' errors are correlated, that of their mean is at most their mean.
     margins = np.fmax(high - value, value - low)
@@ -78,15 +86,16 @@ def heat_map(
     return ax
 
 
-def _levels(values: pd.Series) -> pd.Series:
-    """Return a trait as ordered labels."""
+def _levels(values: pd.Series, other: pd.Series) -> pd.Series:
+    """Return a trait as ordered labels. Where most squares would be empty, they are ranges."""
+    count = values.nunique()
+    filled = count < len(values) + (len(values) < 8) or other.nunique() <= BINS
     if values.dtype.kind not in "iuf":
         codes, levels = pd.factorize(values)
         labels = short_names(levels, 12)
-    elif values.nunique() <= MAX_LEVELS and values.nunique() < len(values) + (len(values) < 8):
+    elif count <= MAX_LEVELS and filled:
         codes, levels = pd.factorize(values, sort=True)
-        labels = [min(format_number(v), f"{v:.3g}", key=len).replace("-", "−") for v in levels]
-        labels = short_names(labels)
+        labels = level_labels(levels)
     else:
         edges = MaxNLocator(BINS, steps=[1, 2, 5, 10]).tick_values(values.min(), values.max())
         codes = np.searchsorted(edges[1:-1], values, side="right")

@@ -12,19 +12,23 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
-from ...model.measures import RATIOS
+from ...agents.traits import format_number
+from ...model.measures import RATIOS, SHARE_LEFT
 from ...model.notes import Kind, kind_of
+from ...runs.experiment import as_text
 from ..tables.layout import SHARES, header, one_line
-from .style import COLOURS, new_figure, styled
+from .style import COLOURS, COLUMN_WIDTH, new_figure, styled
 
 _MEASURES = [*RATIOS, "profit_sd"]
 GREY = "0.6"
 MARKERS = "osD^vPX"
 LONGEST_NAME = 24
+MAX_PANELS = 12
 UNFINISHED: dict[str, Any] = {"t": "Unfinished results", "size": "medium", "color": COLOURS[1]}
 #: Viridis without its palest end, which is lost on white paper.
 SEQUENTIAL = ListedColormap(matplotlib.colormaps["viridis"](range(225)))
@@ -54,10 +58,64 @@ def canvas(table: pd.DataFrame, ax: Axes | None, height: float = 2.6) -> Iterato
             yield ax
         return
     with styled():
-        figure = new_figure(height)
-        if Kind.UNFINISHED in map(kind_of, table.attrs.get("notes", ())):
-            figure.suptitle(**UNFINISHED)
-        yield figure.add_subplot()
+        yield _figure(table, height).add_subplot()
+
+
+def panels_for(
+    table: pd.DataFrame, ax: Axes | None, facets: list[str], sharey: bool = True
+) -> Iterator[tuple[Axes, pd.DataFrame]]:
+    """Yield titled axes for each combination of some columns, with its rows, to draw on now."""
+    groups = list(table.groupby(facets, sort=False)) if facets else []
+    if len(groups) < 2:
+        with canvas(table, ax) as ax:
+            yield ax, table
+        return
+    if ax is not None or len(groups) > MAX_PANELS:
+        most = "One `ax` takes one" if ax else f"The most is {MAX_PANELS}"
+        raise InputError(
+            f"{', '.join(facets)} would make {len(groups)} panels. {most}: choose some rows first."
+        )
+    across = 2 if len(groups) in (2, 4) else 3
+    down = -(-len(groups) // across)
+    with styled():
+        figure = _figure(table, 0.5 + 2.1 * down, 2 * COLUMN_WIDTH)
+        axes = figure.subplots(down, across, sharey=sharey, squeeze=False).ravel()
+        for spare in axes[len(groups) :]:
+            spare.remove()
+        for panel, (values, rows) in zip(axes, groups, strict=False):
+            named = (f"{header(k)}: {as_text(v)}" for k, v in zip(facets, values, strict=True))
+            panel.set_title("\n".join(short_names(named, 36)))
+            yield panel, rows
+
+
+def _figure(table: pd.DataFrame, height: float, width: float = COLUMN_WIDTH) -> Figure:
+    figure = new_figure(height, width)
+    if Kind.UNFINISHED in map(kind_of, table.attrs.get("notes", ())):
+        figure.suptitle(**UNFINISHED)
+    return figure
+
+
+def legend_of(axes: list[Axes], title: str = "") -> None:
+    """Give one or several panels one legend, if anything in them has a label."""
+    keys: dict[str, Any] = {}
+    for ax in axes:
+        handles, labels = ax.get_legend_handles_labels()
+        keys |= zip(labels, handles, strict=True)
+    if not keys:
+        return
+    room = 38 if len(axes) == 1 else 100  # letters
+    columns = max(min(room // (max(map(len, keys)) + 5), len(keys)), 1)
+    with styled():
+        if len(axes) == 1:
+            legend_above(axes[0], columns, title or None)
+        else:
+            where: dict[str, Any] = {"loc": "outside lower center", "ncols": columns}
+            axes[0].figure.legend(list(keys.values()), list(keys), title=title or None, **where)
+
+
+def level_labels(levels: Iterable[float]) -> list[str]:
+    """Return the values of a trait as people type them."""
+    return short_names(min(format_number(v), f"{v:.3g}", key=len).replace("-", "−") for v in levels)
 
 
 def short_names(names: Iterable[Any], longest: int = LONGEST_NAME) -> list[str]:
@@ -78,7 +136,7 @@ def short_names(names: Iterable[Any], longest: int = LONGEST_NAME) -> list[str]:
 
 def ranked_by(table: pd.DataFrame) -> str:
     """Return the measure that a ranking is in the order of."""
-    measures = (*_MEASURES, "nash_average", "exploitability", "exploitability_bound")
+    measures = (*_MEASURES, "nash_average", "alpha_rank", "exploitability", "exploitability_bound")
     shown = table.attrs.get("show", ()) if isinstance(table, pd.DataFrame) else ()
     return next((name for name in shown if name in measures and name in table), "profit")
 
@@ -90,7 +148,7 @@ def measure_label(table: pd.DataFrame, name: str, width: int = 32) -> str:
         return str(table[key].iloc[0]) if key in table and table[key].nunique() == 1 else ""
 
     label = header(name)
-    if name in _MEASURES and (against := only("against")):
+    if name in _MEASURES and name != SHARE_LEFT and (against := only("against")):
         label += " against the field" if against == "field" else f" against {against}"
     in_chips = name.startswith(("profit", "nash_average", "exploitability")) and only("profit_unit")
     scale = "(%)" if name in SHARES else f"({only('profit_unit')} a hand)" if in_chips else ""
@@ -106,10 +164,18 @@ def ends(table: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series, pd.Serie
 
 
 def colours_by(table: pd.DataFrame, hue: str | None, ax: Axes) -> list[Any]:
-    """Return a colour for each row by a column of numbers, and add its key. Grey is for none."""
+    """Return a colour for each row by a column, and add its key. Grey is for none."""
+    if hue in ("type", "rule") and hue in table:
+        codes, names = pd.factorize(table[hue], sort=True)
+        if len(names) > len(COLOURS):
+            raise InputError(f"There are {len(names)} values of {hue}, too many to colour by.")
+        for name, colour in zip(short_names(names, 16), COLOURS, strict=False):
+            ax.plot([], [], "o", color=colour, label=f"\u200b{name}")
+        legend_of([ax])
+        return [GREY if code < 0 else COLOURS[code] for code in codes]
     if hue is not None and (hue in table or hue != "confidence"):
         if hue not in table or table[hue].dtype.kind not in "iuf":
-            raise InputError(f"hue = {hue!r} must be a column of numbers, such as a trait.")
+            raise InputError(f"hue = {hue!r} must be type, rule or a column of numbers.")
         values = table[hue].astype(float)
         if values.nunique() > 1:
             scale = ScalarMappable(Normalize(values.min(), values.max()), SEQUENTIAL)

@@ -5,7 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ...agents.errors import InputError, unknown
-from ...model.queries.curves import ACTION_COLUMNS, SITUATIONS
+from ...model.games import game_named
+from ...model.queries.curves import ACTION_COLUMNS, SITUATIONS, card_names
 from .parts import canvas, check, colours_by, ends, legend_above, measure_label, zero_line
 from .style import COLOURS
 
@@ -37,11 +38,13 @@ def actions(
     *,
     player: int | None = None,
     situation: str = SITUATIONS[1],
+    game: str | None = None,
 ) -> Axes:
     """Draw one player's exact chance of each action by hand strength, from `results.curves`.
 
     `player` is an `id`, as `rank` and `results.players` give it. `situation` is `"facing a bet"`
-    or `"first to act"`: on the river in hold'em, and in the first round of a small game.
+    or `"first to act"`: on the river in hold'em, and in the first round of a small game. Given
+    a small `game`, bars are named for their cards.
     """
     check(table, "results.curves", ["id", "situation", "strength", *ACTION_COLUMNS], ["cell"])
     if situation not in SITUATIONS:
@@ -58,6 +61,7 @@ def actions(
     table = table if player is None else table[table["id"] == player]
     check(table, "results.curves", [], ["replicate"])
     chances = table.groupby("strength")[ACTION_COLUMNS].mean()
+    cards = card_names(game_named(game), situation) if game else {}
     with canvas(table, ax, 2.2) as ax:
         tops, few = chances.cumsum(axis=1), len(chances) <= _MAX_BARS
         places = np.arange(len(chances)) if few else chances.index
@@ -70,9 +74,11 @@ def actions(
             else:
                 ax.fill_between(places, bottom, tops[action], color=fill, lw=0, label=word)
         if few:
-            ax.set_xticks(places, [f"{strength:.2g}" for strength in chances.index])
+            ax.set_xticks(places, [cards.get(u, f"{u:.2g}") for u in chances.index])
         else:
             ax.set_xlim(0, 1)
         legend_above(ax)
-        ax.set(ylim=(0, 1), xlabel="Hand strength", ylabel=f"Chance, {situation}")
+        ax.set(
+            ylim=(0, 1), xlabel="Card" if cards else "Hand strength", ylabel=f"Chance, {situation}"
+        )
     return ax

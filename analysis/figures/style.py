@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 COLUMN_WIDTH = 3.4  # inches
 #: The palette of Okabe and Ito.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+DASHES = ("-", "--", "-.", ":")
 DIVERGING = "RdBu"  # losses red, gains blue
 
 _SETTINGS: dict[Any, Any] = {

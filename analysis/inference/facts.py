@@ -1,10 +1,14 @@
 """What analyses must know about a cell."""
 
+import json
+import shlex
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
 from ...model.observer import SWEPT
+from ...model.settings.keys import with_keys
+from ...model.settings.run import Evolution, Network
 from ...runs.results import Results
 from ...runs.storage.manifest import UNUSED
 
@@ -34,11 +38,15 @@ class CellFacts:
     hooks: tuple[str, ...]  # the methods that it overrides
     session: int  # hands in a whole one, or 0 if there are none
     carry_stacks: bool
+    changes: bool  # whether players or pairs may change between rounds
+    evolution: Evolution | None
+    network: Network | None  # if one is used
 
     @property
-    def changes(self) -> bool:
-        """Whether players or pairs may change between rounds."""
-        return self.independent_unit == "replicate"
+    def idle_keys(self) -> set[str]:
+        """Keys that are known to do nothing to play here."""
+        idle = {"collect_every", *(["stack"] if self.game != "holdem" else [])}
+        return set() if self.model else idle if self.update == "ruin" else {*idle, "bankroll"}
 
     @property
     def changed_by_user(self) -> bool:
@@ -57,6 +65,22 @@ def cell_facts(results: Results, cells: Collection[int] | None = None) -> Iterat
     table, keys = results.cells, results.swept
     for row in (table if cells is None else table[table["cell"].isin(cells)]).to_dict("records"):
         row = UNUSED | row
-        row |= {key: tuple(row[key].split()) for key in ("benchmarks", "hooks")}
-        row["swept"] = {key: row[SWEPT + key] for key in keys}
+        row |= {key: tuple(shlex.split(row[key])) for key in ("benchmarks", "hooks")}
+        row["swept"] = swept = {key: row[SWEPT + key] for key in keys}
+        row["changes"] = row["independent_unit"] == "replicate"
+        for name, section, used in (
+            ("evolution", Evolution, row["update"]),
+            ("network", Network, row["pairing"] == "network"),
+        ):
+            row[name] = section.checked(_table(results, swept, name)) if used else None
         yield CellFacts(*(row[field.name] for field in fields(CellFacts)))
+
+
+def _table(results: Results, swept: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """Return a table of the experiment as one cell has it. A swept table is stored as JSON."""
+    changes = {
+        key: json.loads(value) if str(value).startswith("{") else value
+        for key, value in swept.items()
+        if key.partition(".")[0] == name
+    }
+    return dict(with_keys(results.manifest["experiment"], changes).get(name, {}))

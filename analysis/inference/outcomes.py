@@ -1,11 +1,13 @@
 """What a whole population comes to in one cell: its mean score, and where its traits end up."""
 
 import dataclasses
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ...agents.errors import InputError
+from ...model.measures import ROUNDING, Array
+from ...model.observer import SHARE
 from ...runs.results import Results
 from .estimates import Estimates
 from .facts import CellFacts
@@ -40,24 +42,43 @@ def follows_population(results: Results, facts: CellFacts) -> bool:
     return facts.changes or bool(reported(results))
 
 
-def final_state(results: Results, cell: int) -> tuple[list[str], Estimates, Estimates]:
-    """Return the names, last values and changes of the mean traits, the Gini coefficient and a
-    user's model reporters.
-    """
+class FinalState(NamedTuple):
+    """The mean traits, the Gini coefficient, a user's model reporters and the types' shares."""
+
+    names: list[str]
+    final: Estimates
+    change: Estimates  # since round 0
+
+
+def final_state(results: Results, cell: int) -> FinalState:
+    """Return where a cell's finished replicates end. Each value is over those that have it."""
     finished = results.runs.loc[(results.runs["cell"] == cell) & results.runs["finished"]]
     if finished.empty:
         raise InputError(f"No run of cell {cell} has come to its end. {results.unfinished}")
     census = results.table("population", cell)
     census = census[census["replicate"].isin(finished["replicate"])]
-    traits, own = results.manifest["traits"], reported(results)
-    names = [*traits, "gini", *own]
-    columns = [*(f"{trait}_mean" for trait in traits), "gini", *own]
-    census = (
-        census.sort_values(["replicate", "round"]).set_index("replicate")[columns].astype(float)
-    )
+    traits = results.manifest["traits"]
+    shares = [SHARE + name for name in results.manifest.get("types", ())]
+    names = [*traits, "gini", *reported(results), *shares]
+    columns = [f"{name}_mean" if name in traits else name for name in names]
+    census = census.sort_values(["replicate", "round"]).set_index("replicate")
     first, last = (census[~census.index.duplicated(end)] for end in ("first", "last"))
+    start, end = (table[columns].to_numpy(float, na_value=np.nan) for table in (first, last))
 
-    def across(table: pd.DataFrame) -> Estimates:
-        return Estimates.of_replicates(dict(zip(table.index, np.asarray(table), strict=True)))
+    bounds = np.full((len(names), 2), np.nan)
+    bounds[len(names) - len(shares) :] = np.column_stack(
+        [np.zeros(len(shares)), np.ones(len(shares))]
+    )
+    # Without mutation, a trait is like a share: it stays between the founders' extremes.
+    founders = results.table("players", cell).query("born == 0 and not benchmark")[traits]
+    for row, (low, high) in enumerate(zip(founders.min(), founders.max(), strict=True)):
+        gaps = np.minimum(end[:, row] - low, high - end[:, row])
+        if abs(gaps.min()) < ROUNDING:
+            bounds[row] = low, high
 
-    return names, across(last), across(last - first)
+    def across(values: Array, bounds: Array) -> Estimates:
+        means = Estimates.of_replicates(dict(zip(last.index, values, strict=True)))
+        return dataclasses.replace(means, bounds=bounds)
+
+    moved = np.where(np.ptp(start, axis=0)[:, None] < ROUNDING, bounds - start[0][:, None], np.nan)
+    return FinalState(names, across(end, bounds), across(end - start, moved))

@@ -12,19 +12,18 @@ from ...agents.errors import InputError, unknown
 from ...model.engine.totals import OWN_SUMS, SESSION_SUMS
 from ...model.measures import (
     MEASURES,
-    SELDOM_DECIDED,
     SESSION_MEASURES,
+    SHARE_LEFT,
+    Array,
     Sums,
-    cautions,
-    in_sessions,
-    seldom_decided,
+    estimate,
     units_of,
 )
-from ...model.notes import APPROXIMATE, Kind, Note
 from ...runs.results import Results
 from ...runs.schemas import FIELD
-from ..tables.digits import span
 from .facts import CellFacts, cell_facts
+
+_LIVING = ""  # Surviving agents are matched to rows as the hands of a group with no name.
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,9 @@ class Panel:
     units: pd.MultiIndex  # replicate and unit, in the order of the columns
     groups: dict[str, Sums]  # against the field, and against each benchmark
     others: dict[str, Sums]  # likewise, in one row, for any lines that have none of their own
+    marks: dict[str, str]  # each benchmark's kind, as in `kinds`
+    bred: bool  # whether a line ended with several agents, if shares were asked for
+    of_types: bool = False  # whether a row is a type
 
     @property
     def exact(self) -> bool:
@@ -63,60 +65,38 @@ class Panel:
         profit_unit, unit = self.facts.profit_unit, self.facts.independent_unit
         return {"profit_unit": profit_unit, "independent_unit": unit, "n_units": units}
 
-    def notes(self) -> list[str]:
-        """Return what a reader must know about estimates from this panel."""
-        facts = self.facts
-        notes: list[str] = []
-        units = int(units_of(self.groups[FIELD]).max())
-        hands = self.hands
-        if facts.carry_stacks:  # Most sessions end early.
-            played, sessions = (self.groups[FIELD][name].sum() for name in ("hands", "sessions"))
-            hands *= played / max(sessions * facts.session, 1)
-        deals = None if facts.exact else hands / (2 if facts.duplicate else 1)
-        if facts.changes and facts.redrawn:
-            cause = "under evolution" if facts.update else "where players or pairs change"
-            text = (
-                f"No intervals: each replicate draws its own {facts.redrawn}, and {cause} "
-                "a replicate is one observation. For the population, see `effects`."
-            )
-            notes.append(Note(text, Kind.NO_INTERVALS))
-        else:
-            notes += cautions(facts.independent_unit, units, deals, facts.session)
-            if facts.redrawn:
-                notes.append(
-                    f"Each replicate draws its own {facts.redrawn}, and its estimates are "
-                    "conditional on that draw. Claims about the population rest on replicates."
-                )
-        follows = self.players["rule"].isin(["solver", "equilibrium"]).any()
-        if facts.profit_unit == "big blinds" and (follows or "solver" in facts.benchmarks):
-            notes.append(APPROXIMATE)
-        if any(seldom_decided(sums).any() for sums in self.groups.values()):
-            notes.append(SELDOM_DECIDED)
-        if facts.independent_unit == "round" and self.rounds > len(self.units):
-            notes.append(f"The {self.rounds:,} rounds are pooled into {len(self.units)} units.")
-        if not units_of(self.groups[FIELD]).all():
-            notes.append("Some players met no opponent in the field, and have no score against it.")
-        if facts.changed_by_user:
-            text = (
-                "Players or pairs could change between rounds. A row is a founder with any "
-                "descendants, over all the rounds that they played. Traits are those of its first "
-                "round: the table `rounds` has the later ones."
-            )
-            notes.append(Note(text, Kind.CAUTION))
-            if self.others:
-                notes.append("Newcomers have a row only if they are the same in every replicate.")
-        elif facts.update:
-            text = "A row is a founder with all its descendants. Traits are the founder's."
-            notes.append(Note(text, Kind.CAUTION))
-        if facts.pairing == "network":
-            notes.append(
-                "On a network each player meets other opponents, so scores compare those too."
-            )
-        return notes
+    def estimate(self, measure: str, group: str, name: str | None = None) -> dict[str, Array]:
+        """Return each row's measure against a group, with its interval."""
+        sums, uneven = self.against(group), self.facts.changes
+        return estimate(sums, measure, self.exact, name, copies=self.copies(group), uneven=uneven)
+
+    def units_against(self, group: str) -> NDArray[np.int64]:
+        return units_of(self.against(group), self.facts.changes)
+
+    @property
+    def kinds(self) -> NDArray[Any]:
+        """For each row, a name that it shares with just those who play identically."""
+        return np.asarray(self.players["plays_like"].fillna(self.players["name"]))
+
+    def copies(self, group: str) -> NDArray[np.bool_]:
+        """Return the rows that play just as all of a group do."""
+        if group == FIELD:
+            return np.full(len(self.players), len(set(self.kinds)) == 1)
+        return np.asarray(self.kinds == self.marks.get(group))
+
+    @property
+    def selects(self) -> bool:
+        """Whether success here is to spread: under evolution, or where a user's model bred."""
+        return bool(self.facts.update) or self.bred
 
 
-def panels(results: Results, cells: list[int] | None = None) -> Iterator[Panel]:
-    """Yield the panels of some cells or of all, reading one cell at a time."""
+def panels(
+    results: Results, cells: list[int] | None = None, shares: bool = False
+) -> Iterator[Panel]:
+    """Yield the panels of some cells or of all, reading one cell at a time.
+
+    With `shares`, a population that changes also has the sums of `final_share`.
+    """
     started = results.runs[results.runs["rounds"] > 0]
     if started.empty:
         raise InputError(f"No round is finished yet. {results.unfinished}")
@@ -126,7 +106,11 @@ def panels(results: Results, cells: list[int] | None = None) -> Iterator[Panel]:
             continue
         rounds = runs[cell].set_index("replicate")["rounds"]
         players, scores = results.table("players", cell), results.table("scores", cell)
-        players = players[(players["id"] == players["line"]) & ~players["benchmark"]]
+        players = players[players["id"] == players["line"]]
+        if shares and facts.changes:
+            living = results.survivors(cell).value_counts().reset_index(name="hands")
+            living = living.rename(columns={"line": "id"}).assign(unit=0, group=_LIVING)
+            scores = pd.concat([scores, living[living["replicate"].isin(scores["replicate"])]])
         if not (facts.redrawn and facts.replicates > 1):
             yield _panel(facts, facts.labels, rounds, players, scores)
             continue
@@ -143,6 +127,8 @@ def _panel(
     scores: pd.DataFrame,
 ) -> Panel:
     players = players[players["replicate"].isin(rounds.index)]
+    outside, players = players[players["benchmark"]], players[~players["benchmark"]]
+    marks = dict(zip(outside["name"], outside["plays_like"].fillna(outside["name"]), strict=True))
     if facts.changed_by_user:
         players, row = _in_every_replicate(players, scores, rounds.index)
     else:
@@ -156,7 +142,7 @@ def _panel(
     others: dict[str, Sums] = {}
     names = [*OWN_SUMS, *SESSION_SUMS] if facts.session else OWN_SUMS
     values = scores[names].to_numpy(na_value=0)
-    for group in (FIELD, *facts.benchmarks):
+    for group in (FIELD, *facts.benchmarks, _LIVING):
         chosen = (scores["group"] == group).to_numpy()
         sums = np.zeros((len(names), len(players) + 1, len(units)))  # Row -1 is for the others.
         sums[:, row[chosen], column[chosen]] = values[chosen].T
@@ -164,8 +150,14 @@ def _panel(
             sums[:, -1] = [np.bincount(column[rest], v, len(units)) for v in values[rest].T]
             others[group] = dict(zip(names, sums[:, -1:], strict=True))
         groups[group] = dict(zip(names, sums[:, :-1], strict=True))
+    living, unlisted = groups.pop(_LIVING)["hands"], others.pop(_LIVING, {}).get("hands", 0)
+    if (scores["group"] == _LIVING).any():
+        share = living / np.maximum(living.sum(axis=0) + unlisted, 1)
+        groups[FIELD] = {**groups[FIELD], "living": share, "censuses": np.ones_like(share)}
     played = list(rounds.index), int(rounds.sum())
-    return Panel(facts, labels, *played, players, units, groups, others)
+    return Panel(
+        facts, labels, *played, players, units, groups, others, marks, bool((living > 1).any())
+    )
 
 
 def _in_every_replicate(
@@ -195,50 +187,9 @@ def split_measure(
 ) -> tuple[str, str | None]:
     """Return the measure and the opponents that a column such as `profit_vs_ideal` names."""
     measure, _, group = str(by).partition("_vs_")
-    if measure not in (*MEASURES, *SESSION_MEASURES, *others) or (group and measure in others):
-        raise unknown("measure", by, [*MEASURES, *SESSION_MEASURES, *others, "profit_vs_ideal"])
+    known = [*MEASURES, *SESSION_MEASURES, SHARE_LEFT, *others]
+    if measure not in known or (group and measure in others):
+        raise unknown("measure", by, [*known, "profit_vs_ideal"])
     if group and against not in (None, FIELD, group):
         raise InputError(f"{by} is against {group}, so it cannot also be against {against}.")
     return measure, group or against
-
-
-def describe_field(results: Results) -> str:
-    """Return the sentence that says which field the estimates are conditional on."""
-    cells = results.cells
-    sizes = span(cells["players"])
-    own = ", before the model added or removed any" if any(cells.get("hooks", ())) else ""
-    where = "each cell's own field" if len(cells) > 1 else "this field"
-    return (
-        f"Scores against the field are conditional on {where} of {sizes} players "
-        f"({', '.join(cells['pairing'].unique())} pairing){own}: other opponents give other scores."
-    )
-
-
-def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) -> pd.DataFrame:
-    """Attach what every table of results carries: its title, notes, seed and sample size."""
-    cells = results.cells
-    hands = span(cells["rounds"] * cells["hands"])
-    per = "player" if (cells["pairing"] == "random").all() else "pairing"
-    sample = "exact values" if cells["exact"].all() else f"{hands} hands a {per}"
-    if not cells["exact"].all() and any(facts.changed_by_user for facts in cell_facts(results)):
-        rounds = cells["rounds"] if results.unfinished else results.runs["rounds"]
-        sample = f"{span(rounds)} rounds of {span(cells['hands'])} hands a match"
-    if "session" in cells and (lengths := cells.loc[cells["session"] > 0, "session"]).size:
-        carried = bool(cells["carry_stacks"].any())
-        sample = f"{'up to ' if carried else ''}{sample} {in_sessions(span(lengths), carried)}"
-        sample += (
-            ""
-            if len(lengths) == len(cells) and cells["carry_stacks"].nunique() == 1
-            else " in some cells"
-        )
-    if (replicates := cells["replicates"].max()) > 1:
-        sample += f", {replicates} replicates"
-    if results.unfinished:
-        sample = f"unfinished, of a planned {sample}"
-    table.attrs |= {
-        "title": f"{title} in {', '.join(cells['game'].unique())}",
-        "notes": list(dict.fromkeys(filter(None, [results.unfinished, *notes]))),
-        "seed": results.manifest["experiment"]["seed"],
-        "sample": sample,
-    }
-    return table

@@ -1,18 +1,36 @@
 """Sobol indices: the share of an outcome's variance that each sampled key accounts for."""
 
+import functools
+import operator
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from ...agents.errors import require
-from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS, Array, with_interval
+from ...model.measures import (
+    CONFIDENCE_LEVEL,
+    MIN_UNITS,
+    Array,
+    influence,
+    standard_error,
+    with_interval,
+)
+from .estimates import Estimates
+from .noise import jackknifed, squares
 
 RESAMPLES = 1000
 
 
-def sobol_indices(keys: list[str], outcomes: Array, seed: int) -> pd.DataFrame:
-    """Return first-order and total indices, from the outcomes of a Saltelli design in order."""
+def sobol_indices(keys: list[str], cells: Sequence[Estimates], seed: int) -> pd.DataFrame:
+    """Return first-order and total indices and the share of noise, from a Saltelli design's cells.
+
+    Two cells differ by luck as well as by their keys, and the usual estimators credit both to the
+    keys. The same estimators, applied to each unit's luck, say how much to take off.
+    """
     sobol = require("SALib.analyze.sobol", "sensitivity", "A Sobol design's analysis")
+    outcomes = np.concatenate([cell.values for cell in cells])
     found = sobol.analyze(
         {"num_vars": len(keys), "names": keys},
         outcomes,
@@ -21,13 +39,46 @@ def sobol_indices(keys: list[str], outcomes: Array, seed: int) -> pd.DataFrame:
         conf_level=CONFIDENCE_LEVEL,
         seed=1 + seed % (2**32 - 1),  # SALib takes 0 for no seed.
     )
-    samples = len(outcomes) // (len(keys) + 2)
-    margins = np.concatenate([found["S1_conf"], found["ST_conf"]])
-    errors = (
-        margins / ndtri((1 + CONFIDENCE_LEVEL) / 2) if samples >= MIN_UNITS else np.nan * margins
-    )
+    values = np.concatenate([found["S1"], found["ST"], [0]])
+    margins = np.concatenate([found["S1_conf"], found["ST_conf"], [0]])
+    errors = margins / ndtri((1 + CONFIDENCE_LEVEL) / 2)
+    units = samples = len(outcomes) // (len(keys) + 2)
+    unit, whole = "sample", functools.reduce(operator.add, cells)
+    if whole.unit != "exact":
+        count, luck = int(np.min(whole.units)), _aligned(cells, whole)
+        own, plus, minus, alone = (
+            _parts(y, len(keys)) for y in (outcomes, outcomes + luck, outcomes - luck, luck)
+        )
+        cross = (plus - minus).mean(axis=-1).T / 4
+        observed, noise = squares(own.mean(axis=-1), cross, alone.mean(axis=-1).T, count)
+        shares = np.vstack([(observed - noise)[:-1], noise[-1:]]) / observed[-1]
+        values, by_luck = jackknifed(shares, count)
+        by_sample = {"winnings": alone[:, -1].sum(axis=0)[None], "hands": own[-1:]}
+        errors[-1] = standard_error(influence(by_sample, "profit")[1], samples).item()
+        errors = np.hypot(errors, by_luck)
+        unit, units = (unit, units) if samples <= count else (whole.unit, count)
+    kinds = ["sobol_first"] * len(keys) + ["sobol_total"] * len(keys) + ["noise"]
     return pd.DataFrame(
-        {"kind": ["sobol_first"] * len(keys) + ["sobol_total"] * len(keys), "term": keys * 2}
-        | with_interval("effect", np.concatenate([found["S1"], found["ST"]]), errors, samples)
-        | {"independent_unit": "sample", "n_units": samples}
+        {"kind": kinds, "term": [*keys, *keys, None]}
+        | with_interval("effect", values, errors if units >= MIN_UNITS else np.nan * errors, units)
+        | {"independent_unit": unit, "n_units": units}
     )
+
+
+def _aligned(cells: Sequence[Estimates], whole: Estimates) -> Array:
+    """Return `[unit, cell]`: the cells' influence values, in the units that they have in common."""
+    frames = [(c.by_replicate() if whole.unit == "replicate" else c).influences for c in cells]
+    return np.asarray(pd.concat(frames).fillna(0)).T
+
+
+def _parts(outcomes: Array, keys: int) -> Array:
+    """Return `[..., index, base sample]`, whose means are the variances that the indices compare.
+
+    They are each key's first-order one (Saltelli's), each total one (Jansen's), and the whole.
+    """
+    centred = outcomes - outcomes.mean(axis=-1, keepdims=True)
+    design = np.moveaxis(centred.reshape(*outcomes.shape[:-1], -1, keys + 2), -1, -2)
+    a, mixed, b = design[..., :1, :], design[..., 1:-1, :], design[..., -1:, :]
+    middle = (a + b).mean(axis=-1, keepdims=True) / 2
+    whole = ((a - middle) ** 2 + (b - middle) ** 2) / 2
+    return np.concatenate([b * (mixed - a), (a - mixed) ** 2 / 2, whole], axis=-2)

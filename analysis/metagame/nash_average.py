@@ -7,45 +7,15 @@ move a mean, do not move it.
 
 import numpy as np
 
-from ...agents.errors import InputError
-from ...model.measures import MIN_UNITS, Array
+from ...model.measures import Array
 from ...model.solvers.values import TIE
-from ...runs.results import Results
-from ..inference.panel import Panel
-from .pairwise import pairing_sums
-
-RESAMPLES = 200
 
 
-def nash_averages(
-    results: Results, panel: Panel, rng: np.random.Generator
-) -> tuple[Array, Array, Array | None, int]:
-    """Return the averages, the equilibrium, the averages of bootstrap draws, and the units."""
-    if panel.facts.pairing != "round-robin" or panel.facts.changes:
-        raise InputError(
-            "The Nash average needs every player's result against every other: "
-            'pairing = "round-robin", with players who never change. Rank by profit instead.'
-        )
-    pairs, sums = pairing_sums(results, panel)
-    ids = panel.players["id"].to_numpy()
-    within = np.isin(pairs, ids).all(axis=1)
-    upper = tuple(np.searchsorted(ids, pairs[within]).T)
-    hands, winnings = sums["hands"][within], sums["winnings"][within]
-
-    def averages(weights: Array) -> tuple[Array, Array]:
-        matrix = np.zeros((len(ids), len(ids)))
-        matrix[upper] = (winnings * weights).sum(axis=1) / (hands * weights).sum(axis=1)
-        matrix -= matrix.T
-        mix = equilibrium_mix(matrix)
-        values = (matrix * mix).sum(axis=1)
-        return np.where(values > -TIE, 0.0, values), mix
-
-    units = hands.shape[1]
-    draws = None
-    if units >= MIN_UNITS and not panel.exact:
-        weights = rng.multinomial(units, np.full(units, 1 / units), RESAMPLES)
-        draws = np.array([averages(weight)[0] for weight in weights])
-    return *averages(np.ones(units)), draws, units
+def nash_averages(payoffs: Array) -> tuple[Array, Array]:
+    """Return each player's profit against the equilibrium, and that equilibrium."""
+    mix = equilibrium_mix(payoffs)
+    values = (payoffs * mix).sum(axis=1)
+    return np.where(values > -TIE, 0.0, values), mix
 
 
 def equilibrium_mix(payoffs: Array) -> Array:

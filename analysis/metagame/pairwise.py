@@ -1,22 +1,30 @@
 """What each player wins from each other player."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from ...agents.errors import InputError
-from ...model.measures import Sums, estimate, units_of
+from ...agents.errors import InputError, unknown
+from ...model.measures import MIN_UNITS, Array, Sums, estimate, units_of
 from ...model.play.ledger import MAX_PAIRWISE
 from ...runs.results import Results, ResultsLike, load
-from ..inference.panel import Panel, finish, panels
+from ..inference.captions import finish, notes_on
+from ..inference.panel import Panel, panels
+
+RESAMPLES = 200
 
 
-def payoffs(results: ResultsLike) -> pd.DataFrame:
+def payoffs(results: ResultsLike, trait: str | None = None) -> pd.DataFrame:
     """Return the profit of each `player` against each `opponent` it met, benchmarks included.
 
     `table.pivot(index="player", columns=["benchmark", "opponent"], values="profit")` is
-    the square table.
+    the square table. With a `trait`, the columns `player.TRAIT` and `opponent.TRAIT` have its
+    values within the field.
     """
     results = load(results)
+    if trait not in (None, *results.manifest["traits"]):
+        raise unknown("trait", trait, results.manifest["traits"])
     parts, notes = [], []
     for panel in panels(results):
         pairs, sums = pairing_sums(results, panel)
@@ -28,19 +36,25 @@ def payoffs(results: ResultsLike) -> pd.DataFrame:
         }
         names = dict(zip(panel.players["id"], panel.players["name"], strict=True))
         names |= enumerate(panel.facts.benchmarks, panel.facts.players)
+        kinds = dict(
+            zip(names, [*panel.kinds, *map(panel.marks.get, panel.facts.benchmarks)], strict=True)
+        )
+        sides = dict(zip(("player", "opponent"), map(pd.Series, pairs.T), strict=True))
+        copies = (sides["player"].map(kinds) == sides["opponent"].map(kinds)).to_numpy()
+        values = panel.players.set_index("id")[trait] if trait else None
         part = pd.DataFrame(
             panel.labels
-            | {"player": pd.Series(pairs[:, 0]).map(names)}
-            | {"opponent": pd.Series(pairs[:, 1]).map(names)}
+            | {side: ids.map(names) for side, ids in sides.items()}
+            | {f"{side}.{trait}": ids.map(values) for side, ids in sides.items() if trait}
             | {"benchmark": pairs[:, 1] >= panel.facts.players}
-            | estimate(sums, "profit", panel.exact)
+            | estimate(sums, "profit", panel.exact, copies=copies)
             | {"n_hands": sums["hands"].sum(axis=1).round().astype(np.int64)}
             | panel.context(units_of(sums))
         )
         parts.append(part.iloc[np.lexsort(pairs.T[::-1])].dropna(subset=["player", "opponent"]))
-        notes += panel.notes()
+        notes += notes_on(panel)
     table = pd.concat(parts, ignore_index=True)
-    if table["profit_se"].isna().any():
+    if (table["profit_se"].isna() & (table["n_units"] < MIN_UNITS)).any():
         notes.append("Pairings that share fewer than five independent units have no interval.")
     labels = table.columns[: table.columns.get_loc("player")]
     table.attrs["show"] = [*labels, "player", "opponent", "profit"]
@@ -72,3 +86,32 @@ def pairing_sums(results: Results, panel: Panel) -> tuple[np.ndarray, Sums]:
     hands[row, column] = rows["hands"]
     winnings[row, column] = np.where(ends[:, 0] < ends[:, 1], 1, -1) * rows["winnings"]
     return np.column_stack(np.divmod(codes, width)), {"hands": hands, "winnings": winnings}
+
+
+def payoff_matrices(
+    results: Results, panel: Panel, what: str, rng: np.random.Generator
+) -> tuple[Array, Iterator[Array], int]:
+    """Return the field's square table of profits, bootstrap draws of it, and their units.
+
+    There are no draws of exact values, or from too few units.
+    """
+    if panel.facts.pairing != "round-robin" or panel.facts.changes:
+        raise InputError(
+            f"{what} needs every player's result against every other: "
+            'pairing = "round-robin", with players who never change. Rank by profit instead.'
+        )
+    pairs, sums = pairing_sums(results, panel)
+    ids = panel.players["id"].to_numpy()
+    within = np.isin(pairs, ids).all(axis=1)
+    upper = tuple(np.searchsorted(ids, pairs[within]).T)
+    hands, winnings = sums["hands"][within], sums["winnings"][within]
+
+    def table(weights: Array) -> Array:
+        matrix = np.zeros((len(ids), len(ids)))
+        matrix[upper] = (winnings * weights).sum(axis=1) / (hands * weights).sum(axis=1)
+        return matrix - matrix.T
+
+    units = hands.shape[1]
+    resamples = RESAMPLES if units >= MIN_UNITS and not panel.exact else 0
+    weights = rng.multinomial(units, np.full(units, 1 / units), resamples)
+    return table(np.ones(units)), map(table, weights), units

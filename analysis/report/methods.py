@@ -114,24 +114,43 @@ def _players(design: _Design) -> list[str]:
         "population": f"{design.fact('drawn')} random draws, truncated to each trait's range"
         + design.within("population", "size"),
     }
+    given |= {"population"} if "types" in given else set()
     origin = [text for key, text in sources.items() if key in given] or ["the default grid"]
     sentences = [
         f"The {design.fact('players')} players came from {_said(origin, 'and')}.",
         f"Unless given another, they decided by the {design.keys['rule']} rule.",
     ]
-    if marks := list(dict.fromkeys(" ".join(design.cells["benchmarks"]).split())):
+    sentences[1:1] = _types(design)
+    if marks := list(dict.fromkeys(name for facts in design.facts for name in facts.benchmarks)):
         plural = "s" if len(marks) > 1 else ""
         some = "" if design.cells["benchmarks"].nunique() == 1 else ", where the cell has them"
         sentences.append(f"Each also played the benchmark{plural} {_said(marks, 'and')}{some}.")
     return sentences
 
 
+def _types(design: _Design) -> list[str]:
+    if not (names := design.results.manifest.get("types")):
+        return []
+    told = [f"{name}{design.within(f'types.{name}')}" for name in names]
+    return [f"Their types were {_said(told, 'and')}."]
+
+
+def _network(design: _Design) -> str:
+    """Return the network's keys, without those that its kind ignores."""
+    networks = [facts.network for facts in design.facts if facts.network]
+    drawn = [network.kind for network in networks if network.file is None]
+    idle = [
+        *([] if "small-world" in drawn else ["rewiring"]),
+        *([] if drawn else ["kind", "degree"]),
+    ]
+    return design.within("network", *idle) if networks else ""
+
+
 def _play(design: _Design) -> list[str]:
     cells, rounds = design.cells, design.fact("rounds")
-    network = design.within("network") if (cells["pairing"] == "network").any() else ""
     sentences = [
         f"In {'the one round' if rounds == '1' else f'each of {rounds} rounds'}, each player met "
-        f"{design.fact('pairing', _PAIRINGS)}{network} for {design.fact('hands')} hands."
+        f"{design.fact('pairing', _PAIRINGS)}{_network(design)} for {design.fact('hands')} hands."
     ]
     played = ~cells["exact"]
     for chosen, text in (
@@ -148,6 +167,8 @@ def _play(design: _Design) -> list[str]:
             f"{design.within('evolution', 'update', *idle)}, "
             f"from bankrolls of {design.keys['bankroll']}."
         )
+        if any(facts.evolution and facts.evolution.by_trait for facts in design.facts):
+            sentences.append("Other traits did not mutate.")
     return sentences
 
 
@@ -218,7 +239,8 @@ def _sweep(design: _Design) -> list[str]:
     crossed = [f"{words(key)} ({design.keys[key]})" for key in results.swept if key not in ranges]
     parts = [f"varied {_said(crossed, 'and')}"] if crossed else []
     if ranges:
-        drawn = [f"{words(key)} from {design.keys[key]}" for key in ranges]
+        scales = dict.fromkeys(results.manifest["experiment"].get("log", ()), " on a log scale")
+        drawn = [f"{words(key)} from {design.keys[key]}{scales.get(key, '')}" for key in ranges]
         method = "a Sobol design" if sampling["method"] == "sobol" else "a Latin hypercube"
         parts.append(f"sampled {_said(drawn, 'and')} by {method} of size {sampling['size']}")
     if parts:
@@ -248,6 +270,8 @@ def _statistics(design: _Design) -> list[str]:
             sentences.append("A unit always held whole sessions.")
         if (cells["update"] == "").any():
             sentences.append("Ranges of ranks hold for all players at once.")
+        if (cells["update"] != "").any():
+            sentences.append("Shares of the population have Wilson's intervals instead.")
     if ((cells["redrawn"] != "") & (cells["update"] == "")).any():
         sentences.append("A player's results are conditional on the draw of its replicate.")
         if (cells["replicates"] > 1).any():

@@ -7,14 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import jinja2
+import pandas as pd
 import tomli_w
 
 from ...runs.results import Results
 from ..figures.style import COLUMN_WIDTH
 from ..tables.digits import typeset
 from ..tables.layout import Layout, layout
-from .contents import Exhibit, Section
+from ..tables.parts import parts_of
 from .methods import COMMANDS, obstacles
+from .section import Section
 
 GENERATOR = '<meta name="generator" content="blufflab">'
 MAX_ROWS = 60
@@ -34,7 +36,7 @@ def page(results: Results, sections: list[Section], methods: str, files: dict[st
     )
     environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
     environment.filters["split_at_code"] = re.compile("`([^`]+)`").split
-    environment.filters["laid"] = _laid
+    environment.filters["laid"] = lambda e: [_laid(e.name, part) for part in parts_of(e.table)]
     return environment.get_template("page.html").render(
         results=results,
         sections=sections,
@@ -51,12 +53,9 @@ def page(results: Results, sections: list[Section], methods: str, files: dict[st
     )
 
 
-def _laid(exhibit: Exhibit) -> Layout:
-    """Return the rows of a table that the page shows, with their numbers typeset."""
-    table = exhibit.table
-    most = (
-        MAX_ROWS_OF_DATA if exhibit.name.startswith(_DATA) and len(table) > MAX_ROWS else MAX_ROWS
-    )
+def _laid(name: str, table: pd.DataFrame) -> tuple[Layout, int]:
+    """Return the rows of a table that the page shows, typeset, and how many there are in all."""
+    most = MAX_ROWS_OF_DATA if name.startswith(_DATA) and len(table) > MAX_ROWS else MAX_ROWS
     laid = layout(table.head(most))
     columns = [replace(c, cells=typeset(c.cells)) if c.numeric else c for c in laid.columns]
-    return replace(laid, columns=columns)
+    return replace(laid, columns=columns), len(table)

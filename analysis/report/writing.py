@@ -11,10 +11,11 @@ from ...runs.results import ResultsLike, load
 from ...runs.storage.writing import check_not_file, check_writable, writing_to
 from ..figures import files as figure_files
 from ..tables import FORMATS, write_file
-from ..tables.tex_text import escaped
-from .contents import Exhibit, contents
+from ..tables.tex_text import escaped, with_definitions
+from .contents import contents
 from .methods import methods
 from .page import GENERATOR, page
+from .section import Exhibit
 
 PAGE = "index.html"
 MAX_TYPESET_ROWS = 500  # A longer table is data, and is written only as CSV.
@@ -31,7 +32,7 @@ def write_report(
     """Write a self-contained page about stored results, and return its path.
 
     It goes to `out`, by default `report` within the results, with its tables, figures and methods
-    paragraph as files beside it. Of a sweep, one `cell` is shown in detail: by default the first.
+    paragraph as files beside it. Of a sweep, a `cell` is shown in detail if one is given.
     """
     results = load(results)
     if results.folder is None:
@@ -42,7 +43,7 @@ def write_report(
     exhibits = [exhibit for section in sections for exhibit in section.exhibits]
     files = {
         "methods.txt": f"{paragraph}\n".encode(),
-        "methods.tex": f"{escaped(paragraph)}\n".encode(),
+        "methods.tex": with_definitions(f"{escaped(paragraph)}\n").encode(),
     }
     for done, exhibit in enumerate(exhibits, 1):
         files |= _files_of(exhibit)

@@ -13,6 +13,7 @@ from .data import to_csv, to_json
 from .latex import to_latex
 from .layout import flat, layout
 from .markdown import to_markdown
+from .parts import parts_of
 from .spreadsheet import to_xlsx
 from .terminal import to_text
 from .word import to_docx
@@ -24,12 +25,17 @@ class Format(NamedTuple):
     needs: str | None = None  # The module of the `office` extra that writes it. These are not text.
 
 
+def _in_parts(render: Callable[[pd.DataFrame], str]) -> Callable[[pd.DataFrame], str]:
+    return lambda table: "\n".join(map(render, parts_of(table)))
+
+
+_plain_text, _markdown = _in_parts(to_text), _in_parts(to_markdown)
 FORMATS = {
-    "table": Format(".txt", to_text),
+    "table": Format(".txt", _plain_text),
     "csv": Format(".csv", to_csv),
     "json": Format(".json", to_json),
-    "markdown": Format(".md", to_markdown),
-    "latex": Format(".tex", to_latex),
+    "markdown": Format(".md", _markdown),
+    "latex": Format(".tex", _in_parts(to_latex)),
     "xlsx": Format(".xlsx", to_xlsx, "openpyxl"),
     "docx": Format(".docx", to_docx, "docx"),
 }
@@ -64,7 +70,7 @@ class _Shown(str):
     table: pd.DataFrame
 
     def __new__(cls, table: pd.DataFrame) -> Self:
-        text = super().__new__(cls, to_text(table))
+        text = super().__new__(cls, _plain_text(table))
         text.table = table
         return text
 
@@ -72,7 +78,7 @@ class _Shown(str):
         return str, (str(self),)
 
     def _repr_markdown_(self) -> str:
-        return to_markdown(self.table)
+        return _markdown(self.table)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text("\n".join([self, *(f"Note: {note}" for note in layout(self.table).caveats)]))
@@ -90,7 +96,7 @@ def export(
     path = None if to is None else Path(to)
     render, table = FORMATS[chosen_format(format, path)].render, flat(table)
     if path is None:
-        return _Shown(table) if render is to_text else str(render(table))
+        return _Shown(table) if render is _plain_text else str(render(table))
     table.attrs = {"label": path.stem} | table.attrs
     write_file(path, render(table))
     return str(path)

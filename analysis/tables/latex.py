@@ -8,11 +8,12 @@ import pandas as pd
 
 from .digits import aligned
 from .layout import layout
-from .tex_text import escaped, with_code
+from .tex_text import LETTER, escaped, lacking, with_code, with_definitions
 from .widths import GAP, Fitted, fit, total, width_of, wrapped
 
 PREAMBLE = r"\usepackage[T1]{fontenc} \usepackage{lmodern,array,booktabs,graphicx,longtable}"
 MAX_FLOAT_LINES = 32  # More go in a table that breaks across pages.
+_CODE = 5.0  # ems, for [U+4E2D]
 _COMFORTABLE, _WIDEST = 42, 50  # ems. The widest fits the narrow page of the article class.
 #: An em at each size of type, in points. TeX's small fonts are cut wide.
 _EMS = {10: 10.0, 9: 9.25, 8: 8.5, 7: 7.97, 6: 7.33, 5: 6.81}
@@ -25,20 +26,31 @@ def to_latex(table: pd.DataFrame) -> str:
     label = "-".join(re.findall(r"[A-Za-z0-9]+", name.removeprefix("tab:"))) or "table"
     label = label if table.attrs.get("label") else label.lower()
     title = escaped(laid.title or "Results")
-    parts = fit(laid.columns, _COMFORTABLE, _WIDEST)
+    parts = [list(map(_roomy, part)) for part in fit(laid.columns, _COMFORTABLE, _WIDEST)]
     lines = [f"% In the preamble: {PREAMBLE}"]
     floats = len(parts) == 1 and _height(parts[0]) + len(laid.footnote) / 100 <= MAX_FLOAT_LINES
     note = ""
     if laid.footnote:
         text = rf"\footnotesize\raggedright\textit{{Note:}} {with_code(laid.footnote)}"
         note = rf"\parbox[t]{{\linewidth}}{{{text}}}"
-    caption = rf"\caption{{{title}}}\label{{tab:{label}}}"
+    # A list of tables comes before the macro for rare letters is defined.
+    listed = "".join("?" if lacking(letter) else letter for letter in laid.title)
+    short = f"[{{{escaped(listed)}}}]" if LETTER in title else ""
+    caption = rf"\caption{short}{{{title}}}\label{{tab:{label}}}"
     if floats:
         lines += _floating(parts[0], caption, note)
     else:
         for number, part in enumerate(parts):
             lines += _breaking(part, "" if number else caption, note if part is parts[-1] else "")
-    return "\n".join(lines) + "\n"
+    return with_definitions("\n".join(lines) + "\n")
+
+
+def _roomy(fitted: Fitted) -> Fitted:
+    """Let a column wrap if it may have to show code points, each as wide as four letters."""
+    column = fitted.column
+    if lacking(column.header) or any(map(lacking, column.cells)):
+        return Fitted(column, max(fitted.width, _CODE), not column.numeric)
+    return fitted
 
 
 def _floating(part: list[Fitted], caption: str, note: str) -> list[str]:
@@ -97,7 +109,9 @@ def _breaking(part: list[Fitted], caption: str, note: str) -> list[str]:
 def _height(part: list[Fitted]) -> int:
     """Return about how many lines the rows take."""
     lines = [
-        [math.ceil(width_of(cell) / width) for cell in c.cells] for c, width, _ in part if width
+        [math.ceil((width_of(cell) + _CODE * len(lacking(cell))) / width) for cell in c.cells]
+        for c, width, _ in part
+        if width
     ]
     return sum(max(1, *row) for row in zip(*lines, strict=True))
 
@@ -115,7 +129,10 @@ def _head(part: list[Fitted]) -> list[str]:
     for column, width, _ in part:
         lines = [escaped(line) for line in wrapped(column.header, width)]
         stacked = r"\\".join(lines)
-        if len(lines) > 1:
+        if lacking(column.header):
+            flush = r"\raggedleft" if column.numeric else r"\raggedright"
+            stacked = rf"\parbox[b]{{{width:.1f}em}}{{{flush} {' '.join(lines)}}}"
+        elif len(lines) > 1:
             side = "lr"[column.numeric]
             stacked = rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}"
         cells.append(stacked)

@@ -8,23 +8,29 @@ import pandas as pd
 
 from ...agents.errors import InputError, shown
 from ...model.measures import CONFIDENCE_LEVEL
+from ...model.observer import SHARE
 from . import digits
 
 #: Estimates that are shares of 1, shown in per cent.
-SHARES = {"hands_won", "showdowns", "sessions_won"}
+SHARES = {"hands_won", "showdowns", "sessions_won", "final_share", "alpha_rank"}
+TENDENCY = "Tendency is bets and raises less checks and folds, as a share of all actions."
 _HEADERS = {
     "profit_sd": "SD of one hand",
     "n_hands": "Hands",
+    "profit_vs_nash": "profit against Nash",
     "exploitability_bound": "exploitability, at least",
     "session_hands": "hands a session",
     "n_units": "Units",
     "id": "ID",
     "sweep.rule": "default rule",
     "player_probability": "Player's probability",
+    "slope": "average slope",
+    "alpha_rank": "alpha-rank",
     "sobol_first": "first-order Sobol index",
     "sobol_total": "total Sobol index",
 }
 _SPELLINGS = {"vs": "against", "nash": "Nash", "gini": "Gini", "sd": "SD", "se": "SE"}
+_NAMING = {SHARE: "share of ", "profit_vs_": "profit against "}
 _UNITS = {"block": "blocks of deals"}
 _WORDS = ("outcome", "measure", "kind", "term")  # columns whose values are names of ours
 _CONTEXT = ("profit_unit", "independent_unit", "n_units")
@@ -93,15 +99,18 @@ def one_line(text: Any) -> str:
 
 def words(name: str) -> str:
     """Return the name of a column or a key as it reads within a sentence."""
+    for prefix, said in _NAMING.items():
+        if name.startswith(prefix) and name not in _HEADERS:  # The rest is a user's name.
+            return said + name.removeprefix(prefix)
     spaced = re.sub(r"_|(?<=[a-z])\.(?=[a-z])", " ", name)
     return _HEADERS.get(name) or " ".join(_SPELLINGS.get(w, w) for w in spaced.split(" "))
 
 
 def header(name: str) -> str:
     """Return the name of a column as words. One that is not spelt like a name of ours stays."""
-    if not re.fullmatch(r"[a-z][a-z0-9_.]*", name):
+    if not (re.fullmatch(r"[a-z][a-z0-9_.]*", name) or name.startswith(tuple(_NAMING))):
         return one_line(name)
-    return words(name)[:1].upper() + words(name)[1:]
+    return one_line(words(name)[:1].upper() + words(name)[1:])
 
 
 def has_interval(table: pd.DataFrame, name: str) -> bool:
@@ -157,11 +166,14 @@ def _note(table: pd.DataFrame, columns: list[Column]) -> str:
         return any(mark in cell for column in chosen for cell in column.cells)
 
     parts = []
-    if profit_units := listed("profit_unit"):
+    of_traits = listed("outcome") and "profit" not in listed("outcome")
+    if (profit_units := listed("profit_unit")) and not of_traits:
         parts.append(f"Profit is in {' or '.join(profit_units)} a hand.")
-    if {"effect", "difference"} & set(table):
+    if {"effect_low", "difference"} & set(table):
         for name in sorted(SHARES & {*listed("outcome"), *listed("measure")}):
             parts.append(f"{header(name)} is a share of 1.")
+    if any(column.name == "tendency" for column in columns):
+        parts.append(TENDENCY)
     marks = [name for mark, name in (("±", "±"), ("[", "A pair in brackets")) if marked(mark)]
     if marks:
         source = ""

@@ -34,21 +34,42 @@ _ACCENTS |= dict(zip("\u030a\u030b\u030c\u0323\u0327", "rHvdc", strict=True))
 _NOT_IN_T1 = "ĦħĸĿŀŉŦŧ"
 _PUNCTUATION = "–—‘’“”„…†‡•€‰ȘșȚț"
 
+LETTER = r"\blufflabletter"
+#: Where XeLaTeX and LuaLaTeX look for a letter that the document's own font lacks.
+_FONTS = ("DejaVu Serif", "Times New Roman", "Noto Serif CJK SC")
+_DEFINITION = "\n".join(
+    [
+        "% A rare letter: itself if the engine finds a font for it, and else its code.",
+        rf"\protected\gdef{LETTER}#1#2{{\leavevmode{{\def\found{{\allowbreak{{[}}U+#1{{]}}\allowbreak}}%",
+        r"  \ifdefined\Umathchar \suppressfontnotfounderror=1 \dimen0=1em \edef\own{\the\font}%",
+        r'    \def\try##1{\iffontchar\font"#1 \else\font\other="##1" at\dimen0 \other\fi}%',
+        "    " + "".join(rf"\try{{{font}}}" for font in _FONTS) + "%",
+        r'    \iffontchar\font"#1 \def\found{#2}\else\own\fi',
+        r"  \fi\found}}",
+    ]
+)
+
+
+def lacking(text: str) -> str:
+    """Return the letters of a text that pdfLaTeX does not have."""
+    return "" if text.isascii() else "".join(c for c in text if _printed(c) is None)
+
+
+def with_definitions(latex: str) -> str:
+    """Return a whole file's LaTeX, after any macro that it uses."""
+    return f"{_DEFINITION}\n{latex}" if LETTER in latex else latex
+
 
 def escaped(text: str) -> str:
-    """Return text that pdfLaTeX prints as it is. What its fonts lack appears as `[U+4E2D]`."""
+    """Return LaTeX that prints the text. It may need `with_definitions`."""
     text = unicodedata.normalize("NFC", text)
-    lacking = [letter for letter in text if _printed(letter) is None]
-    if lacking:
+    if unknown := lacking(text):
         log.warning(
             "pdfLaTeX has no letters for %r, and prints their codes. "
             "XeLaTeX or LuaLaTeX prints them, given a font that has them.",
-            "".join(lacking[:20]),
+            unknown[:20],
         )
-    written = "".join(
-        _printed(c) or rf"\ifdefined\Umathchar {c}\else{{[}}U+{ord(c):04X}{{]}}\fi{{}}"
-        for c in text
-    )
+    written = "".join(_printed(c) or rf"{LETTER}{{{ord(c):04X}}}{{{c}}}" for c in text)
     return re.sub(r"([-,'])(?=\1)", r"\1\\kern0pt{}", written)  # TeX would join -- into a dash.
 
 

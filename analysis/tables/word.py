@@ -1,4 +1,4 @@
-"""A Word document with one table, ruled as journals rule them."""
+"""A Word document whose tables are ruled as journals rule them."""
 
 import io
 from typing import Any
@@ -7,6 +7,7 @@ import pandas as pd
 
 from .digits import typeset
 from .layout import layout
+from .parts import parts_of
 from .widths import GAP, Fitted, fit, total
 
 FONT = "Times New Roman"
@@ -19,10 +20,11 @@ def to_docx(table: pd.DataFrame) -> bytes:
     from docx.enum.section import WD_ORIENT
     from docx.shared import Pt, RGBColor
 
-    laid, document = layout(table), docx.Document()
+    tables, document = list(map(layout, parts_of(table))), docx.Document()
     document.core_properties.author, document.core_properties.comments = "blufflab", ""
-    parts = fit(laid.columns, _UPRIGHT / _LARGEST - GAP, _SIDEWAYS / _SMALLEST - GAP)
-    ems = max(map(total, parts)) + GAP
+    widths = _UPRIGHT / _LARGEST - GAP, _SIDEWAYS / _SMALLEST - GAP
+    fitted = [fit(laid.columns, *widths) for laid in tables]
+    ems = max(total(part) for parts in fitted for part in parts) + GAP
     page, room = document.sections[0], _UPRIGHT
     page.left_margin = page.right_margin = Pt(72)
     if ems * _SMALLEST > _UPRIGHT:
@@ -35,16 +37,17 @@ def to_docx(table: pd.DataFrame) -> bytes:
     spacing = document.styles["Normal"].paragraph_format
     spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(1), Pt(1), 1
 
-    for number, part in enumerate(parts):
-        if title := f"{laid.title} (continued)".strip() if number else laid.title:
-            caption = document.add_paragraph(title, "Caption").paragraph_format
-            caption.keep_with_next, caption.space_before = True, Pt(12)
-        _add_table(document, part, size)
-    note = document.add_paragraph()
-    if laid.footnote:
-        note.paragraph_format.space_before = Pt(4)
-        note.add_run("Note: ").italic = True
-        note.add_run(laid.footnote.replace("`", ""))
+    for laid, parts in zip(tables, fitted, strict=True):
+        for number, part in enumerate(parts):
+            if title := f"{laid.title} (continued)".strip() if number else laid.title:
+                caption = document.add_paragraph(title, "Caption").paragraph_format
+                caption.keep_with_next, caption.space_before = True, Pt(12)
+            _add_table(document, part, size)
+        note = document.add_paragraph()
+        if laid.footnote:
+            note.paragraph_format.space_before = Pt(4)
+            note.add_run("Note: ").italic = True
+            note.add_run(laid.footnote.replace("`", ""))
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()

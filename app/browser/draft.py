@@ -19,8 +19,8 @@ from ...model.pairing.networks import NETWORKS
 from ...model.pairing.schedule import PAIRINGS
 from ...model.settings.distributions import Distribution
 from ...model.settings.own_model import parameters_of
-from ...model.settings.population import MAX_PLAYERS
 from ...model.settings.run import DEFAULT_GRID, Evolution
+from ...model.settings.types import MAX_PLAYERS
 from ...runs import Experiment
 
 NO_EVOLUTION = "none"
@@ -101,6 +101,8 @@ class Draft:
             "population.size", label, population.drawn, 0 if population.listed else 2, most, 1
         )
         for name, trait in self._traits.items() if self._draws else ():
+            if self.base.types and all(name in own for own in self.base.types.values()):
+                continue  # Every type has its own.
             if name in MOOD_TRAITS and trait.high > SLIDER_SCALE:
                 trait = Trait(trait.default, 1, SLIDER_SCALE)
             width = trait.high - trait.low
@@ -130,7 +132,9 @@ class Draft:
             yield self._control("bankroll", "Bankroll", base.bankroll)
         if update != NO_EVOLUTION:
             yield self._slider("evolution.selection", "Selection", evolution.selection, 0, 10, 0.1)
-            yield self._slider("evolution.mutation", "Mutation", evolution.mutation, 0, 0.2, 0.005)
+            for trait in evolution.by_trait or [""]:
+                key, sd = f"evolution.mutation.{trait}".rstrip("."), evolution.mutation_of(trait)
+                yield self._slider(key, header(f"{trait}_mutation".lstrip("_")), sd, 0, 0.2, 0.005)
 
     def _parameters(self) -> Iterator[Control]:
         values = parameters_of(self.base.own_model) | (self.base.parameters or {})
@@ -145,15 +149,17 @@ class Draft:
         changes: dict[str, Any] = {}
         if not self._draws:
             edits.pop("population.size", None)
-            changes["population"] = None
+            changes["population"] = changes["types"] = None
         else:
             given = base.population or {}
-            keys = ("size", "rule", *self._traits)  # Another rule may have fewer traits.
-            changes["population"] = population = {k: v for k, v in given.items() if k in keys}
+            keys = ("size", "rule", "correlation", *self._traits)  # Another rule may have fewer.
+            population = {k: v for k, v in given.items() if k in keys or base.types}
+            changes["population"] = population
             for name, trait in self._traits.items():
                 if any(key.startswith(f"population.{name}.") for key in edits):
                     population[name] = self._shape(name, trait)
-            if all(s is None for s in (base.roster, base.players, base.grid, base.population)):
+            sources = base.roster, base.players, base.grid, base.population, base.types
+            if all(source is None for source in sources):
                 changes["grid"] = DEFAULT_GRID  # A population would otherwise take its place.
         if edits.get("evolution.update") == NO_EVOLUTION:
             del edits["evolution.update"]
@@ -170,9 +176,9 @@ class Draft:
     @property
     def _rule(self) -> Rule:
         """The rule of the drawn players."""
-        own = "rule" in (self.base.population or {})
+        own = (self.base.population or {}).get("rule")
         chosen = None if own else RULES.get(self.edits.get("rule", ""))
-        return chosen or self.base.initial_population.drawn_rule
+        return chosen or self.base.reader.rule_for(own)
 
     @property
     def _traits(self) -> dict[str, Trait]:
@@ -184,9 +190,8 @@ class Draft:
 
     def _shape(self, name: str, trait: Trait) -> dict[str, float]:
         """Return the base's mean and spread of a trait, or its ends if it is uniform."""
-        drawn = self.base.initial_population.distributions.get(name) or Distribution(
-            name, trait, trait.default
-        )
+        with quietly():
+            drawn = Distribution(name, trait, (self.base.population or {}).get(name, trait.default))
         if drawn.sd:
             return {"mean": drawn.mean, "sd": drawn.sd}
         if drawn.varies:

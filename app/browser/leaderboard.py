@@ -36,6 +36,7 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
         table = table[ends | (table["id"] == picked).to_numpy()]
     rules = ["rule"] if table["rule"].nunique() > 1 else []
     profits = [name for name in _PROFITS if name in table]
+    profits = [name for name in table.attrs.get("show", ()) if name == "final_share"] + profits
     profits += ["sessions_won"] if profits and model.settings.carry_stacks else []
     table = table.copy(deep=False)
     table.attrs["show"] = [*(["rank"] if profits else []), "name", *profits, *rules, *traits]

@@ -6,14 +6,18 @@ import typer
 
 from ..console import FormatOption, Output, ResultsArgument, ToOption
 
-MEASURES = "profit, hands_won, showdowns, tendency, profit_sd, sessions_won or session_hands"
+MEASURES = (
+    "profit, hands_won, showdowns, tendency, profit_sd, sessions_won, session_hands or final_share"
+)
 EveryOpponent = Annotated[
     str | None,
     typer.Option(
         "--against", metavar="WHO", help="field, or a benchmark such as ideal. By default, each."
     ),
 ]
-SIDE_HELP = "A player, by name or traits; or a cell, by number or values such as game=holdem."
+SIDE_HELP = (
+    "A player, by name or traits; a type; or a cell, by number or values such as game=holdem."
+)
 
 
 def rank(
@@ -22,19 +26,28 @@ def rank(
         str, typer.Option(metavar="WHO", help="field, or a benchmark such as ideal.")
     ] = "field",
     by: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="MEASURE",
-            help=f"{MEASURES}; nash_average; exploitability; exploitability_bound.",
+            help=f"{MEASURES}; nash_average; alpha_rank; exploitability; exploitability_bound. "
+            "By default profit, or final_share under evolution.",
         ),
-    ] = "profit",
+    ] = None,
+    group: Annotated[str | None, typer.Option(metavar="type", help="Rank the types.")] = None,
+    size: Annotated[
+        int | None, typer.Option(metavar="N", help="Of alpha_rank's population (100).")
+    ] = None,
+    selection: Annotated[
+        float | None, typer.Option(metavar="S", help="In alpha_rank's population (1).")
+    ] = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:
     """Rank the players of stored results, cell by cell."""
     from ... import analysis
 
-    Output(format, to).show(analysis.rank(folder, by, against))
+    output = Output(format, to)
+    output.show(analysis.rank(folder, by, against, group=group, size=size, selection=selection))
 
 
 def compare(
@@ -42,11 +55,11 @@ def compare(
     a: Annotated[str, typer.Argument(metavar="A", help=SIDE_HELP)],
     b: Annotated[str, typer.Argument(metavar="B", help="Another of the same kind.")],
     against: EveryOpponent = None,
-    by: Annotated[str, typer.Option(metavar="MEASURE", help=f"{MEASURES}.")] = "profit",
+    by: Annotated[str | None, typer.Option(metavar="MEASURE", help=f"{MEASURES}.")] = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:
-    """Test the difference between two players or two cells."""
+    """Test the difference between two players, types or cells."""
     from ... import analysis
 
     Output(format, to).show(analysis.compare(folder, a, b, by, against))
@@ -55,13 +68,29 @@ def compare(
 def effects(
     folder: ResultsArgument,
     against: EveryOpponent = None,
+    outcome: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Only this, such as profit, confidence or share."),
+    ] = None,
+    kind: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Only this: mean, final, change, slope, curvature and so on."
+        ),
+    ] = None,
+    log: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Fit this swept key or trait on a log scale."),
+    ] = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:
-    """Show what each trait and swept key does to the outcome."""
+    """Show a sweep's cells, and what each trait and swept key does to the outcome."""
     from ... import analysis
 
-    Output(format, to).show(analysis.effects(folder, against))
+    output = Output(format, to)
+    means = None if output.format in ("csv", "json") else True
+    output.show(analysis.effects(folder, against, outcome=outcome, kind=kind, log=log, means=means))
 
 
 def payoffs(folder: ResultsArgument, format: FormatOption = None, to: ToOption = None) -> None:

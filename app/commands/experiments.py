@@ -153,16 +153,29 @@ def _duration(seconds: float) -> str:
 
 
 def _show(results: "Results", output: Output) -> None:
+    """Print the ranking, and for a reader whatever answers the experiment's question better."""
     from ...analysis import effects, rank
 
-    ranking = rank(results)
-    output.show(_leaders(ranking, results) if output.for_reading else ranking)
-    evolves = (results.cells["independent_unit"] == "replicate").all()
-    if output.for_reading and evolves and "sampling" not in results.manifest["experiment"]:
-        print()
-        ends = effects(results)
-        ends.attrs["notes"] = [n for n in ends.attrs["notes"] if n not in ranking.attrs["notes"]]
-        output.show(ends)
+    if not output.for_reading:
+        return output.show(rank(results))
+    cells, typed = results.cells, "types" in results.manifest
+    readable = "sampling" not in results.manifest["experiment"] and len(cells) <= MAX_ROWS
+    changes = (cells["independent_unit"] == "replicate").all()
+    tables = []
+    if readable and results.swept:
+        tables.append(
+            effects(results, kind="final" if (cells["update"] != "").all() else ["final", "mean"])
+        )
+    if not (tables and (typed or (cells["update"] != "").all())):
+        tables.append(_leaders(rank(results, group="type" if typed else None), results))
+    if changes and not results.swept:
+        tables.append(effects(results, means=False))
+    said: list[str] = []
+    for number, table in enumerate(tables):
+        print(end="\n" if number else "")
+        table.attrs["notes"] = [note for note in table.attrs["notes"] if note not in said]
+        said += table.attrs["notes"]
+        output.show(table)
 
 
 def _leaders(ranking: "pd.DataFrame", results: "Results") -> "pd.DataFrame":
@@ -173,5 +186,6 @@ def _leaders(ranking: "pd.DataFrame", results: "Results") -> "pd.DataFrame":
     groups = ranking.groupby(keys or (lambda row: 0), sort=False)
     short = groups.head(max(MAX_ROWS // 2 // groups.ngroups, 1)).head(MAX_ROWS)
     remark = f"These are the best {len(short)} of {len(ranking):,} rows. For all: blufflab rank"
-    short.attrs["notes"] = [*ranking.attrs["notes"], f"{remark} {results.folder}"]
+    group = " --group type" if "members" in ranking else ""
+    short.attrs["notes"] = [*ranking.attrs["notes"], f"{remark} {results.folder}{group}"]
     return short

@@ -23,8 +23,9 @@ GameOption = Annotated[
         help="holdem, holdem-limit, holdem-capped, vajda, coin-toss, kuhn or leduc.",
     ),
 ]
-
-
+HandsOption = Annotated[str, typer.Option(metavar="N", help="Hands to play.")]
+SeedOption = Annotated[int, typer.Option(metavar="N", help="Of cards and decisions.")]
+ExactOption = Annotated[bool, typer.Option("--exact", help="Expected values, in a small game.")]
 SessionChanges = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help=f"Change one of: {', '.join(SET_KEYS)}."),
@@ -34,7 +35,7 @@ StackChange = Annotated[
 ]
 
 
-def _changed(changes: list[str] | None, allowed: Sequence[str] = ("stack",)) -> dict[str, Any]:
+def changed_keys(changes: list[str] | None, allowed: Sequence[str] = ("stack",)) -> dict[str, Any]:
     from ...agents.errors import unknown
 
     keys = dict(map(parse_change, changes or ()))
@@ -48,15 +49,13 @@ def match(
     player: Annotated[str, typer.Argument(metavar="PLAYER", help=PLAYER_HELP)],
     opponent: Annotated[str, typer.Argument(metavar="OPPONENT", help="Another such player.")],
     game: GameOption = DEFAULT_GAME,
-    hands: Annotated[str, typer.Option(metavar="N", help="Hands to play.")] = str(MATCH_HANDS),
-    seed: Annotated[int, typer.Option(metavar="N", help="Of cards and decisions.")] = DEFAULT_SEED,
+    hands: HandsOption = str(MATCH_HANDS),
+    seed: SeedOption = DEFAULT_SEED,
     workers: WorkersOption = None,
     no_duplicate: Annotated[
         bool, typer.Option("--no-duplicate", help="Give every hand a fresh deal.")
     ] = False,
-    exact: Annotated[
-        bool, typer.Option("--exact", help="Expected values, in a small game.")
-    ] = False,
+    exact: ExactOption = False,
     changes: SessionChanges = None,
     save: Annotated[
         Path | None,
@@ -70,7 +69,7 @@ def match(
 
     output = Output(format, to)
     keys = {"game": game, "hands": hands, "seed": seed, "exact": exact}
-    keys |= _changed(changes, SET_KEYS)
+    keys |= changed_keys(changes, SET_KEYS)
     contest = Match(player, opponent, duplicate=not no_duplicate, **keys)
     if save is not None:
         from ...agents.errors import InputError
@@ -114,7 +113,7 @@ def explain(
 
     output = Output(format, to)
     situation: dict[str, Any] = {"pot": pot, "to_call": to_call, "pressure": pressure}
-    situation |= _changed(changes)
+    situation |= changed_keys(changes)
     output.show(model.explain(player, hole, board, game=game, **situation))
 
 
@@ -140,7 +139,7 @@ def solve(
     output = Output(format, to)
     if pure and player:
         raise InputError("--pure and --player give different tables. Choose one.")
-    keys = _changed(changes)
+    keys = changed_keys(changes)
     output.show(model.pure_payoffs(game) if pure else model.solve(game, player, seed=seed, **keys))
     if output.for_reading and not pure and not player and has_few_plans(game):
         print()

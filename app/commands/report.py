@@ -13,7 +13,7 @@ def report(
     folder: ResultsArgument,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, DIR/report.")] = None,
     cell: Annotated[
-        int | None, typer.Option(metavar="N", help="The cell of a sweep to show in detail.")
+        int | None, typer.Option(metavar="N", help="A cell of the sweep to show in detail.")
     ] = None,
 ) -> None:
     """Write an HTML report, with its tables and figures as files."""

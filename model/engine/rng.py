@@ -23,6 +23,8 @@ class Stream(IntEnum):
     BOOTSTRAP = 7
     MODEL = 8  # Mesa's `rng` and `random`, for users' own code
     EXPLOITER = 9
+    PLACES = 10  # of types, on a network
+    SEARCH = 11
 
 
 def generator(seed: int, stream: Stream, *place: int) -> np.random.Generator:

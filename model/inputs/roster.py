@@ -7,10 +7,11 @@ from ...agents.mood import MOOD_TRAITS, REACTIONS
 from ...agents.player import Player
 from ...agents.rules import RULES
 from ...agents.traits import TRAITS
+from .copies import COPY_KEYS, read_copies
 from .players import KNOWN_BY_NAME, NAMED, PlayerReader
 from .sheets import Sheet, number_text, read_sheet, squeezed
 
-_DESCRIBING = ("name", "rule", "play", "table")
+_DESCRIBING = ("name", "rule", "play", "table", *COPY_KEYS)
 SUMMARIES = {"total", "totals", "sum", "grandtotal", "subtotal"}
 
 
@@ -38,12 +39,12 @@ def read_roster(name: str, reader: PlayerReader, limit: int) -> list[Player]:
     players: dict[str, tuple[int, Player]] = {}
     for number, row in sheet.rows:
         with located(f"{name}, row {number}"):
-            player = reader.read(_entry(row, reader, marks))
-            if player.name in players:
-                earlier = players[player.name][0]
-                raise InputError(f"the name {player.name!r} is also in row {earlier}. Change one.")
-        players[player.name] = number, player
-    if not players:
+            for player in read_copies(_entry(row, reader, marks), reader, limit - len(players)):
+                if (earlier := players.setdefault(player.name, (number, player))[0]) != number:
+                    raise InputError(
+                        f"the name {player.name!r} is also in row {earlier}. Change one."
+                    )
+    if not sheet.rows:
         raise InputError(f"{name} has a header but no players.")
     return [player for _, player in players.values()]
 
@@ -66,7 +67,7 @@ def _check_header(sheet: Sheet, traits: list[str]) -> None:
                     f"{sheet.name}: the column {heading!r} looks like {column!r}. "
                     "Rename it to that, or to something unlike it to have it ignored."
                 )
-    if not set(sheet.columns) - {"name"}:
+    if not set(sheet.columns) - {"name", *COPY_KEYS}:
         raise InputError(f"{sheet.name} has no column of traits. Add any of: {', '.join(TRAITS)}.")
 
 
@@ -76,9 +77,13 @@ def _entry(row: dict[str, str], reader: PlayerReader, marks: str) -> dict[str, s
         raise InputError(f"{entry['name']!r} looks like a row of totals. Delete or rename it.")
     if entry.get("rule", "").lower() in set(NAMED) - set(RULES):  # as in an exported ranking
         entry["play"] = entry.pop("rule")
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", entry.get("count", "")):
+        raise InputError(f"count = {entry['count']!r} can be read two ways. Do not group digits.")
     if "play" in entry:
         entry["play"] = entry["play"].lower()
-    elif "table" not in entry and (set(entry) != {"name"} or entry["name"] not in KNOWN_BY_NAME):
+    elif "table" not in entry and (
+        set(entry) - {*COPY_KEYS} != {"name"} or entry["name"] not in KNOWN_BY_NAME
+    ):
         for trait in TRAITS:
             if trait in row and trait not in entry:
                 raise InputError(

@@ -84,10 +84,15 @@ def shared_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units) 
         lineup.call(play_shared, tables, current, tile, stretches, totals, *waiting_nodes())
         return (totals,)
 
-    groups = np.array_split(np.arange(size), -(-size // TILE))
+    # Where one side only meets the other, a tile within either would be played for nothing.
+    split = pairs[:, 0].max() + 1
+    sides = np.split(np.arange(size), [split] if split <= pairs[:, 1].min() else [])
+    groups = [group for side in sides for group in np.array_split(side, -(-len(side) // TILE))]
     for firsts, seconds in itertools.product(groups, repeat=2):
         tile = np.array([(group[0], len(group)) for group in (firsts, seconds)], np.int64)
         part = columns[np.ix_(firsts, seconds)].reshape(-1, 2).astype(np.int64)
+        if (part[:, 0] == NO_PAIRING).all():
+            continue
         deals = min(SHARED_HANDS // len(part), OWN_COUPLES)
         for stretches in _stretches(current, units, deals, MAX_TOTALS // len(part)):
             yield Batch(stretches["unit"].copy(), part, functools.partial(play, tile, stretches))

@@ -40,6 +40,13 @@ def action_curves(game: Game, players: Sequence[Player]) -> pd.DataFrame:
     )
 
 
+def card_names(game: Game, situation: str) -> dict[float, str]:
+    """Return the card that each strength of a small game's curve stands for."""
+    states = tree_of(game).states if game.is_small else []
+    own = (s for s in states if s.seat == SITUATIONS.index(situation) and not s.board)
+    return {float(state.seen["strength"]): state.card for state in own}
+
+
 def _small(game: Game) -> tuple[list[str], NDArray[Any]]:
     views = tree_of(game).views
     opening = (views["seat"] == 0) & (views["to_call"] == 0)

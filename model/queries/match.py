@@ -17,13 +17,12 @@ from ..engine.totals import SESSION_SUMS, SUMS
 from ..inputs.players import PlayerLike, approximations
 from ..measures import (
     MEASURES,
-    SELDOM_DECIDED,
     SESSION_MEASURES,
     cautions,
     estimate,
     in_sessions,
-    seldom_decided,
     units_of,
+    withheld,
 )
 from ..play.dealer import Dealer
 from ..play.ledger import FIELD
@@ -31,6 +30,7 @@ from ..play.threads import worker_count
 from ..play.transcript import Hand
 from ..settings.design import Design
 from ..settings.play import PlaySettings
+from ..solvers.values import behaviours
 
 #: Called with the hands played so far, and the hands in all.
 Progress = Callable[[int, int], None]
@@ -62,10 +62,15 @@ class Match:
             measures, session = [*MEASURES, *SESSION_MEASURES], settings.session_length
         hands = dealer.hands if settings.carry_stacks else settings.hands
         player, opponent = self.players
+        # Only a result of exactly 0 raises the question, and the answer may take a game's tree.
+        copies = not sums["winnings"].any() and (
+            len(set(behaviours(settings.played_game, self.players)[0])) == 1
+        )
+        found = (estimate(sums, measure, settings.exact, copies=copies) for measure in measures)
         table = pd.DataFrame(
             {"player": [player.name], "opponent": opponent.name}
             | {"game": settings.game, "hands": hands}
-            | {k: v for m in measures for k, v in estimate(sums, m, settings.exact).items()}
+            | {name: values for columns in found for name, values in columns.items()}
             | {"profit_unit": settings.played_game.profit_unit}
             | {"independent_unit": self.design.unit, "n_units": units_of(sums)}
             | {"seed": settings.seed}
@@ -81,8 +86,7 @@ class Match:
             "sample": played,
         }
         table.attrs["notes"] += approximations(settings.played_game, self.players)
-        if seldom_decided(sums).any():
-            table.attrs["notes"].append(SELDOM_DECIDED)
+        table.attrs["notes"] += withheld(table)
         return table
 
     def _dealer(self) -> Dealer:

@@ -1,4 +1,4 @@
-"""The distributions from which a population's traits are drawn."""
+"""The distributions from which a population's traits are drawn, alone and together."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from ...agents.errors import InputError, log, shown, unknown
-from ...agents.traits import Trait
+from ...agents.traits import Trait, parse_number
 from .keys import Number, Section
 
 
@@ -23,13 +23,14 @@ class Uniform(Section):
 
 
 DISTRIBUTIONS: dict[str, type[Section]] = {"normal": Normal, "uniform": Uniform}
+_EXAMPLE = '{ "confidence,risk_appetite" = 0.5 }'
 
 
 class Distribution:
     """A constant, a normal or a uniform distribution, truncated to a trait's range."""
 
-    def __init__(self, name: str, trait: Trait, given: Any) -> None:
-        key = f"population.{name}"
+    def __init__(self, name: str, trait: Trait, given: Any, section: str = "population") -> None:
+        key = f"{section}.{name}"
         self.low, self.high, self.mean, self.sd = trait.low, trait.high, 0.0, 0.0
         if isinstance(given, list):
             raise InputError(
@@ -74,3 +75,48 @@ class Distribution:
         below, above = ndtr((np.array([self.low, self.high]) - self.mean) / self.sd)
         values = self.mean + self.sd * ndtri(below + draws * (above - below))
         return np.asarray(np.clip(values, self.low, self.high))
+
+
+class Copula:
+    """Correlations between traits, as in `{"confidence,risk_appetite": 0.5}`.
+
+    They are those of the traits' normal scores, so each trait keeps its own distribution.
+    """
+
+    def __init__(self, given: Any, distributions: Mapping[str, Distribution]) -> None:
+        if not isinstance(given, Mapping):
+            raise InputError(f"{shown(given)} should be a table such as {_EXAMPLE}.")
+        pairs: dict[frozenset[str], float] = {}
+        for key, value in given.items():
+            pair = frozenset(part.strip() for part in str(key).split(","))
+            if len(pair) != 2 or pair in pairs:
+                raise InputError(f"{shown(key)} must name two traits, once, as in {_EXAMPLE}.")
+            for trait in sorted(pair):
+                if trait not in distributions:
+                    raise unknown("trait", trait, distributions)
+                if not distributions[trait].varies:
+                    log.warning("%s is a constant, so its correlation has no effect.", trait)
+            pairs[pair] = parse_number(key, value)
+            if abs(pairs[pair]) > 1:
+                raise InputError(f"{key} = {shown(value)} must be from -1 to 1.")
+        self.traits = [trait for trait in distributions if any(trait in pair for pair in pairs)]
+        matrix = np.eye(len(self.traits))
+        for pair, value in pairs.items():
+            first, second = map(self.traits.index, pair)
+            matrix[first, second] = matrix[second, first] = value
+        variances, axes = np.linalg.eigh(matrix)
+        if (variances < -1e-9).any():
+            raise InputError(
+                f"no traits can have these correlations among {', '.join(self.traits)}: their "
+                "matrix is not positive semi-definite. A pair that is left out counts as 0."
+            )
+        self._root = axes * np.sqrt(variances.clip(0)) @ axes.T
+
+    def joined(self, draws: dict[str, NDArray[np.float64]]) -> dict[str, NDArray[np.float64]]:
+        """Return uniform draws with these correlations, from independent ones."""
+        if not self.traits:
+            return draws
+        from scipy.special import ndtr, ndtri
+
+        scores = self._root @ ndtri([draws[trait] for trait in self.traits])
+        return draws | dict(zip(self.traits, ndtr(scores), strict=True))

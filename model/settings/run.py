@@ -7,32 +7,35 @@ from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from ...agents.errors import InputError, log, unknown
 from ...agents.mood import REACTIONS
 from ...agents.player import Player, no_exact_value
-from ...agents.rules import RULES
-from ..defaults import DEFAULT_OPPONENT, DEFAULT_SESSION
+from ...agents.rules import RULES, SOLVER
+from ...agents.traits import parse_number
+from ..defaults import DEFAULT_OPPONENT, DEFAULT_SELECTION, DEFAULT_SESSION
 from ..engine.rng import Stream, generator
 from ..evolution import UPDATES
-from ..games import require_small
 from ..inputs.edges import read_edges
 from ..inputs.files import Files
-from ..inputs.players import FOLLOWERS, NAMED
+from ..inputs.players import FOLLOWERS
 from ..pairing.networks import NETWORKS, check_network
 from ..pairing.schedule import PAIRINGS, Pairs
 from ..solvers.strategies import name_of
+from .benchmarks import read_benchmarks
 from .design import Design
 from .keys import Number, Section, Whole, one_of
 from .own_model import checked_parameters, hooks_of, parameters_of, read_model
 from .play import PlaySettings
-from .population import MAX_PLAYERS, Population
+from .population import Population
+from .types import MAX_PLAYERS
 
 MAX_ROUNDS = 10**7
 MAX_ROUND_ROBIN = 2_000  # players
 MAX_BOUNDS = 1_000  # players
 MAX_LINKS = 2_000_000
+MAX_STEP = 1_000_000  # of one trait's mutation
 
 #: The field when no players are given: the values that Chakraborty, Sarkar and Saha tried.
 DEFAULT_GRID = {
@@ -49,10 +52,32 @@ class Network(Section):
     rewiring: Number = Field(default=0.1, ge=0, le=1)
 
 
+def _mutation(given: Any) -> float | dict[str, float]:
+    """Return one standard deviation for all traits, or a table of those that mutate."""
+    if not isinstance(given, dict):
+        if not 0 <= (sd := parse_number("it", given)) <= 1:
+            raise ValueError("should be from 0 to 1, or a table such as { confidence = 0.02 }")
+        return sd
+    table = {trait: parse_number(trait, sd) for trait, sd in given.items()}
+    for trait, sd in table.items():
+        if not 0 <= sd <= MAX_STEP:
+            raise InputError(f"{trait} = {sd:g} must be from 0 to {MAX_STEP:,}.")
+    return table or 0.0
+
+
 class Evolution(Section):
     update: Annotated[str, one_of("update rule", UPDATES)] = "imitation"
-    selection: Number = Field(default=1.0, ge=0)
-    mutation: Number = Field(default=0.02, ge=0, le=1)
+    selection: Number = Field(default=DEFAULT_SELECTION, ge=0)
+    mutation: Annotated[Any, BeforeValidator(_mutation)] = 0.02
+
+    def mutation_of(self, trait: str) -> float:
+        """Return the standard deviation of a trait's step."""
+        return float(self.mutation.get(trait, 0) if self.by_trait else self.mutation)
+
+    @property
+    def by_trait(self) -> dict[str, float]:
+        """The traits that alone mutate, or none if all do alike."""
+        return self.mutation if isinstance(self.mutation, dict) else {}
 
 
 class Settings(PlaySettings):
@@ -61,7 +86,7 @@ class Settings(PlaySettings):
     rounds: Whole = Field(default=20, ge=1, le=MAX_ROUNDS)
     bankroll: Number = Field(default=1000.0, ge=0, le=1e15)
     pairing: Annotated[str, one_of("pairing", PAIRINGS)] = "round-robin"
-    benchmarks: list[str] = Field(default=[DEFAULT_OPPONENT])
+    benchmarks: list[Any] = Field(default=[DEFAULT_OPPONENT])
     collect_every: Whole = Field(default=1, ge=1)
     exploitability: bool = False
     model: Any = None
@@ -70,6 +95,7 @@ class Settings(PlaySettings):
     players: list[Any] | None = None
     grid: dict[str, Any] | None = None
     population: dict[str, Any] | None = None
+    types: dict[str, Any] | None = None
     network: Network | None = None
     evolution: Evolution | None = None
 
@@ -115,11 +141,14 @@ class Settings(PlaySettings):
         name, times = Counter(self.initial_population.names).most_common(1)[0]
         if times > 1:
             raise InputError(f"{times} players have the name {name!r}. Each needs its own.")
-        for name in self.benchmarks:
-            if name not in NAMED:
-                raise unknown("benchmark", name, NAMED)
-            if name == "nash":
-                require_small(self.played_game, "The benchmark nash", "the nearest is solver")
+        traits = self.initial_population.traits
+        for trait in self.evolution.by_trait if self.evolution else ():
+            if trait not in traits:
+                raise unknown("trait in evolution.mutation:", trait, traits)
+        if self.initial_population.types and "type" in traits:
+            raise InputError(
+                "A rule has a trait called type, which is the types' column. Rename it."
+            )
         if self.exploitability:
             if size > MAX_BOUNDS and not self.played_game.is_small:
                 raise InputError(
@@ -141,10 +170,15 @@ class Settings(PlaySettings):
 
     @functools.cached_property
     def initial_population(self) -> Population:
-        sources = self.roster, self.players, self.grid, self.population
+        sources = self.roster, self.players, self.grid, self.population, self.types
         grid = DEFAULT_GRID if all(source is None for source in sources) else self.grid
-        keys = (*Settings.model_fields, "replicates")
-        return Population(self, self.roster, self.players, grid, self.population, keys)
+        return Population(
+            self,
+            *(self.roster, self.players, grid, self.population, self.types),
+            outer_keys=(*Settings.model_fields, "replicates"),
+            mutating=self.evolution.by_trait if self.evolution else (),
+            mixed=self.pairing == "network",
+        )
 
     @functools.cached_property
     def own_model(self) -> type | None:
@@ -167,25 +201,27 @@ class Settings(PlaySettings):
         `model` names counts as a change. Other models are watched for one, by their dealer.
         """
         design = Design.of(self, self.pairing, [*hooks, "evolve"] if self.evolution else hooks)
-        rules = {"ideal": self.reader.rule, "learner": RULES["learner"]}
-        marks = [Player(name, rule) for name, rule in rules.items() if name in self.benchmarks]
-        design = design.with_players([*self.initial_population.extremes, *marks])
-        named = not REACTIONS.keys().isdisjoint(self.initial_population.mood_traits)
-        if named and (hooks or (self.evolution and self.evolution.mutation)):
+        design = design.with_players(self._everyone)
+        named = REACTIONS.keys() & self.initial_population.mood_traits
+        if any(hooks or (self.evolution and self.evolution.mutation_of(t)) for t in named):
             design = dataclasses.replace(design, sessions=True)  # A mood may grow from 0.
         return design.with_changes() if self.hooks else design
 
+    @functools.cached_property
+    def marks(self) -> dict[str, Player | None]:
+        """The benchmarks by name, with None for a named player."""
+        return read_benchmarks(self.benchmarks, self.reader)
+
     @property
-    def benchmark_names(self) -> list[str]:
-        added = ["nash"] if self.benchmarks and self.played_game.is_small else []
-        given = ["nash" if added and name == "solver" else name for name in self.benchmarks]
-        return list(dict.fromkeys([*given, *added]))
+    def _everyone(self) -> list[Player]:
+        """The population's extremes, and as much of the benchmarks as needs no solving."""
+        rules = {"ideal": self.reader.rule, "learner": RULES["learner"], "solver": SOLVER}
+        named = [Player(name, rule) for name, rule in rules.items() if name in self.marks]
+        return [*self.initial_population.extremes, *named, *filter(None, self.marks.values())]
 
     @property
     def strategies(self) -> dict[str, bytes]:
-        rules = [player.rule for player in self.initial_population.extremes]
-        rules += [self.reader.rule] if "ideal" in self.benchmarks else []
-        played = "solver" in self.benchmarks or any(rule in FOLLOWERS for rule in rules)
+        played = any(player.rule in FOLLOWERS for player in self._everyone)
         if self.played_game.is_small or not played:
             return {}
         return {name_of(self.played_game): self.reader.packed_strategy}

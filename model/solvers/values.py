@@ -1,17 +1,23 @@
 """Expected results of players in a small game, and the most that can be won from them."""
 
+import hashlib
+import math
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.jit import kernel
+from ...agents.player import Player
 from ..engine.lineup import Lineup
 from ..engine.totals import add, change_sides, new_totals
+from ..games.game import Game
 from .tree import Tree, kind_of, tree_of
 
 #: Exact values closer than this are equal.
 TIE = 1e-9
+_POLICIES_AT_ONCE = 2_000
 
 
 def policies_of(lineup: Lineup) -> NDArray[np.float64]:
@@ -72,3 +78,20 @@ def best_response(tree: Tree, policy: NDArray[np.float64]) -> NDArray[np.float64
         best = min(a for a in worth if worth[a] >= max(worth.values()) - TIE / len(tree.states))
         response[index, kind_of(best)] = 1
     return response
+
+
+def behaviours(game: Game, players: Sequence[Player]) -> tuple[list[Hashable], list[float]]:
+    """Return what is equal for players that play identically, and each one's exploitability."""
+    if not game.is_small:
+        return [player.behaviour for player in players], [math.nan] * len(players)
+    tree = tree_of(game)
+    alike: list[Hashable] = []
+    exploitable: list[float] = []
+    for start in range(0, len(players), _POLICIES_AT_ONCE):
+        policies = policies_of(Lineup(game, players[start : start + _POLICIES_AT_ONCE]))
+        alike += [hashlib.sha256(plan).digest() for plan in tree.plans(policies).round(12)]
+        exploitable += exploitability(tree, policies).tolist()
+    for index, player in enumerate(players):
+        if player.remembers:  # Its policy was only that of a session's first hand.
+            alike[index], exploitable[index] = player.behaviour, math.nan
+    return alike, exploitable

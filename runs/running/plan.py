@@ -23,7 +23,7 @@ PER_RUN, PER_AGENT_ROUND, PER_BOUND = 0.05, 8e-6, 2.0
 
 def hands_in(settings: Settings) -> int:
     """Return the hands that one run plays, benchmarks included, unless a user's model decides."""
-    pairings = settings.pairings + settings.initial_population.size * len(settings.benchmark_names)
+    pairings = settings.pairings + settings.initial_population.size * len(settings.marks)
     return pairings * settings.hands * settings.rounds
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import shlex
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
@@ -24,7 +25,7 @@ from ..sweeps import flattened
 from ..tabulation import reporters_of
 from .receipts import digest
 
-#: Format 2 adds what sessions, the solver and users' models need. Other results are format 1.
+#: Format 2 adds what sessions, the solver, types and users' models need. The rest is format 1.
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 #: Columns of the cells that exist only if some cell uses them, with what other cells have there.
@@ -41,6 +42,9 @@ def new_manifest(experiment: Experiment, model: PokerModel | None = None) -> dic
         added["sessions"] = True
     if any(cell.settings.exploitability for cell in experiment.cells):
         added["exploitability"] = True
+    types = (name for cell in experiment.cells for name in cell.settings.initial_population.types)
+    if listed := list(dict.fromkeys(types)):
+        added["types"] = listed
     strategies = {n: s for cell in experiment.cells for n, s in cell.settings.strategies.items()}
     if strategies:
         added["strategies"] = {name: digest(packed) for name, packed in strategies.items()}
@@ -105,6 +109,8 @@ def difference(stored: dict[str, Any], wanted: dict[str, Any]) -> str | None:
             return "its solver played another strategy"
         if more := [trait for trait in wanted["traits"] if trait not in stored["traits"]]:
             return f"{more[0]} was ignored there, and is a trait here"
+        if stored.get("types") != wanted.get("types"):
+            return "the roster's column count or type was ignored there, and makes types here"
         return None
     old, new = flattened(stored["experiment"]), flattened(wanted["experiment"])
     for key in new | old:
@@ -145,7 +151,7 @@ def _facts(settings: Settings) -> dict[str, Any]:
         "players": settings.initial_population.size,
         "drawn": settings.initial_population.drawn,
         "redrawn": " and ".join(settings.redraws),
-        "benchmarks": " ".join(settings.benchmark_names),
+        "benchmarks": shlex.join(settings.marks),
         "update": settings.evolution.update if settings.evolution else "",
         "profit_unit": settings.played_game.profit_unit,
         "independent_unit": settings.design.unit,

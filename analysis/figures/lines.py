@@ -1,0 +1,206 @@
+"""Estimates along one key or trait, as lines that colours, markers and panels tell apart."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from ...agents.errors import InputError, unknown
+from ...agents.mood import MOOD_TRAITS
+from ...agents.rules import RULES
+from ...runs.experiment import as_text
+from ..tables.layout import SHARES, header, words
+from ..trait_effects.parts import LEVELS, swept_keys
+from .parts import (
+    MARKERS,
+    canvas,
+    check,
+    colours_by,
+    ends,
+    legend_of,
+    measure_label,
+    panels_for,
+    short_names,
+    zero_line,
+)
+from .style import COLOURS, DASHES
+
+MAX_TICKS = 8
+_TRAITS = list(dict.fromkeys([*(t for rule in RULES.values() for t in rule.traits), *MOOD_TRAITS]))
+
+
+def across_cells(
+    table: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    outcome: str | None = None,
+    x: str | None = None,
+    hue: str | None = None,
+    log: bool | None = None,
+) -> Axes:
+    """Draw each cell's `outcome` along the swept key `x`, from `effects(results, means=True)`.
+
+    Each value of `hue` is a line: by default a type, or a second key. Whatever else differs gets a
+    panel of its own, and then the first is returned. `log` is by default as the table has it.
+    """
+    check(table, "effects(results, means=True)", ["outcome", "kind", "effect"])
+    table = table[table["kind"].isin(LEVELS)]
+    if outcome is not None and outcome not in (known := table["outcome"].unique()):
+        raise unknown("outcome of a cell:", outcome, known)
+    table = table[table["outcome"] == (outcome or next(iter(table["outcome"]), None))]
+    table = table[table["kind"] == next(iter(table["kind"]), None)]
+    if not (keys := swept_keys(table)):
+        raise InputError("This figure needs a sweep's cells, as in effects(results, means=True).")
+    # Numbers belong on the axis, and the more values the better.
+    keys.sort(key=lambda key: (table[key].dtype.kind not in "iuf", -table[key].nunique()))
+    series = [
+        key for key in ("type", *keys, "against") if key in table and table[key].nunique() > 1
+    ]
+    for name in (x, hue):
+        if name not in (None, *series):
+            raise unknown("key that differs in this table:", name, series)
+    x = x or next((key for key in keys if key != hue), keys[0])
+    rest = [key for key in series if key not in (x, hue)]
+    few = [key for key in rest if table[key].nunique() <= len(COLOURS)]
+    hue = hue or next(iter(few or rest), None)
+    # In a sampled design every cell has values of its own, and only colour can show another key.
+    facets = [key for key in few if key != hue]
+    outcome, kind = table.iloc[0][["outcome", "kind"]]
+    scale = 100 if outcome in SHARES else 1
+    mixed = outcome == "profit" and table["profit_unit"].nunique() > 1
+    if mixed and not (table.groupby(facets or (lambda row: 0))["profit_unit"].nunique() == 1).all():
+        facets.append("profit_unit")  # Antes and big blinds cannot share an axis.
+
+    def label(rows: pd.DataFrame) -> str:
+        if kind == "mean":
+            return measure_label(rows, outcome)
+        return short_names([f"{'Final' if kind == 'final' else 'Change in'} {words(outcome)}"], 40)[
+            0
+        ]
+
+    log = x in table.attrs.get("log", ()) if log is None else log
+    styles, axes = _styles(table, hue), []
+    for panel, rows in panels_for(table, ax, facets, sharey=not mixed):
+        points = [scale * end for end in ends(rows, "effect")]
+        _draw(panel, rows, points, x, hue, styles, [k for k in rest if k not in (hue, *facets)])
+        _axis(panel, table[x], log)
+        panel.set_ylabel(label(rows))
+        axes.append(panel)
+    legend_of(axes, header(hue or ""))
+    return axes[0]
+
+
+def profit_against_trait(
+    table: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    trait: str = "confidence",
+    by: str = "profit",
+    hue: str | None = None,
+    log: bool = False,
+) -> Axes:
+    """Draw each player of `rank` by one trait and a measure, with 95% intervals.
+
+    Lines join players who differ in nothing else. `hue` is by default the type, or another trait.
+    """
+    check(table, "rank(results)", [trait, by, *filter(None, [hue])], ["cell"])
+    if (table := table.dropna(subset=[trait, by])).empty:
+        raise InputError(f"No player has {trait} and {by}, so there is nothing to draw.")
+    others = [n for n in ("type", "rule", *_TRAITS, "replicate") if n != trait and n in table]
+    others = [name for name in others if table[name].nunique() > 1]
+    hue = hue or next((name for name in others if name != "replicate"), None)
+    with canvas(table, ax) as ax:
+        rest = [name for name in others if name != hue]
+        _draw(ax, table, ends(table, by), trait, hue, _styles(table, hue), rest)
+        _axis(ax, table[trait], log)
+        if by.startswith("profit") and by != "profit_sd":
+            zero_line(ax)
+        ax.set_ylabel(measure_label(table, by))
+        legend_of([ax], header(hue or ""))
+    return ax
+
+
+def _styles(table: pd.DataFrame, hue: str | None) -> dict[Any, dict[str, Any]] | None:
+    """Return the look of each value of `hue`, or None where a scale of colours must show it."""
+    if hue is None:
+        return {None: {"color": COLOURS[0], "marker": "o"}}
+    numbers = table[hue].dtype.kind in "iuf"
+    levels = np.sort(table[hue].dropna().unique()) if numbers else table[hue].dropna().unique()
+    if numbers and len(levels) > len(COLOURS):
+        return None
+    if len(levels) > 2 * len(COLOURS):
+        raise InputError(f"{hue} has {len(levels)} values, too many to tell apart. Choose some.")
+    labels = short_names([as_text(level.item() if numbers else str(level)) for level in levels], 18)
+    looks = zip(
+        levels, labels, *map(itertools.cycle, (COLOURS, MARKERS[:-1], DASHES)), strict=False
+    )
+    return {
+        level: {"label": f"\u200b{label}", "color": colour, "marker": marker, "linestyle": dashes}
+        for level, label, colour, marker, dashes in looks
+    }
+
+
+def _draw(
+    ax: Axes,
+    rows: pd.DataFrame,
+    points: Sequence[pd.Series],
+    x: str,
+    hue: str | None,
+    styles: dict[Any, dict[str, Any]] | None,
+    rest: list[str],
+) -> None:
+    """Draw points with their bars. A line's points agree in `hue` and the `rest`."""
+    value, low, high = points
+    places, many = rows[x], len(rows) > 60
+    numbers = places.dtype.kind in "iuf"
+    if styles is None:
+        colours = colours_by(rows, hue, ax)
+        ax.vlines(places, low, high, colours, linewidth=0.6, rasterized=len(rows) > 1000)
+        ax.scatter(places, value, 6, colours, linewidths=0, rasterized=len(rows) > 1000)
+        return
+    if not numbers:
+        places = pd.Series(pd.factorize(places)[0], rows.index, float)
+    for number, (level, style) in enumerate(styles.items()):
+        own = rows if hue is None else rows[rows[hue] == level]
+        own = own.loc[places[own.index].sort_values(kind="stable").index]
+        at = places[own.index] + (0 if numbers else 0.4 * (number + 0.5) / len(styles) - 0.2)
+        ax.vlines(
+            at, low[own.index], high[own.index], style["color"], linewidth=0.5 if many else 0.8
+        )
+        lines = own.groupby(rest or (lambda row: 0), dropna=False, sort=False).groups.values()
+        joined = [line for line in lines if numbers and len(line) == own.loc[line, x].nunique() > 1]
+        joined = joined if own[x].nunique() <= 25 else []
+        for line in joined:
+            look = {key: style[key] for key in ("color", "linestyle") if key in style}
+            ax.plot(at[line], value[line], linewidth=0.8, **look)
+        dots: dict[str, Any] = style | {"linestyle": "none", "markersize": 2 if many else 3.5}
+        ax.plot(at, value[own.index], rasterized=len(own) > 1000, **dots)
+
+
+def _axis(ax: Axes, values: pd.Series, log: bool) -> None:
+    ax.set_xlabel(header(str(values.name)))
+    if values.dtype.kind not in "iuf":
+        names = short_names(map(str, values.unique()), 16)
+        slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if len("".join(names)) > 26 else {}
+        ax.set_xticks(range(len(names)), names, **slant)
+        ax.set_xlim(-0.5, len(names) - 0.5)
+        return
+    levels = np.sort(values.unique())
+    if log and levels[0] < 0:
+        raise InputError(f"{values.name} has values below 0, so it cannot be on a log scale.")
+    if log and levels[0] == 0:
+        ax.set_xscale("symlog", linthresh=levels[1], linscale=0.7)
+    elif log:
+        ax.set_xscale("log")
+    gaps = np.diff(ax.xaxis.get_transform().transform(levels.astype(float)))
+    if 1 < len(levels) <= MAX_TICKS and gaps.min() > gaps.sum() / (MAX_TICKS + 1):
+        ax.set_xticks(
+            levels, [f"{level:,.3g}" if level % 1 else f"{level:,.0f}" for level in levels]
+        )
+        ax.xaxis.set_minor_locator(NullLocator())
+    elif not log:
+        ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))

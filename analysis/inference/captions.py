@@ -1,0 +1,143 @@
+"""What a reader must know beside the numbers: a table's title, sample and notes."""
+
+import math
+
+import pandas as pd
+
+from ...model.measures import cautions, estimate, in_sessions, units_of, withheld
+from ...model.notes import APPROXIMATE, Kind, Note
+from ...runs.results import Results
+from ...runs.schemas import FIELD
+from ..tables.digits import span
+from .facts import cell_facts
+from .panel import Panel
+
+#: Selection times the standard error of a round's profit, beyond which luck shapes what survives.
+LUCKY = 0.5
+_LUCK = {
+    "moran": "fitness is the exponential of a noisy profit, which rewards variance",
+    "imitation": "a large gap counts little more than a small one, which rewards winning often",
+}
+
+
+def notes_on(panel: Panel) -> list[str]:
+    """Return what a reader must know about estimates from a panel."""
+    facts, sums = panel.facts, panel.groups[FIELD]
+    notes: list[str] = []
+    units, hands = int(units_of(sums).max()), float(panel.hands)
+    if facts.carry_stacks:  # Most sessions end early.
+        hands *= sums["hands"].sum() / max(sums["sessions"].sum() * facts.session, 1)
+    deals = None if facts.exact else hands / (2 if facts.duplicate else 1)
+    if facts.changes and facts.redrawn:
+        cause = "under evolution" if facts.update else "where players or pairs change"
+        text = (
+            f"No intervals: each replicate draws its own {facts.redrawn}, and {cause} "
+            "a replicate is one observation. For the population, see `effects`."
+        )
+        notes.append(Note(text, Kind.NO_INTERVALS))
+    else:
+        notes += cautions(facts.independent_unit, units, deals, facts.session)
+        if facts.redrawn:
+            notes.append(
+                f"Each replicate draws its own {facts.redrawn}, and its estimates are "
+                "conditional on that draw. Claims about the population rest on replicates."
+            )
+    follows = panel.players["rule"].isin(["solver", "equilibrium"]).any()
+    if facts.profit_unit == "big blinds" and (follows or "solver" in facts.benchmarks):
+        notes.append(APPROXIMATE)
+    if facts.independent_unit == "round" and panel.rounds > len(panel.units):
+        notes.append(f"The {panel.rounds:,} rounds are pooled into {len(panel.units)} units.")
+    if not units_of(sums).all():
+        notes.append("Some players met no opponent in the field, and have no score against it.")
+    if facts.pairing == "network":
+        notes.append("On a network each player meets other opponents, so scores compare those too.")
+    return [*notes, *_on_lines(panel), *on_luck(panel)]
+
+
+def _on_lines(panel: Panel) -> list[str]:
+    facts, notes = panel.facts, []
+    if panel.of_types:
+        rounds = " and the rounds that they lived, with descendants" if facts.changes else ""
+        notes.append(f"A type's score is the mean over its members{rounds}.")
+    elif facts.changed_by_user:
+        text = (
+            "Players or pairs could change between rounds. A row is a founder with any "
+            "descendants, over all the rounds that they played. Traits are those of its first "
+            "round: the table `rounds` has the later ones."
+        )
+        notes.append(Note(text, Kind.CAUTION))
+    elif facts.update:
+        text = "A row is a founder with all its descendants. Traits are the founder's."
+        notes.append(Note(text, Kind.CAUTION))
+    if facts.changed_by_user and panel.others:
+        notes.append("Newcomers are counted only if they are the same in every replicate.")
+    if panel.selects:
+        text = (
+            "Profit is no measure of success here: those who take over play their own kind, and "
+            "those who die out have few hands. `final_share` is."
+        )
+        notes.append(Note(text, Kind.CAUTION))
+    return notes
+
+
+def on_luck(panel: Panel) -> list[str]:
+    """Return a note if a round is so short that selection acts on more than expected profit."""
+    facts, sums = panel.facts, panel.groups[FIELD]
+    if facts.exact or facts.evolution is None or facts.update not in _LUCK:
+        return []
+    whole = {name: sums[name].sum(keepdims=True) for name in ("hands", "winnings", "squares")}
+    hands = max(whole["hands"].item() / (facts.players * panel.rounds), 1)
+    luck = estimate(whole, "profit_sd", exact=True)["profit_sd"].item() / math.sqrt(hands)
+    if not facts.evolution.selection * luck > LUCKY:
+        return []
+    text = (
+        f"Rounds are short for this selection, so luck is selected too: {_LUCK[facts.update]}. "
+        "Check any conclusion with more hands a round, or in a small game with exact = true."
+    )
+    return [Note(text, Kind.CAUTION)]
+
+
+def describe_field(results: Results) -> str:
+    """Return the sentence that says which field the estimates are conditional on."""
+    cells = results.cells
+    sizes = span(cells["players"])
+    own = ", before the model added or removed any" if any(cells.get("hooks", ())) else ""
+    where = "each cell's own field" if len(cells) > 1 else "this field"
+    return (
+        f"Scores against the field are conditional on {where} of {sizes} players "
+        f"({', '.join(cells['pairing'].unique())} pairing){own}: other opponents give other scores."
+    )
+
+
+def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) -> pd.DataFrame:
+    """Attach what every table of results carries: its title, notes, seed and sample size."""
+    cells = results.cells
+    hands = span(cells["rounds"] * cells["hands"])
+    per = "player" if (cells["pairing"] == "random").all() else "pairing"
+    sample = "exact values" if cells["exact"].all() else f"{hands} hands a {per}"
+    if not cells["exact"].all() and any(facts.changes for facts in cell_facts(results)):
+        rounds = cells["rounds"] if results.unfinished else results.runs["rounds"]
+        sample = f"{span(rounds)} rounds of {span(cells['hands'])} hands a match"
+    if "session" in cells and (lengths := cells.loc[cells["session"] > 0, "session"]).size:
+        carried = bool(cells["carry_stacks"].any())
+        sample = f"{'up to ' if carried else ''}{sample} {in_sessions(span(lengths), carried)}"
+        sample += (
+            ""
+            if len(lengths) == len(cells) and cells["carry_stacks"].nunique() == 1
+            else " in some cells"
+        )
+    if (replicates := cells["replicates"].max()) > 1:
+        sample += f", {replicates} replicates"
+    if results.unfinished:
+        sample = f"unfinished, of a planned {sample}"
+    show = table.attrs["show"]
+    if table["profit_unit"].nunique() > 1 and "profit_unit" not in show:
+        table.attrs["show"] = [*show, "profit_unit"]
+    notes = [*notes, *withheld(table)]
+    table.attrs |= {
+        "title": f"{title} in {', '.join(cells['game'].unique())}",
+        "notes": list(dict.fromkeys(filter(None, [results.unfinished, *notes]))),
+        "seed": results.manifest["experiment"]["seed"],
+        "sample": sample,
+    }
+    return table

@@ -1,0 +1,80 @@
+"""Panels whose rows are types."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ...agents.errors import InputError
+from ...model.measures import Array, Sums
+from ...runs.results import Results
+from .estimates import whole_units
+from .panel import Panel, panels
+
+NO_TYPE = "(no type)"  # a newcomer whom a user's model gave none
+
+
+def type_panels(
+    results: Results, cells: list[int] | None = None, shares: bool = False
+) -> Iterator[Panel]:
+    """Yield one panel for each cell. Replicates that draw their own players are its units."""
+    if "types" not in results.manifest:
+        raise InputError(
+            "These results have no types. Add [types] to the experiment, or give listed players "
+            "a `count` or a `type`."
+        )
+    for _, cell in itertools.groupby(panels(results, cells, shares), lambda p: p.facts.cell):
+        yield by_type(list(cell), results.manifest["traits"])
+
+
+def by_type(cell: list[Panel], traits: list[str]) -> Panel:
+    first, facts = cell[0], cell[0].facts
+    everyone = pd.concat([panel.players for panel in cell], ignore_index=True)
+    everyone["kind"] = np.concatenate([panel.kinds for panel in cell])
+    members = everyone.groupby(everyone["type"].fillna(NO_TYPE), sort=False)
+
+    def common(column: str) -> pd.Series:
+        return members[column].first().where(members[column].nunique() == 1)
+
+    # A mean of equal numbers can differ from them in the last digit.
+    types = pd.DataFrame({trait: common(trait).fillna(members[trait].mean()) for trait in traits})
+    types = types.assign(rule=common("rule"), members=members.size() // len(cell))
+    types["plays_like"] = common("kind") if not facts.redrawn else None
+    types = types.rename_axis("name").reset_index()
+
+    def summed(panel: Panel, sums: Sums) -> dict[str, Array]:
+        weights = 1.0 * (
+            types["name"].to_numpy()[:, None] == panel.players["type"].fillna(NO_TYPE).to_numpy()
+        )
+        if not facts.changes:  # Each member counts alike, however many opponents it has.
+            hands = sums["hands"].sum(axis=1)
+            weights *= hands > 0
+            usual = weights @ hands / np.maximum(weights.sum(axis=1), 1)
+            weights *= usual[:, None] / np.maximum(hands, 1)
+        totals = {name: weights @ values for name, values in sums.items()}
+        if "censuses" in totals:
+            totals["censuses"] = np.ones_like(totals["censuses"])
+        return totals
+
+    if "replicate" not in first.labels:
+        groups = {group: summed(first, sums) for group, sums in first.groups.items()}
+        return dataclasses.replace(first, players=types, groups=dict(groups), of_types=True)
+    pooled: dict[str, Sums] = {}
+    for group in first.groups:
+        each = [summed(panel, panel.groups[group]) for panel in cell]
+        pooled[group] = {n: np.column_stack([s[n].sum(axis=1) for s in each]) for n in each[0]}
+    replicates = [panel.replicates[0] for panel in cell]
+    return dataclasses.replace(
+        first,
+        facts=dataclasses.replace(facts, independent_unit="replicate", redrawn=""),
+        labels=facts.labels,
+        replicates=replicates,
+        rounds=sum(panel.rounds for panel in cell),
+        players=types,
+        units=whole_units(replicates),
+        groups=pooled,
+        bred=any(panel.bred for panel in cell),
+        of_types=True,
+    )

@@ -1,0 +1,92 @@
+"""Whether one mutant can take over a population of residents."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from scipy.special import exprel
+
+from ...model.defaults import (
+    DEFAULT_GAME,
+    DEFAULT_SEED,
+    DEFAULT_SELECTION,
+    DEFAULT_SESSION,
+    DEFAULT_SIZE,
+    DEFAULT_STACK,
+    MATCH_HANDS,
+)
+from ...model.inputs.players import PlayerLike
+from ...model.measures import Array
+from ...model.queries.match import Match, Progress
+from ...model.settings.keys import Number, Section, Whole
+
+MAX_SIZE = 10**9
+MAX_SELECTION = 10**6
+
+
+class Selection(Section):
+    """A well-mixed population in which one player at a time is replaced."""
+
+    size: Whole = Field(default=DEFAULT_SIZE, ge=2, le=MAX_SIZE)
+    selection: Number = Field(default=DEFAULT_SELECTION, ge=0, le=MAX_SELECTION)
+
+    def fixation(self, profit: Any) -> Array:
+        """Return the chance that one mutant, who wins `profit` a hand from the rest, takes over.
+
+        It is (1 - e^-d) / (1 - e^-Nd), written so as to hold at d = 0 and not to overflow.
+        """
+        n = self.size
+        d = self.selection * np.asarray(profit, float) * n / (n - 1)
+        ahead = exprel(-np.abs(d)) / (n * exprel(-n * np.abs(d)))
+        return np.asarray(ahead * np.exp((n - 1) * np.minimum(d, 0)))
+
+    def __str__(self) -> str:
+        return f"among {self.size:,} players with selection {self.selection:g}"
+
+
+def invade(
+    mutant: PlayerLike,
+    resident: PlayerLike,
+    *,
+    game: str = DEFAULT_GAME,
+    size: int = DEFAULT_SIZE,
+    selection: float = DEFAULT_SELECTION,
+    hands: int = MATCH_HANDS,
+    seed: int = DEFAULT_SEED,
+    exact: bool = False,
+    stack: int = DEFAULT_STACK,
+    session: int = DEFAULT_SESSION,
+    carry_stacks: bool = False,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """Return one row: the mutant's `profit` from the resident, its chance of `fixation` among
+    `size` players, and the `neutral` chance. The profit's interval carries over to the chance.
+    """
+    population = Selection.checked({"size": size, "selection": selection})
+    keys = {"game": game, "hands": hands, "seed": seed, "exact": exact, "stack": stack}
+    contest = Match(mutant, resident, session=session, carry_stacks=carry_stacks, **keys)
+    played = contest.results(workers, progress)
+    table = played.rename(columns={"player": "mutant", "opponent": "resident"})
+    table = table.loc[:, :"profit_high"].assign(**population.model_dump())
+    profit, error = table["profit"], table["profit_se"]
+    table["fixation"] = population.fixation(profit)
+    table["fixation_se"] = (
+        population.fixation(profit + error) - population.fixation(profit - error)
+    ) / 2
+    for end in ("_low", "_high"):
+        table[f"fixation{end}"] = population.fixation(table[f"profit{end}"])
+    table = table.assign(neutral=1 / population.size).join(played.loc[:, "profit_unit":])
+    names = table["mutant"].item(), table["resident"].item()
+    table.attrs = played.attrs | {
+        "title": "One {} invading {} in {}, {}".format(*names, contest.settings.game, population),
+        "show": ["profit", "fixation", "neutral"],
+        "notes": [
+            *played.attrs["notes"],
+            "Fixation is the chance that the mutant's line takes over, under the Moran process on "
+            "expected profits and with no further mutation. Selection favours it if that is above "
+            "the neutral chance.",
+        ],
+    }
+    return table

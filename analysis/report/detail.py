@@ -1,0 +1,151 @@
+"""The sections on one cell in detail."""
+
+import contextlib
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ...agents.errors import InputError, shown
+from ...model.games import game_named
+from ...model.queries.curves import SITUATIONS
+from ...runs.experiment import as_text
+from ...runs.results import Results
+from .. import figures
+from ..figures import prices
+from ..figures.parts import short_names
+from ..figures.style import COLOURS, COLUMN_WIDTH, new_figure, styled
+from ..inference.facts import CellFacts, cell_facts
+from ..metagame.pairwise import payoffs
+from ..ranking import rank
+from ..sessions import profit_by_hand
+from ..tables.layout import words
+from .section import BARS, Exhibit, Section, file_name
+
+MAX_MATRIX = 300  # players
+MAX_LINES = 5  # players in a figure of a session
+
+
+def one_cell(results: Results, cell: int) -> tuple[Results, str]:
+    """Return the results of a cell, and words that say which. Replicates that cannot be pooled,
+    as they draw their own players or network, are cut to the first.
+    """
+    runs = results.runs[results.runs["rounds"] > 0]
+    cells, runs = results.cells[results.cells["cell"] == cell], runs[runs["cell"] == cell]
+    if cells.empty:
+        last = len(results.cells) - 1
+        raise InputError(f"There is no cell {shown(cell)}. The cells are from 0 to {last}.")
+    if runs.empty:
+        raise InputError(f"Cell {cell} has no finished round. {results.unfinished}")
+    facts = next(cell_facts(results, [cell]))
+    values = ", ".join(f"{key} = {as_text(value)}" for key, value in facts.swept.items())
+    where = f", cell {cell} ({values})" if values else ""
+    if facts.redrawn and facts.replicates > 1:
+        runs, cells = runs.nsmallest(1, "replicate"), cells.assign(replicates=1)
+        where += f", replicate {runs['replicate'].iloc[0]}"
+
+    def read(name: str, _: int | None) -> pd.DataFrame:
+        table = results.table(name, cell)
+        return table[table["replicate"].isin(runs["replicate"])]
+
+    return Results(results.manifest, cells.reset_index(drop=True), runs, read), where
+
+
+def players(chosen: Results, facts: CellFacts, where: str) -> Section:
+    section, table = Section(f"Players{where}"), rank(chosen)
+    table.attrs["title"] += where
+    table.attrs["show"] = [
+        n for n in table.attrs["show"] if n not in table.loc[:, :"rank"].columns[:-1]
+    ]
+    hue = "type" if "type" in table and table["type"].nunique() <= len(COLOURS) else "confidence"
+    section.draw("ranking", figures.ranking(table, hue=hue), f"Players from best to worst. {BARS}")
+    varied = [trait for trait in chosen.manifest["traits"] if table[trait].nunique() > 1]
+    by = "final_share" if facts.update else "profit"
+    for trait in varied:
+        with section.optional(f"figure of {words(trait)}"):
+            drawn = figures.profit_against_trait(table, trait=trait, by=by)
+            caption = f"Each player's {words(by)}, by its {words(trait)}. {BARS}"
+            section.draw(file_name(by, "against", trait), drawn, caption)
+    priced = [trait for trait in prices.TRAITS if trait in table and "noise" in table]
+    for trait in (t for t in priced if prices.varied_alone(table, t)[t].nunique() > 1):
+        with section.optional(f"price of {words(trait)}"):
+            caption = f"What {words(trait)} costs a player who is otherwise the solver. {BARS}"
+            drawn = figures.price_of_bias(table, trait=trait)
+            section.draw(file_name("price", trait), drawn, caption)
+    if min(table["confidence"].nunique(), table["risk_appetite"].nunique()) > 1:
+        for name, measure in (("heat-map", by), ("heat-map-vs-ideal", "profit_vs_ideal")):
+            if measure in table:
+                caption = f"The {words(measure)} of each confidence and risk appetite."
+                section.draw(name, figures.heat_map(table, by=measure), caption)
+    scatter = figures.profit_against_hands_won(table, hue=hue)
+    section.draw("profit-against-hands-won", scatter, f"Profit and the share of hands won. {BARS}")
+    tables = [Exhibit("ranking", table)]
+    if len(table) <= MAX_MATRIX and not facts.changes:
+        with section.optional("pairwise table"):
+            pairs = payoffs(chosen, varied[0] if len(varied) == 1 else None)
+            pairs.attrs["title"] += where
+            pairs.attrs["show"] = ["player", "opponent", "profit"]
+            caption = "What each row wins from each column. Grey pairs never met."
+            section.draw("payoffs", figures.payoff_matrix(pairs), caption)
+            tables.append(Exhibit("payoffs", pairs))
+            with contextlib.suppress(InputError):  # It needs players who differ in one trait.
+                caption = (
+                    "Which rare mutant wins from which residents, each by its own 95% interval. "
+                    "A star marks a value that resists invasion."
+                )
+                section.draw("invasibility", figures.invasibility(pairs), caption)
+    section.exhibits += [*_actions(chosen, facts.game, table), *tables]
+    return section
+
+
+def _actions(chosen: Results, game: str, ranking: pd.DataFrame) -> Iterator[Exhibit]:
+    curves, players = chosen.curves, chosen.players
+    curves = curves[curves["replicate"] == curves["replicate"].min()]
+    ranked = ranking[ranking["id"].isin(curves["id"])]
+    if ranked.empty:
+        return
+    marks = players[players["benchmark"] & (players["replicate"] == players["replicate"].min())]
+    shown = pd.concat([ranked.iloc[[0, -1]], marks.head(2)])
+    roles = [*(f"Rank {place}" for place in ranked["rank"].iloc[[0, -1]]), "Benchmark", "Benchmark"]
+    with styled():
+        figure = new_figure(4.2, 2 * COLUMN_WIDTH)
+        grid = figure.subplots(2, len(shown), sharey=True)
+        named = zip(grid.T, shown["id"], roles, short_names(shown["name"], 20), strict=False)
+        for column, player, role, name in named:
+            for ax, situation in zip(column, SITUATIONS, strict=True):
+                figures.actions(curves, ax, player=player, situation=situation, game=game)
+                ax.set_ylabel(ax.get_ylabel() if player == shown["id"].iloc[0] else "")
+            column[0].set_title(f"{role}\n{name}", pad=16)
+    small = game_named(game).is_small
+    when = "in the first round" if small else "on the river, after one raise before the flop"
+    caption = f"The exact chance of each action {when}."
+    yield Exhibit("actions", figure=figure, caption=caption)
+
+
+def sessions(chosen: Results, facts: CellFacts, where: str) -> Section:
+    section = Section(f"Through a session{where}")
+    for group in ("field", *facts.benchmarks):
+        with section.optional(f"figure against {group}"):
+            table, ranked = profit_by_hand(chosen, group), rank(chosen, against=group)["id"]
+            spread = np.linspace(0, len(ranked) - 1, min(len(ranked), MAX_LINES)).round()
+            shown = table[table["id"].isin(ranked.iloc[spread.astype(int)])]
+            some = ", for players from the best to the worst" if len(ranked) > MAX_LINES else ""
+            caption = f"Profit in each tenth of a session{some}. Bands are 95% intervals."
+            if facts.carry_stacks:
+                caption += " Only sessions that lasted so long count, and only if there are enough."
+            name = file_name("profit-by-hand", group)
+            section.draw(name, figures.profit_by_hand(shown), caption)
+            section.exhibits.append(Exhibit(name, table))
+    return section
+
+
+def bankrolls(chosen: Results, profit_unit: str, where: str) -> Section:
+    section, rounds = Section(f"Bankrolls{where}"), chosen.rounds
+    first = rounds["replicate"].min()
+    paths = figures.bankrolls(rounds[rounds["replicate"] == first], unit=profit_unit)
+    caption = (
+        f"The bankrolls of replicate {first}, which is one history and no estimate. "
+        "In a large field, the richest and the poorest at the end are in colour."
+    )
+    section.draw("bankrolls", paths, caption)
+    return section

@@ -1,0 +1,47 @@
+"""What a report is made of."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ...agents.errors import InputError
+
+BARS = "Bars are 95% intervals, where there are enough independent units."
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A figure and its caption, or else a table. `name` is that of its files."""
+
+    name: str
+    table: Any = None
+    figure: Figure | None = None
+    caption: str = ""
+
+
+@dataclass
+class Section:
+    heading: str
+    exhibits: list[Exhibit] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    def draw(self, name: str, ax: Axes, caption: str) -> None:
+        while any(e.name == name and e.figure for e in self.exhibits):  # Names lose some letters.
+            name += "-"
+        self.exhibits.append(Exhibit(name, figure=ax.figure.figure, caption=caption))
+
+    @contextlib.contextmanager
+    def optional(self, what: str) -> Iterator[None]:
+        """Say why these results do not have something, and go on."""
+        try:
+            yield
+        except InputError as error:
+            self.remarks.append(f"No {what}. {error}")
+
+
+def file_name(*parts: str | None) -> str:
+    return "".join(c if c.isascii() and c.isalnum() else "-" for c in "-".join(filter(None, parts)))

@@ -1,0 +1,117 @@
+"""What each trait and swept key does to the outcome.
+
+Every part yields rows with a column `notes`, so that a table cut to some rows keeps only theirs.
+"""
+
+import itertools
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ...agents.errors import InputError, unknown
+from ...model.measures import MIN_UNITS
+from ...model.observer import SHARE
+from ...runs.results import ResultsLike, load
+from ...runs.schemas import FIELD
+from ..inference.captions import describe_field, finish
+from ..inference.facts import cell_facts
+from ..inference.outcomes import follows_population
+from . import levels, surfaces
+from .parts import FITTED, KINDS, LEVELS, SOBOL, printed_parts
+from .sobol import WAITING, of_sobol_design
+
+_ENDS = ("", "_se", "_low", "_high")
+_LAST = ["outcome", "against", "kind", "term", *(f"effect{end}" for end in _ENDS)]
+_LAST += ["profit_unit", "independent_unit", "n_units"]
+_BESIDE = ["neutral_drift", "span", *(f"lack_of_fit{end}" for end in _ENDS)]
+
+Names = str | Sequence[str] | None
+
+
+def effects(
+    results: ResultsLike,
+    against: str | None = None,
+    *,
+    outcome: Names = None,
+    kind: Names = None,
+    log: Names = None,
+    means: bool | None = None,
+) -> pd.DataFrame:
+    """Return a row for each `outcome`, `kind` and `term`, with its `effect` and interval.
+
+    A cell has a `mean` score, and under evolution a `final` value and its `change`. A quadratic
+    surface over traits and swept keys has an average `slope`, a `curvature` and an `interaction`.
+    A Sobol design has `sobol_first` and `sobol_total` indices, and a share of `noise`.
+
+    `outcome` and `kind` choose rows, and `log` puts keys on a log scale. `means` says whether to
+    give the `mean` rows: by default, only where there are types or some rows are chosen.
+    """
+    results = load(results)
+    outcomes, kinds, logs = (
+        [n] if isinstance(n, str) else list(n or ()) for n in (outcome, kind, log)
+    )
+    experiment, cells = results.manifest["experiment"], list(cell_facts(results))
+    for name in set(kinds) - set(KINDS):
+        raise unknown("kind", name, KINDS)
+    for name in set(logs) - set(keys := [*results.swept, *results.manifest["traits"]]):
+        raise unknown("swept key or trait", name, keys)
+    logs += experiment.get("log", [])
+    evolving = [bool(facts.update) for facts in cells]
+    if any(evolving) and not all(evolving) and not (kinds and {*kinds} <= {*LEVELS}):
+        raise InputError("Some cells evolve and some do not. Use `compare`, or `--kind final`.")
+    if all(evolving) and against is not None and "mean" not in kinds:
+        raise InputError("Under evolution the outcomes are traits. Leave `against` out.")
+    if not kinds:  # The cells of a sampled design are too many to read.
+        kinds = [*FITTED, *SOBOL, *(["final", "change"] if "sampling" not in experiment else [])]
+        typed = "types" in results.manifest
+        means = (typed or bool(outcomes)) if means is None else means
+        if means and "sampling" not in experiment and (results.swept or typed):
+            kinds += ["mean"] if outcomes or not all(evolving) else []
+
+    parts: list[pd.DataFrame] = []
+    fitted = not set(kinds).isdisjoint(FITTED)
+    if fitted and not all(evolving):
+        parts += surfaces.of_traits(results, against, logs)
+    # Until a run has ended, a user's model still has the effects of its traits.
+    ended = not parts or results.runs["finished"].any()
+    if against is None and ended and any(follows_population(results, facts) for facts in cells):
+        ends = levels.ends_of(results) if fitted or {"final", "change"} & {*kinds} else []
+        parts += levels.of_ends(results, ends) if {"final", "change"} & {*kinds} else ()
+        parts += surfaces.of_ends(results, ends, logs) if fitted else ()
+    parts += of_sobol_design(results, against) if not set(kinds).isdisjoint(SOBOL) else ()
+    parts += levels.of_scores(results, against) if "mean" in kinds else ()
+    table = _chosen(parts, outcomes, kinds, kind)
+
+    notes = [describe_field(results)] if (table["against"] == FIELD).any() else []
+    notes += [*itertools.chain.from_iterable(table.pop("notes")), *surfaces.on_lack_of_fit(table)]
+    if results.unfinished and experiment.get("sampling", {}).get("method") == "sobol":
+        notes.append(WAITING)
+    few = table[table["effect"].notna() & table["effect_se"].isna()].query(f"n_units < {MIN_UNITS}")
+    if len(few):
+        unit = few["independent_unit"].iloc[0]
+        notes.append(f"An interval needs {MIN_UNITS} independent units, here {unit}s.")
+    shown = [*table.loc[:, :"effect"], *(["neutral_drift"] if "neutral_drift" in table else [])]
+    table.attrs |= {"show": [name for name in shown if table[name].notna().any()], "log": logs}
+    title = "Where the population ends up" if all(evolving) else "Effects of traits and settings"
+    return printed_parts(finish(table, results, title, notes))
+
+
+def _chosen(
+    parts: list[pd.DataFrame], outcomes: list[str], kinds: list[str], asked: Names
+) -> pd.DataFrame:
+    """Return the wanted rows, with labels first. `share` stands for every type's share."""
+    table = pd.concat([pd.DataFrame(columns=["kind"]), *parts], ignore_index=True)
+    if (table := table[table["kind"].isin(kinds)]).empty:
+        raise InputError(
+            f"These results have no effect of the kind {' or '.join(kinds)}."
+            if asked
+            else "Nothing varies here, so there are no effects. Vary a trait, or sweep a key."
+        )
+    family = table["outcome"].mask(table["outcome"].str.startswith(SHARE), SHARE.rstrip("."))
+    for name in set(outcomes) - set(known := [*table["outcome"].unique(), *family.unique()]):
+        raise unknown("outcome", name, dict.fromkeys(known))
+    if outcomes:
+        table = table[table["outcome"].isin(outcomes) | family.isin(outcomes)]
+    beside = [name for name in _BESIDE if name in table and table[name].notna().any()]
+    labels = [n for n in table if n not in (*_LAST, *_BESIDE, "notes") and table[n].notna().any()]
+    return table.reindex(columns=[*labels, *_LAST, *beside, "notes"]).reset_index(drop=True)

@@ -1,0 +1,55 @@
+"""The rows of a Sobol design."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ...model.measures import ROUNDING
+from ...model.notes import Kind, Note
+from ...runs.results import Results
+from ...runs.sweeps import flattened
+from ..inference.estimates import Estimates
+from ..inference.facts import cell_facts
+from ..inference.outcomes import field_mean, final_state, follows_population
+from ..inference.panel import panels
+from ..inference.sensitivity import sobol_indices
+from .parts import OUTCOMES, noted
+
+WAITING = "Sobol indices need every cell, so they wait until the runs are finished."
+_SHARES = (
+    "Sobol indices are shares of the variance, between cells, of the population's mean. Noise is "
+    "the share that is the simulation's luck, and no key is credited with it."
+)
+_ONE_RUN = Note(
+    "With one replicate, noise cannot be told from the keys' effects, so there are no Sobol "
+    "indices. Raise `replicates`: only the new ones are played.",
+    Kind.NO_INTERVALS,
+)
+
+
+def of_sobol_design(results: Results, against: str | None) -> Iterator[pd.DataFrame]:
+    sampling = results.manifest["experiment"].get("sampling", {})
+    if sampling.get("method") != "sobol" or results.unfinished:
+        return
+    keys, cells = list(flattened(sampling["ranges"])), list(cell_facts(results))
+    size = sampling["size"] * (len(keys) + 2)
+    for start in range(0, len(cells), size):  # once for each cell of any grid
+        outcomes: dict[tuple[str, str | None], list[Estimates]] = defaultdict(list)
+        for facts in cells[start : start + size]:
+            if against is None and follows_population(results, facts):
+                names, final, _ = final_state(results, facts.cell)
+                for row, name in enumerate(names):
+                    outcomes[name, None].append(final.take([row]))
+            cell = list(panels(results, [facts.cell]))
+            for group in (g for g in facts.benchmarks if against in (None, g)):
+                for measure in OUTCOMES:
+                    outcomes[measure, group].append(field_mean(cell, measure, group))
+        labels = {key: value for key, value in facts.labels.items() if key not in ("cell", *keys)}
+        for (outcome, opponent), found in outcomes.items():
+            if np.ptp([some.values for some in found]) > ROUNDING:
+                rows = sobol_indices(keys, found, results.manifest["experiment"]["seed"])
+                rows = rows.assign(**labels, outcome=outcome, against=opponent)
+                notes = [_ONE_RUN if rows["effect"].isna().all() else _SHARES]
+                yield noted(rows.assign(profit_unit=facts.profit_unit), notes)

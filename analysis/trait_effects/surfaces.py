@@ -1,0 +1,169 @@
+"""Quadratic surfaces: of scores over traits and swept keys, and of final values over the keys."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...model.measures import MIN_UNITS, ROUNDING, standard_error, with_interval
+from ...model.notes import Kind, Note
+from ...model.observer import SWEPT
+from ...runs.results import Results
+from ...runs.schemas import FIELD
+from ...runs.sweeps import flattened
+from ..inference.captions import notes_on
+from ..inference.estimates import Estimates
+from ..inference.facts import CellFacts, cell_facts
+from ..inference.fit import Fit
+from ..inference.panel import Panel, panels
+from ..inference.surface import Surface, fit_surface
+from ..tables.layout import words
+from .levels import End, notes_for
+from .parts import OUTCOMES
+
+#: A lack of fit from which the coefficients are a poor summary.
+POOR_FIT = 0.05
+_NOT_FACTORS = ("cell", "seed", "replicates", "collect_every")
+_PER_UNIT = "Effects are per unit of each term, in the best quadratic fit to this design."
+_AVERAGE = "A slope is an average over the whole design. The slope at any one point may differ."
+
+
+def of_traits(results: Results, against: str | None, log: list[str]) -> Iterator[pd.DataFrame]:
+    """Fit one surface to all players of all cells that count profit in the same unit."""
+    for _, cells in results.cells.groupby("profit_unit", sort=False)["cell"]:
+        yield from _of_traits(results, cells.tolist(), against, log)
+
+
+def _of_traits(
+    results: Results, cells: list[int], against: str | None, log: list[str]
+) -> Iterator[pd.DataFrame]:
+    designs, places, notes, groups, redrawn = [], [], [], None, False
+    for panel in panels(results, cells):
+        designs.append(_design(results, panel))
+        places += [(panel.facts.cell, panel.replicates[0])] * len(designs[-1])
+        groups = [g for g in groups or panel.groups if g in panel.groups]
+        redrawn |= "replicate" in panel.labels
+        notes += [] if "replicate" in panel.labels else notes_on(panel)
+    if not groups or not places:
+        return
+    whole = pd.concat(designs, ignore_index=True)
+    if whole["rule"].astype(str).equals(whole.get(SWEPT + "rule", pd.Series()).astype(str)):
+        del whole[SWEPT + "rule"]
+    # A trait that only some rules have sits at its centre for the others, where it has no effect.
+    surface = fit_surface(whole.fillna(whole.mean(numeric_only=True)), log)
+    if not surface.terms:
+        return
+    facts = list(cell_facts(results, cells))
+    if any(cell.changed_by_user for cell in facts):
+        notes.append("Effects on profit and hands won are of the traits of the first round.")
+    if redrawn:
+        notes.append("Intervals rest on replicates, so they hold for the population drawn from.")
+    outcomes = (*OUTCOMES, "sessions_won") if all(f.carry_stacks for f in facts) else OUTCOMES
+    fits = {(g, m): Fit(surface) for g in ([against] if against else groups) for m in outcomes}
+    for design, panel in zip(designs, panels(results, cells), strict=True):
+        for (group, measure), fit in fits.items():
+            fit.add(Estimates.of_players(panel, measure, group, design.index))
+    in_cell, in_replicate = np.array(places).T
+    for (group, measure), fit in fits.items():
+        # Where players are redrawn, only replicates are independent.
+        fitted = surface.jackknife(fit.values, in_replicate) if redrawn else fit.coefficients
+        idle = set.intersection(*(cell.idle_keys for cell in facts))
+        rows = _rows(results, fit, fitted, in_cell, idle, notes)
+        yield rows.assign(outcome=measure, against=group, profit_unit=facts[0].profit_unit)
+
+
+def of_ends(results: Results, ends: Sequence[End], log: list[str]) -> Iterator[pd.DataFrame]:
+    cells = [end.facts for end in ends]
+    surface = fit_surface(pd.DataFrame(list(map(_factors, cells)), range(len(cells))), log)
+    units = {facts.profit_unit for facts in cells}
+    for row, name in enumerate(ends[0].state.names if surface.terms else ()):
+        fit = Fit(surface)
+        for end in ends:
+            fit.add(end.state.final.take([row]))
+        # If it is the same in every cell, a user's model was not given that key.
+        same = np.ptp(fit.values) <= ROUNDING * (1 + abs(fit.values[0]))
+        if np.isnan(fit.values).any() or (same and any(facts.model for facts in cells)):
+            continue
+        notes = [note for end in ends for note in notes_for(results, end, row)]
+        idle = set.intersection(*(facts.idle_keys for facts in cells))
+        in_cell = np.array([facts.cell for facts in cells])
+        rows = _rows(results, fit, fit.coefficients, in_cell, idle, notes)
+        yield rows.assign(outcome=name, profit_unit=min(units) if len(units) == 1 else None)
+
+
+def _factors(facts: CellFacts) -> dict[str, Any]:
+    return {key: value for key, value in facts.labels.items() if key not in _NOT_FACTORS}
+
+
+def _design(results: Results, panel: Panel) -> pd.DataFrame:
+    """Return the factors of the players that began the run, have traits and met someone."""
+    players = panel.players
+    usable = players["confidence"].notna() & (panel.groups[FIELD]["hands"].sum(axis=1) > 0)
+    usable &= players["born"] == 0  # One who joined later met another field.
+    design = players.loc[usable, [*results.manifest["traits"], "rule"]]
+    return design.assign(**_factors(panel.facts))
+
+
+def _rows(
+    results: Results, fit: Fit, fitted: Estimates, cells: Any, idle: set[str], notes: list[str]
+) -> pd.DataFrame:
+    terms, notes = fit.surface.terms, list(dict.fromkeys([*_explained(fit.surface), *notes]))
+    spans = np.array([term.span for term in terms])
+    columns = fitted.columns("effect", np.array([bool(idle & {*t.keys}) for t in terms]), spans)
+    if sampling := results.manifest["experiment"].get("sampling"):
+        # What the surface misses of one key lands, by the luck of the design, on the others.
+        each = len(flattened(sampling["ranges"])) + 2 if sampling["method"] == "sobol" else 1
+        drawn = fit.surface.jackknife(fit.values, cells // each % sampling["size"])
+        error = standard_error(drawn.influences.to_numpy(), drawn.units)
+        error = np.hypot(columns["effect_se"], np.where(error * spans < ROUNDING, 0, error))
+        if fitted.unit == "exact" or drawn.units < np.min(fitted.units):
+            columns |= {"independent_unit": "sample", "n_units": drawn.units}
+        columns |= with_interval("effect", columns["effect"], error, columns["n_units"])
+        notes.append("Intervals include the luck of which cells were sampled.")
+    return pd.DataFrame(
+        {"kind": [term.kind for term in terms], "term": [term.name for term in terms]}
+        | columns
+        | {"span": spans}
+        | fit.lack_of_fit()
+        | {"notes": [[_PER_UNIT, *[_AVERAGE][: t.kind == "slope"], *notes] for t in terms]}
+    )
+
+
+def _explained(surface: Surface) -> Iterator[str]:
+    if surface.confounded:
+        yield f"This design cannot tell apart from other terms: {', '.join(surface.confounded)}."
+    for key in surface.uneven:
+        text = (
+            f"The values of {key} leave most of their range empty, so no curve is fitted to it. "
+            f"Read the cells, or try a log scale: `--log {key}`."
+        )
+        yield Note(text, Kind.CAUTION)
+    if len(surface.basis) == surface.basis.shape[1] > 2:
+        yield "The fit has a term for every point, so nothing tests it between them."
+
+
+def on_lack_of_fit(table: pd.DataFrame) -> list[str]:
+    """Return notes that give each surface's lack of fit, and warn where it is large."""
+    if "lack_of_fit" not in table:
+        return []
+    fits = table.dropna(subset="lack_of_fit").drop_duplicates(["outcome", "against", "profit_unit"])
+    told, poor = [], []
+    for row in fits.itertuples():
+        name = words(row.outcome) + ("" if pd.isna(row.against) else f" against {row.against}")
+        name += f" in {row.profit_unit}" if fits["profit_unit"].nunique() > 1 else ""
+        unsure = row.lack_of_fit_se > 0
+        ends = f" ({row.lack_of_fit_low:.0%} to {row.lack_of_fit_high:.0%})" if unsure else ""
+        few = f" (no interval from under {MIN_UNITS} units)" if pd.isna(row.lack_of_fit_se) else ""
+        told.append(f"{name} {row.lack_of_fit:.0%}{ends}{few}")
+        if row.lack_of_fit >= POOR_FIT and row.lack_of_fit_low != 0:
+            poor.append(name)
+    notes = [
+        f"Lack of fit, the share of variance that is neither fitted nor noise: {'; '.join(told)}."
+    ]
+    warning = (
+        f"A quadratic fits poorly: {'; '.join(poor)}. A slope may then have the wrong sign at the "
+        "values that you care about, and a peak or dip may not be there. Read the cells or the "
+        "ranking, or `compare` neighbours."
+    )
+    return [*notes, Note(warning, Kind.CAUTION)] if poor else notes
