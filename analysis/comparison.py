@@ -78,7 +78,7 @@ def compare(
 
 
 def _rows(
-    labels: dict[str, Any], difference: Estimates, panel: Panel, hands: int, alike: bool
+    labels: dict[str, Any], difference: Estimates, panel: Panel, hands: int, alike: Any
 ) -> pd.DataFrame:
     """`alike` says that the two sides are known to play identically."""
     table = pd.DataFrame(labels | difference.columns("difference", alike))
@@ -165,7 +165,11 @@ def _of_cells(
     alike = changed <= x.facts.idle_keys
 
     def difference(labels: dict[str, Any], of_a: Estimates, of_b: Estimates) -> pd.DataFrame:
-        return _rows(labels, of_a + -of_b, x, hands, alike)
+        copies: Any = True  # Those of their opponents score exactly 0 in both cells.
+        for panel in (x, y):
+            names = panel.players["name"][panel.copies(labels["against"])]
+            copies &= np.isin(labels["name"], names)
+        return _rows(labels, of_a + -of_b, x, hands, alike | copies)
 
     own = bool(x.facts.model or y.facts.model) and not results.unfinished
     if own or (x.facts.changes and y.facts.changes):

@@ -70,8 +70,12 @@ class Output:
     def for_reading(self) -> bool:
         return self.format == "table" and self.to is None
 
+    @property
+    def for_data(self) -> bool:
+        return self.format in ("csv", "json")
+
     def show(self, table: "pd.DataFrame") -> None:
-        from ..analysis.tables import export
+        from ..analysis.tables import export, printed_notes
 
         text = export(table, self.to, format=self.format)
         if self.to is None:
@@ -79,7 +83,7 @@ class Output:
                 encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
                 sys.stdout.reconfigure(encoding=encoding, errors="replace")
             print(text, end="", flush=True)
-        for remark in table.attrs.get("notes", ()):
+        for remark in table.attrs.get("notes", ()) if self.for_data else printed_notes(table):
             note(f"Note: {remark}")
         if self.to is not None:
             note(f"Wrote {self.to}")

@@ -18,7 +18,7 @@ MIN_DIFFERING = 10  # units that are not all alike
 ROUNDING = 1e-9
 SELDOM_DIFFER = Note(
     "An estimate has no interval where its units nearly all came out alike, as when few deals are "
-    f"played differently: it needs {MIN_DIFFERING} that differ, or half of them. Play more.",
+    f"played differently: it needs {MIN_DIFFERING} that differ, or a quarter of all. Play more.",
     Kind.CAUTION,
 )
 
@@ -146,7 +146,7 @@ def seldom_differ(influences: Array, sizes: Array, cancelled: Any) -> NDArray[np
     unless it is `cancelled`: what any run would show that met no deal with a difference.
     """
     differing, units = _differing(influences, sizes), (sizes > 0).sum(axis=-1)
-    few = differing < np.minimum(MIN_DIFFERING, units / 2)
+    few = differing < np.minimum(MIN_DIFFERING, units / 4)
     return np.asarray(np.where(differing > 0, few, cancelled))
 
 

@@ -153,6 +153,12 @@ class Experiment(Replicates, Settings):
     def _check(self) -> None:
         if _holds_none(self.to_dict()):
             raise InputError("None is not a value that an experiment can hold. Leave the key out.")
+        for key in flattened(
+            {**(self.sweep or {}), **(self.sampling.ranges if self.sampling else {})}
+        ):
+            table, _, name = ".".join(key.split(".")[:2]).partition(".")
+            if table == "types" and name and name not in (self.types or {}):
+                raise unknown(f"type in {key}:", name, self.types or {})
         for values, settings, _ in self.cells:  # Its label would be a length that it never played.
             short = settings.session_length < settings.session
             if "session" in values and settings.design.sessions and short:

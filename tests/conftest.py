@@ -20,7 +20,9 @@ DEBIAN_PACKAGES = Path(__file__).parents[1] / ".ci" / "debian-packages.txt"
 
 
 def located(name):
-    """Return the path of a program or of a LaTeX package's file, or None."""
+    """Return the path of a program, a font or a LaTeX package's file, or None."""
+    if name.endswith(".ttf"):
+        return next(map(str, Path("/usr/share/fonts").rglob(name)), None)
     if not name.endswith(".sty"):
         chosen = os.environ.get("BLUFFLAB_CHROMIUM") if name == "chromium" else None
         return shutil.which(chosen or name)

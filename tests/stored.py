@@ -6,9 +6,10 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from blufflab.runs import load
+from blufflab.runs import Results, load
 from blufflab.runs.schemas import ALL_TABLES
 
 BIN = Path(sys.executable).parent
@@ -41,3 +42,28 @@ def start(*command):
         # Tests run in the background would pass on that Ctrl-C is ignored.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
+
+
+def subsamples(results, size, times, seed=1):
+    """Yield results made of `size` replicates drawn with replacement, as further seeds would give.
+
+    The mean over all of the replicates is then the exact truth.
+    """
+    rng, count = np.random.default_rng(seed), results.runs["replicate"].nunique()
+    tables = {name: results.table(name) for name in ("players", "scores", "rounds", "population")}
+    for _ in range(times):
+        drawn = pd.DataFrame({"replicate": rng.integers(count, size=size), "new": range(size)})
+
+        def renumbered(table, drawn=drawn):
+            rows = drawn.merge(table).drop(columns="replicate").rename(columns={"new": "replicate"})
+            return rows[table.columns]
+
+        some = Results(
+            results.manifest, results.cells.assign(replicates=size), renumbered(results.runs), None
+        )
+        yield some.with_tables(**{name: renumbered(table) for name, table in tables.items()})
+
+
+def covered(table, name, truth):
+    """Return whether each row's interval holds the truth."""
+    return ((table[f"{name}_low"] <= truth) & (truth <= table[f"{name}_high"])).tolist()

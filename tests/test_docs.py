@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import subprocess
 from pathlib import Path
 from typing import get_args
 
@@ -24,7 +25,7 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
-def test_examples_run(page, here):
+def test_examples_run(page, here, needs):
     namespace = {"__name__": "__main__"}
     for language, title, text in examples(page):
         if title:
@@ -36,6 +37,9 @@ def test_examples_run(page, here):
                 if words := shlex.split(line, comments=True):
                     assert words[0] == "blufflab"
                     assert main(words[1:]) == 0, line
+    if (here / "paper.tex").exists():
+        command = [*needs("pdflatex", "booktabs.sty", "lmodern.sty")[:1], "-halt-on-error", "paper"]
+        subprocess.run(command, stdin=subprocess.DEVNULL, check=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -127,6 +127,8 @@ def _over_time(
         .assign(_replicate=table.get("replicate", 0))
         for name, column in columns.items()
     )
+    if long.duplicated([*keys, what, "_round", "_replicate"]).any():
+        raise InputError("Some of these cells have the same values. Choose one of each.")
     long.attrs = table.attrs
     hue = keys[0] if keys else what
     facets = [key for key in (what, *keys[1:]) if key != hue and long[key].nunique() > 1]
@@ -134,8 +136,8 @@ def _over_time(
     if len(levels) > MAX_LINES:
         raise InputError(f"{hue} has {len(levels):,} values, and {MAX_LINES} fit. Choose some.")
     names = short_names(map(as_text, pd.Series(levels).tolist()), 22)
-    alone = f"{label}: {next(iter(columns))}" if keys and len(columns) == 1 else label
-    axes = []
+    alone = f"{label.split()[0]} {'of ' if what == 'type' else ''}{next(iter(columns))}"
+    axes: list[Axes] = []
     for panel, rows in panels_for(long, ax, facets, sharey=what == "type" or what not in facets):
         looks = zip(levels, names, itertools.cycle(COLOURS), itertools.cycle(DASHES), strict=False)
         for level, name, colour, dashes in looks:
@@ -144,7 +146,11 @@ def _over_time(
             )
             _mean_path(panel, paths, colour, what == "type", ls=dashes, label=f"\u200b{name}")
         panel.set_ylim(-0.02, 1.02) if what == "type" else zero_line(panel)
-        panel.set_ylabel(textwrap.fill(alone, 30, max_lines=2))
+        spot = panel.get_subplotspec()
+        if spot is None or len(axes) == 0 or spot.is_first_col():
+            panel.set_ylabel(
+                textwrap.fill(alone if keys and len(columns) == 1 else label, 30, max_lines=2)
+            )
         _rounds_axis(panel)
         axes.append(panel)
     legend_of(axes, header(hue) if keys else "")
@@ -207,7 +213,7 @@ def _mean_path(ax: Axes, paths: pd.DataFrame, colour: str, share: bool, **style:
     ax.plot(mean.dropna(), color=colour, **style)
     if (units >= MIN_UNITS).any():
         low, high = band["mean_low"], band["mean_high"]
-        ax.fill_between(paths.index, low, high, color=colour, alpha=0.2, linewidth=0)
+        ax.fill_between(paths.index, low, high, color=colour, alpha=0.15, linewidth=0)
     elif paths.shape[1] > 1:
         ax.plot(paths, color=colour, linewidth=0.4, alpha=0.5)
 

@@ -13,6 +13,7 @@ from ...agents.errors import InputError, unknown
 from ...agents.mood import MOOD_TRAITS
 from ...agents.rules import RULES
 from ...runs.experiment import as_text
+from ..inference.surface import is_uneven
 from ..tables.layout import SHARES, header, words
 from ..trait_effects.parts import LEVELS, swept_keys
 from .parts import (
@@ -45,7 +46,8 @@ def across_cells(
     """Draw each cell's `outcome` along the swept key `x`, from `effects(results, means=True)`.
 
     Each value of `hue` is a line: by default a type, or a second key. Whatever else differs gets a
-    panel of its own, and then the first is returned. `log` is by default as the table has it.
+    panel of its own, and then the first is returned. The axis is by default on a `log` scale
+    if the table's key is, or if its values are bunched near 0.
     """
     check(table, "effects(results, means=True)", ["outcome", "kind", "effect"])
     table = table[table["kind"].isin(LEVELS)]
@@ -82,7 +84,9 @@ def across_cells(
             0
         ]
 
-    log = x in table.attrs.get("log", ()) if log is None else log
+    if log is None:
+        bunched = table[x].dtype.kind in "iuf" and is_uneven(table[x]) and table[x].min() >= 0
+        log = x in table.attrs.get("log", ()) or (bunched and table[x].median() < table[x].mean())
     styles, axes = _styles(table, hue), []
     for panel, rows in panels_for(table, ax, facets, sharey=not mixed):
         points = [scale * end for end in ends(rows, "effect")]

@@ -103,7 +103,7 @@ def legend_of(axes: list[Axes], title: str = "") -> None:
         keys |= zip(labels, handles, strict=True)
     if not keys:
         return
-    room = 38 if len(axes) == 1 else 100  # letters
+    room = 42 if len(axes) == 1 else 100  # letters
     columns = max(min(room // (max(map(len, keys)) + 5), len(keys)), 1)
     with styled():
         if len(axes) == 1:

@@ -12,8 +12,8 @@ from ..tables.digits import span
 from .facts import cell_facts
 from .panel import Panel
 
-#: Selection times the standard error of a round's profit, beyond which luck shapes what survives.
-LUCKY = 0.5
+#: Selection times the SD of a round's profit on fresh deals, beyond which luck is selected.
+LUCKY = 1.0
 _LUCK = {
     "moran": "fitness is the exponential of a noisy profit, which rewards variance",
     "imitation": "a large gap counts little more than a small one, which rewards winning often",

@@ -44,8 +44,11 @@ def sobol_indices(keys: list[str], cells: Sequence[Estimates], seed: int) -> pd.
     errors = margins / ndtri((1 + CONFIDENCE_LEVEL) / 2)
     units = samples = len(outcomes) // (len(keys) + 2)
     unit, whole = "sample", functools.reduce(operator.add, cells)
-    if whole.unit != "exact":
-        count, luck = int(np.min(whole.units)), _aligned(cells, whole)
+    count = int(np.min(whole.units))
+    if whole.unit == "block" and count < 2:
+        values[-1] = errors[-1] = np.nan  # One block is the same deals in every cell.
+    elif whole.unit != "exact":
+        luck = _aligned(cells, whole)
         own, plus, minus, alone = (
             _parts(y, len(keys)) for y in (outcomes, outcomes + luck, outcomes - luck, luck)
         )

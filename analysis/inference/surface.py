@@ -60,6 +60,11 @@ class Surface:
         return Estimates(self.weights @ outcomes, frame, "replicate")
 
 
+def is_uneven(values: pd.Series) -> bool:
+    gaps = np.diff(np.unique(values))
+    return len(gaps) > 1 and bool(gaps.max() > WIDEST_GAP * gaps.sum())
+
+
 def on_log_scale(name: str, values: pd.Series) -> tuple[str, pd.Series]:
     """Return a key's name and values as logarithms. If one is 0, the least other is added first."""
     if values.dtype.kind not in "iuf" or (values < 0).any():
@@ -84,7 +89,7 @@ def fit_surface(design: pd.DataFrame, log: Collection[str] = ()) -> Surface:
             continue
         x, gaps = column.to_numpy(float) - column.mean(), np.diff(np.unique(column))
         slopes.append(Term(name, "slope", (key,), gaps.sum(), x))
-        if len(gaps) > 1 and gaps.max() > WIDEST_GAP * gaps.sum():
+        if is_uneven(column):
             uneven.append(key)
         elif len(gaps) > 1:
             curved.append(Term(f"{name}²", "curvature", (key,), gaps.sum() ** 2 / 4, x * x))

@@ -65,6 +65,10 @@ def by_type(cell: list[Panel], traits: list[str]) -> Panel:
     for group in first.groups:
         each = [summed(panel, panel.groups[group]) for panel in cell]
         pooled[group] = {n: np.column_stack([s[n].sum(axis=1) for s in each]) for n in each[0]}
+        if not facts.changes:  # So does each replicate.
+            hands = pooled[group]["hands"]
+            weights = hands.mean(axis=1, keepdims=True) / np.maximum(hands, 1)
+            pooled[group] = {name: sums * weights for name, sums in pooled[group].items()}
     replicates = [panel.replicates[0] for panel in cell]
     return dataclasses.replace(
         first,

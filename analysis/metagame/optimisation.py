@@ -46,6 +46,7 @@ SCORE, SEARCH, REGION = range(3)  # as replicates. The first has the deals that 
 CANDIDATES = 32  # in a generation
 EXACT_GENERATIONS = 300
 STEPS, SCANS = 8, 3  # from the region's edge outwards, in each direction of each trait
+FLAT = 1e-4  # of a trait's range
 _REGION = (
     "A trait's interval spans the region that could not be told from the best, by paired tests on "
     "deals of their own. Not every combination of the intervals is as good."
@@ -80,9 +81,9 @@ def optimise(
     opponents, whom = read_opponents(against, scoring)
     names = [name.strip() for name in over.split(",")] if isinstance(over, str) else list(over)
     # Many opponents tell more from each deal. Sessions must keep their length.
-    least = 2 * max(scoring.session_length * 10, 1)
+    least = 20 * scoring.session_length
     shorter = max(
-        scoring.hands // 2 // math.ceil(len(opponents) ** 0.5) * 2, min(least, scoring.hands)
+        scoring.hands // 2 // math.ceil(len(opponents) ** 0.4) * 2, min(least, scoring.hands)
     )
     searching = scoring.replace({"hands": shorter})
     generations = EXACT_GENERATIONS if exact else 8 + 4 * len(names)
@@ -205,5 +206,8 @@ def _region(
         taken = (steps * passed).max(axis=1)
         edges = (edges + taken[:, None] * sides).clip(0, 1)
         reach = np.where(steps > taken[:, None], steps, reach[:, None]).min(axis=1) - taken
-    outer = edges if exact else (edges + reach[:, None] * sides).clip(0, 1)
+    if exact:  # So near a smooth peak, values are equal only by rounding.
+        outer = np.where(np.abs(edges - best) < FLAT, best, edges)
+    else:
+        outer = (edges + reach[:, None] * sides).clip(0, 1)
     return outer.min(axis=0), outer.max(axis=0)

@@ -1,6 +1,7 @@
 """The sections on one cell in detail."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -61,11 +62,12 @@ def players(chosen: Results, facts: CellFacts, where: str) -> Section:
     section.draw("ranking", figures.ranking(table, hue=hue), f"Players from best to worst. {BARS}")
     varied = [trait for trait in chosen.manifest["traits"] if table[trait].nunique() > 1]
     by = "final_share" if facts.update else "profit"
-    for trait in varied:
+    marks = [f"profit_vs_{name}" for name in facts.benchmarks if len(varied) == 1]
+    for trait, measure in itertools.product(varied, [by, *marks]):
         with section.optional(f"figure of {words(trait)}"):
-            drawn = figures.profit_against_trait(table, trait=trait, by=by)
-            caption = f"Each player's {words(by)}, by its {words(trait)}. {BARS}"
-            section.draw(file_name(by, "against", trait), drawn, caption)
+            drawn = figures.profit_against_trait(table, trait=trait, by=measure)
+            caption = f"Each player's {words(measure)}, by its {words(trait)}. {BARS}"
+            section.draw(file_name(measure, "by", trait), drawn, caption)
     priced = [trait for trait in prices.TRAITS if trait in table and "noise" in table]
     for trait in (t for t in priced if prices.varied_alone(table, t)[t].nunique() > 1):
         with section.optional(f"price of {words(trait)}"):

@@ -95,7 +95,8 @@ def over_time(results: Results, cell: int | None) -> Section:
     if not any(follows_population(results, facts) for facts in chosen):
         return section
     history = results.table("population", cell)
-    if any(facts.changes for facts in chosen):
+    sampled = cell is None and "sampling" in results.manifest["experiment"]
+    if any(facts.changes for facts in chosen) and not sampled:
         _draw_moving(section, history.drop(columns=list(own)), results, len(chosen) > 1)
     for number, name in enumerate(reported(results)[:MAX_FIGURES] if len(chosen) == 1 else (), 1):
         if history[name].notna().any():

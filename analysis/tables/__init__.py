@@ -11,7 +11,7 @@ from ...agents.errors import InputError, require, unknown
 from ...runs.storage.writing import check_writable, write_whole, writing_to
 from .data import to_csv, to_json
 from .latex import to_latex
-from .layout import flat, layout
+from .layout import caveats_of, flat
 from .markdown import to_markdown
 from .parts import parts_of
 from .spreadsheet import to_xlsx
@@ -81,7 +81,7 @@ class _Shown(str):
         return _markdown(self.table)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text("\n".join([self, *(f"Note: {note}" for note in layout(self.table).caveats)]))
+        printer.text("\n".join([self, *(f"Note: {n}" for n in printed_notes(self.table))]))
 
 
 def export(
@@ -100,6 +100,11 @@ def export(
     table.attrs = {"label": path.stem} | table.attrs
     write_file(path, render(table))
     return str(path)
+
+
+def printed_notes(table: pd.DataFrame) -> list[str]:
+    """Return the notes on the rows that are printed."""
+    return list(dict.fromkeys(n for part in parts_of(table) for n in caveats_of(part)))
 
 
 def write_file(path: Path, content: str | bytes) -> None:

@@ -66,13 +66,17 @@ def layout(table: pd.DataFrame) -> Layout:
     """Return the readable few columns of a table, each estimate together with its interval."""
     table = flat(table)
     columns = [_column(table, name) for name in _shown(table)]
-    caveats = table.attrs.get("notes") or []
     return Layout(
         one_line(table.attrs.get("title", "")),
         columns,
         one_line(_note(table, columns)),
-        [one_line(caveat) for caveat in ([caveats] if isinstance(caveats, str) else caveats)],
+        caveats_of(table),
     )
+
+
+def caveats_of(table: pd.DataFrame) -> list[str]:
+    caveats = table.attrs.get("notes") or []
+    return [one_line(caveat) for caveat in ([caveats] if isinstance(caveats, str) else caveats)]
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
@@ -102,7 +106,8 @@ def words(name: str) -> str:
     for prefix, said in _NAMING.items():
         if name.startswith(prefix) and name not in _HEADERS:  # The rest is a user's name.
             return said + name.removeprefix(prefix)
-    spaced = re.sub(r"_|(?<=[a-z])\.(?=[a-z])", " ", name)
+    turned = re.sub(r"\btypes\.([^.]+)\.([a-z_.,]+)", r"\2 of \1", name)
+    spaced = re.sub(r"_|(?<=[a-z])\.(?=[a-z])", " ", turned)
     return _HEADERS.get(name) or " ".join(_SPELLINGS.get(w, w) for w in spaced.split(" "))
 
 

@@ -11,11 +11,12 @@ _ENDS = ("", "_low", "_high")
 
 
 def parts_of(table: pd.DataFrame) -> list[pd.DataFrame]:
-    """Return the tables to print. The notes go with the last.
+    """Return the tables to print, each with its own notes.
 
     Each of `attrs["parts"]` has a `title`, the rows `where` columns have some values, the columns
-    to `show`, and perhaps an `order` of rows, an estimate to show `as` another name, and a key to
-    set `across`. A user who sets another title or other columns gets one table.
+    to `show`, and notes to `leave` out and to `add`. It may have an `order` of rows, an estimate to
+    show `as` another name, and a key to set `across`. A user who sets another title or other
+    columns gets one table.
     """
     attrs = table.attrs
     ours = attrs.get("parts_of") == [attrs.get("title"), *attrs.get("show", ())]
@@ -35,11 +36,11 @@ def parts_of(table: pd.DataFrame) -> list[pd.DataFrame]:
                 show = [new if name == old else name for name in show]
             rows, show = _spread(rows, show, part.get("across"))
             label = f"{attrs['label']}-{len(parts) + 1}" if parts and "label" in attrs else None
-            rows.attrs = attrs | {"title": part["title"], "show": show, "notes": []}
+            rows.attrs = attrs | {"title": part["title"], "show": show}
+            kept = [note for note in attrs.get("notes", ()) if note not in part["leave"]]
+            rows.attrs["notes"] = [*kept, *part["add"]]
             rows.attrs |= {"label": label} if label else {}
             parts.append(rows)
-    if parts:
-        parts[-1].attrs["notes"] = attrs["notes"]
     return parts or [table]
 
 

@@ -23,7 +23,7 @@ from .sobol import WAITING, of_sobol_design
 _ENDS = ("", "_se", "_low", "_high")
 _LAST = ["outcome", "against", "kind", "term", *(f"effect{end}" for end in _ENDS)]
 _LAST += ["profit_unit", "independent_unit", "n_units"]
-_BESIDE = ["neutral_drift", "span", *(f"lack_of_fit{end}" for end in _ENDS)]
+_BESIDE = {"neutral_drift": [""], "span": [""], "lack_of_fit": _ENDS}
 
 Names = str | Sequence[str] | None
 
@@ -83,7 +83,9 @@ def effects(
     table = _chosen(parts, outcomes, kinds, kind)
 
     notes = [describe_field(results)] if (table["against"] == FIELD).any() else []
-    notes += [*itertools.chain.from_iterable(table.pop("notes")), *surfaces.on_lack_of_fit(table)]
+    misfit = surfaces.on_lack_of_fit(table)
+    own = table.pop("notes") + table["kind"].map(lambda kind: misfit if kind in FITTED else [])
+    notes += [*(note for note in own.explode().dropna() if note not in misfit), *misfit]
     if results.unfinished and experiment.get("sampling", {}).get("method") == "sobol":
         notes.append(WAITING)
     few = table[table["effect"].notna() & table["effect_se"].isna()].query(f"n_units < {MIN_UNITS}")
@@ -93,7 +95,7 @@ def effects(
     shown = [*table.loc[:, :"effect"], *(["neutral_drift"] if "neutral_drift" in table else [])]
     table.attrs |= {"show": [name for name in shown if table[name].notna().any()], "log": logs}
     title = "Where the population ends up" if all(evolving) else "Effects of traits and settings"
-    return printed_parts(finish(table, results, title, notes))
+    return printed_parts(finish(table, results, title, notes), own)
 
 
 def _chosen(
@@ -112,6 +114,7 @@ def _chosen(
         raise unknown("outcome", name, dict.fromkeys(known))
     if outcomes:
         table = table[table["outcome"].isin(outcomes) | family.isin(outcomes)]
-    beside = [name for name in _BESIDE if name in table and table[name].notna().any()]
-    labels = [n for n in table if n not in (*_LAST, *_BESIDE, "notes") and table[n].notna().any()]
+    there = [name for name in _BESIDE if name in table and table[name].notna().any()]
+    beside = [name + end for name in there for end in _BESIDE[name]]
+    labels = [n for n in table if n not in (*_LAST, *beside, "notes") and table[n].notna().any()]
     return table.reindex(columns=[*labels, *_LAST, *beside, "notes"]).reset_index(drop=True)

@@ -25,8 +25,11 @@ def swept_keys(table: pd.DataFrame) -> list[str]:
     return [key for key in labels if key not in ("cell", "type") and table[key].nunique() > 1]
 
 
-def printed_parts(table: pd.DataFrame) -> pd.DataFrame:
-    """Say in `attrs["parts"]` how to print rows that do not belong in one table."""
+def printed_parts(table: pd.DataFrame, notes: pd.Series) -> pd.DataFrame:
+    """Say in `attrs["parts"]` how to print rows that do not belong in one table.
+
+    `notes` has each row's own.
+    """
     show, title, parts = table.attrs["show"], table.attrs["title"], []
 
     def add(kinds: Sequence[str], heading: str, left_out: Sequence[str], **more: Any) -> None:
@@ -34,7 +37,14 @@ def printed_parts(table: pd.DataFrame) -> pd.DataFrame:
         if len(rows):
             columns = [name for name in show if name not in left_out and rows[name].notna().any()]
             where = {"kind": list(kinds)}
+            # A trait that is frozen at one value is not worth its rows, unless it was asked for.
+            moves = rows.groupby(["outcome", "kind"])["effect"].transform("nunique") != 1
+            moves |= (rows["effect_se"] != 0) | (rows["independent_unit"] != "replicate")
+            if 0 < len(moving := rows.loc[moves, "outcome"].unique()) < rows["outcome"].nunique():
+                where["outcome"] = list(moving)
             more |= {"as": ["effect", "value"]} if kinds[0] in LEVELS else {}
+            leave = {*notes.explode().dropna()} - {*notes[rows.index].explode()}
+            more |= {"leave": sorted(map(str, leave)), "add": []}
             parts.append({"where": where, "title": heading, "show": columns, **more})
 
     game = title[title.index(" in ") :]
@@ -49,11 +59,11 @@ def printed_parts(table: pd.DataFrame) -> pd.DataFrame:
         if not parts:
             add(["change"], f"Changes {by}{game}", ["cell", "kind"])
         elif (cells["kind"] == "change").any():
-            table.attrs["notes"].append("`--kind change` prints the changes since round 0.")
+            parts[0]["add"].append("`--kind change` prints the changes since round 0.")
     else:
         add(["final", "change"], title, [])
         add(["mean"], f"Mean scores{game}", ["kind"])
-    add(FITTED, f"Fitted effects{game}" if parts else title, [])
+    add(FITTED, f"Fitted effects{game}", [])
     add(SOBOL, f"Sobol indices{game}", [])
     table.attrs |= {"parts": parts, "parts_of": [title, *show]}
     return table

@@ -17,13 +17,13 @@ from ..inference.estimates import Estimates
 from ..inference.facts import CellFacts, cell_facts
 from ..inference.fit import Fit
 from ..inference.panel import Panel, panels
-from ..inference.surface import Surface, fit_surface
+from ..inference.surface import Surface, Term, fit_surface
 from ..tables.layout import words
 from .levels import End, notes_for
 from .parts import OUTCOMES
 
 #: A lack of fit from which the coefficients are a poor summary.
-POOR_FIT = 0.05
+POOR_FIT = 0.02
 _NOT_FACTORS = ("cell", "seed", "replicates", "collect_every")
 _PER_UNIT = "Effects are per unit of each term, in the best quadratic fit to this design."
 _AVERAGE = "A slope is an average over the whole design. The slope at any one point may differ."
@@ -68,8 +68,9 @@ def _of_traits(
     for (group, measure), fit in fits.items():
         # Where players are redrawn, only replicates are independent.
         fitted = surface.jackknife(fit.values, in_replicate) if redrawn else fit.coefficients
-        idle = set.intersection(*(cell.idle_keys for cell in facts))
-        rows = _rows(results, fit, fitted, in_cell, idle, notes)
+        # Within a field, one player's gain is another's loss, whatever the cell.
+        even = [group == FIELD and _of_cells(term, in_cell) for term in surface.terms]
+        rows = _rows(results, fit, fitted, in_cell, _idle(surface, facts) | even, notes)
         yield rows.assign(outcome=measure, against=group, profit_unit=facts[0].profit_unit)
 
 
@@ -86,9 +87,8 @@ def of_ends(results: Results, ends: Sequence[End], log: list[str]) -> Iterator[p
         if np.isnan(fit.values).any() or (same and any(facts.model for facts in cells)):
             continue
         notes = [note for end in ends for note in notes_for(results, end, row)]
-        idle = set.intersection(*(facts.idle_keys for facts in cells))
         in_cell = np.array([facts.cell for facts in cells])
-        rows = _rows(results, fit, fit.coefficients, in_cell, idle, notes)
+        rows = _rows(results, fit, fit.coefficients, in_cell, _idle(surface, cells), notes)
         yield rows.assign(outcome=name, profit_unit=min(units) if len(units) == 1 else None)
 
 
@@ -105,12 +105,23 @@ def _design(results: Results, panel: Panel) -> pd.DataFrame:
     return design.assign(**_factors(panel.facts))
 
 
+def _idle(surface: Surface, cells: Sequence[CellFacts]) -> Any:
+    idle = set.intersection(*(facts.idle_keys for facts in cells))
+    return np.array([not idle.isdisjoint(term.keys) for term in surface.terms])
+
+
+def _of_cells(term: Term, cells: Any) -> bool:
+    """Return whether a term is the same for all players of each cell."""
+    return not np.diff(term.values)[np.diff(cells) == 0].any()
+
+
 def _rows(
-    results: Results, fit: Fit, fitted: Estimates, cells: Any, idle: set[str], notes: list[str]
+    results: Results, fit: Fit, fitted: Estimates, cells: Any, zero: Any, notes: list[str]
 ) -> pd.DataFrame:
+    """`cells` has the cell of each row of the design, and `zero` the terms known to be 0."""
     terms, notes = fit.surface.terms, list(dict.fromkeys([*_explained(fit.surface), *notes]))
     spans = np.array([term.span for term in terms])
-    columns = fitted.columns("effect", np.array([bool(idle & {*t.keys}) for t in terms]), spans)
+    columns = fitted.columns("effect", zero, spans)
     if sampling := results.manifest["experiment"].get("sampling"):
         # What the surface misses of one key lands, by the luck of the design, on the others.
         each = len(flattened(sampling["ranges"])) + 2 if sampling["method"] == "sobol" else 1

@@ -89,7 +89,7 @@ def effects(
     from ... import analysis
 
     output = Output(format, to)
-    means = None if output.format in ("csv", "json") else True
+    means = None if output.for_data else True
     output.show(analysis.effects(folder, against, outcome=outcome, kind=kind, log=log, means=means))
 
 

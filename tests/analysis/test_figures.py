@@ -15,7 +15,7 @@ from blufflab.runs import Experiment, run
 
 
 def played(folder, **keys):
-    return run(Experiment(game="kuhn", rounds=5, hands=20, **keys), folder, workers=1)
+    return run(Experiment(game="kuhn", rounds=5, hands=200, **keys), folder, workers=1)
 
 
 @pytest.fixture(scope="module")

@@ -40,7 +40,11 @@ def test_notes_are_strings_that_keep_their_kind_in_copies(unfinished):
         pickle.loads(pickle.dumps(unfinished)),
     ):
         assert table.attrs["notes"] == notes
-        assert [*map(kind_of, table.attrs["notes"])] == [Kind.UNFINISHED, Kind.REMARK, Kind.CAUTION]
+        assert [*map(kind_of, table.attrs["notes"])] == [
+            Kind.UNFINISHED,
+            Kind.REMARK,
+            *[Kind.CAUTION] * 2,
+        ]
 
 
 def test_a_table_read_back_from_parquet_is_still_drawn_as_unfinished(unfinished):
@@ -64,9 +68,11 @@ def test_rewording_a_note_does_not_move_it_on_the_leaderboard():
     assert before["cautions"] == [
         NO_INTERVALS,
         "A row is a founder with all its descendants. Traits are the founder's.",
+        "Profit is no measure of success here: those who take over play their own kind, and "
+        "those who die out have few hands. `final_share` is.",
     ]
     new = reword(live.ranking())
     live.ranking().attrs["notes"].append("Only a note of my own.")
     after = leaderboard(live, 0)
-    assert after["cautions"] == [NO_INTERVALS, new[before["cautions"][1]]]
+    assert after["cautions"] == [NO_INTERVALS, *map(new.get, before["cautions"][1:])]
     assert after["notes"] == [*map(new.get, before["notes"]), "Only a note of my own."]

@@ -9,9 +9,10 @@ from matplotlib.figure import Figure
 
 from blufflab.analysis import rank
 from blufflab.analysis.report import writing
-from blufflab.analysis.report.contents import Exhibit, Section, contents
+from blufflab.analysis.report.contents import contents
 from blufflab.analysis.report.methods import methods, obstacles
 from blufflab.analysis.report.page import page as write_page
+from blufflab.analysis.report.section import Exhibit, Section
 from blufflab.app.cli import main
 from blufflab.runs import Experiment, load, run
 
@@ -122,7 +123,10 @@ def test_a_sweep_sums_up_every_cell_and_details_the_chosen_one(tmp_path):
     _, tables = exhibits(results, cell=3)
     everyone = rank(results)
     means = everyone.groupby("cell")["profit_vs_ideal"].mean()
-    assert tables["cells"]["profit_vs_ideal"].tolist() == pytest.approx(means.tolist())
+    cells = tables["cells"].query("outcome == 'profit' and against == 'ideal'")
+    assert cells["effect"].tolist() == pytest.approx(means.tolist())
+    assert cells["profit_unit"].tolist() == ["big blinds"] * 2 + ["antes"] * 2
+    assert "ranking" not in exhibits(results)[1]
     assert tables["ranking"]["profit"].tolist() == everyone.query("cell == 3")["profit"].tolist()
     assert "cell 3 (game = kuhn, hands = 40)" in tables["ranking"].attrs["title"]
     assert "20 or 40 hands" in methods(results)
@@ -130,10 +134,10 @@ def test_a_sweep_sums_up_every_cell_and_details_the_chosen_one(tmp_path):
 
 def test_a_sampled_sweep_has_its_sobol_indices(tmp_path):
     sampling = {"size": 2, "ranges": {"population.confidence.mean": [-0.3, 0.3]}}
-    results = played(tmp_path, sampling=sampling, benchmarks=[], **EVOLVING)
+    results = played(tmp_path, sampling=sampling, benchmarks=[], **EVOLVING | {"replicates": 2})
     drawn, tables = exhibits(results)
-    assert len(tables["cells"]) == 6
-    assert {"effects-sobol-confidence", "cells-final-gini-population-confidence-mean"} <= set(drawn)
+    assert tables["cells"]["cell"].nunique() == 6
+    assert {"effects-sobol-confidence", "cells-gini-population-confidence-mean"} <= set(drawn)
     assert "mean -0.3 to 0.3" in methods(results)
 
 

@@ -77,7 +77,7 @@ def latex(needs):
     needs("pdflatex", "pdftotext", *(f"{package}.sty" for package in packages))
 
 
-def compiled(folder, tables, options="", first=""):
+def compiled(folder, tables, options="", first="", engine="pdflatex"):
     """Return the text of each page, having checked that nothing is an error or too wide."""
     for name, table in tables.items():
         export(table, folder / f"{name}.tex")
@@ -87,7 +87,7 @@ def compiled(folder, tables, options="", first=""):
         rf"\begin{{document}}{first}\par{inputs}\end{{document}}"
     )
     for _ in range(2):
-        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+        command = [engine, "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
         done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
         assert done.returncode == 0, done.stdout
     assert not re.findall("Overfull.*|Float too large.*", done.stdout)
@@ -158,6 +158,20 @@ def test_letters_that_pdflatex_lacks_are_shown_by_code_and_reported(tmp_path, ca
     (page,) = compiled(tmp_path, {"far": pd.DataFrame({"name": ["中", "Nguyễn"]})})
     assert "[U+4E2D]" in page
     assert "中" in caplog.text
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])
+@pytest.mark.usefixtures("latex")
+def test_a_cyrillic_name_stays_in_its_column_and_prints_where_it_can(tmp_path, needs, engine):
+    needs("lualatex", "luaotfload.sty", "DejaVuSerif.ttf")
+    short = estimates([0.1, 0.2], [0.01] * 2, name=["Достоевский", "Bo"], Кто=["x", "y"])
+    short.attrs["title"] = "Игрок"
+    tables = {"short": short, "long": pd.concat([short] * 30, ignore_index=True)}
+    text = "".join(compiled(tmp_path, tables, first=r"\listoftables", engine=engine))
+    if engine == "pdflatex":
+        assert text.count("[U+0414]") == 31
+    else:
+        assert text.count("Достоевский") == 31 and "Игрок" in text and "U+" not in text
 
 
 def test_markdown_keeps_its_columns_and_its_text(named):
