@@ -174,6 +174,13 @@ def estimate(
         seldom = seldom_differ(influences, sizes, cancelled)
         error = np.where(seldom, np.nan, standard_error(influences, units))
     columns = with_interval(name, value, error, units)
+    if (
+        measure == "sessions_won"
+        and (lopsided := np.isnan(error) & (abs(value - 0.5) > 0.25)).any()
+    ):
+        # These are not ties, but sessions that nearly all go one way.
+        wilson = share_interval(name, value, influences, units)
+        columns = {key: np.where(lopsided, wilson[key], columns[key]) for key in columns}
     low, high = RATIOS[measure][2:] if measure in RATIOS else (0, np.inf)
     for end in (f"{name}_low", f"{name}_high"):
         columns[end] = np.clip(columns[end], low, high)

@@ -108,7 +108,7 @@ def trait_effects(
     ]
     rows, names = pd.factorize(pd.Series(labels))
     names = [textwrap.fill(name, 26, max_lines=5, placeholder="…") for name in names]
-    groups, kinds = pd.factorize(table[series].fillna(""))
+    groups, kinds = pd.factorize(table[series].astype(object).fillna(""))
     step = max(0.07 * len(kinds), 0.125 * max(name.count("\n") + 1 for name in names)) + 0.05
     scale = 100 if surface and first["outcome"] in SHARES else 1
     scale *= table["span"] if surface and "span" in table else 1

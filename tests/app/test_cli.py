@@ -70,7 +70,7 @@ def test_new_then_run_then_every_analysis(blufflab, here, name):
     blufflab(f"run mine.toml --out r --workers 1 {small}")
     a, b = blufflab.table("rank r")["name"][:2]
     assert "Difference" in blufflab(f'compare r "{a}" "{b}"')
-    assert "Effect" in blufflab("effects r")
+    assert ("Neutral" if name == "evolution" else "Effect") in blufflab("effects r")
 
 
 def test_solve_shows_the_pure_plans_where_they_are_few(blufflab):

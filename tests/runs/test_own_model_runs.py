@@ -314,7 +314,7 @@ def test_players_who_meet_in_one_replicate_get_no_interval_and_a_missing_report_
     results = run(Experiment(model=Model, **KEYS, replicates=6))
     row = compare(results, "confidence=-0.2", "confidence=-0.1", against="field").iloc[0]
     assert (row["n_units"], pd.isna(row["difference_se"])) == (1, True)
-    assert "ended without one: once." in " ".join(effects(results).attrs["notes"])
+    assert "1 of 6 replicates ended with any once" in " ".join(effects(results).attrs["notes"])
 
 
 @pytest.mark.parametrize(

@@ -262,7 +262,7 @@ def test_sessions_that_nearly_always_cancel_get_no_interval():
         for seed in range(30)
     ]
     assert not any(table["profit_se"].item() < 0.01 for table in found)
-    assert "cancel exactly" in " ".join(found[0].attrs["notes"])
+    assert "nearly all came out alike" in " ".join(found[0].attrs["notes"])
     assert match("risk_after_loss=0.3", carry_stacks=True)["profit_se"].item() > 0
 
 
