@@ -3,7 +3,6 @@
 Every part yields rows with a column `notes`, so that a table cut to some rows keeps only theirs.
 """
 
-import itertools
 from collections.abc import Sequence
 
 import pandas as pd
