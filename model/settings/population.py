@@ -18,7 +18,7 @@ from ..engine.rng import Stream, generator
 from ..inputs.copies import read_copies
 from ..inputs.roster import read_roster
 from .play import PlaySettings
-from .types import MAX_PLAYERS, MAX_TYPES, drawn_types, explained
+from .types import MAX_PLAYERS, MAX_TYPES, check_spellings, drawn_types, explained
 
 
 class Population:
@@ -52,6 +52,7 @@ class Population:
         self.drawn = sum(some.count for some in self._drawn)
         self._mixed = mixed and sum(some.count > 0 for some in self._drawn) > 1
 
+        check_spellings([*(player.type for player in listed), *(types or ())])
         # Once anyone has a type, everyone has.
         if types is not None or any(player.type for player in listed):
             listed = [dataclasses.replace(p, type=p.type or p.name) for p in listed]

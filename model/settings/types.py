@@ -2,7 +2,8 @@
 
 import contextlib
 import math
-from collections.abc import Collection, Iterator, Mapping
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -140,6 +141,15 @@ def counts(parts: Mapping[str, Part], size: int) -> list[int]:
         if quota > 0 and not count:
             log.warning("The type %s has too small a share for one of %d players.", name, size)
     return [int(count) for count in whole]
+
+
+def check_spellings(names: Iterable[str]) -> None:
+    """Refuse two types that were probably meant as one."""
+    spelt: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        first = spelt.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        if first != name:
+            raise InputError(f"The types {first!r} and {name!r} look alike. Spell them one way.")
 
 
 @contextlib.contextmanager

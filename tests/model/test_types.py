@@ -132,6 +132,7 @@ IMPOSSIBLE = {"confidence,bluff": 0.9, "bluff,risk_appetite": 0.9, "confidence,r
         ({"population": {"correlation": {"confidence": 0.5}}}, "two traits"),
         ({"population": {"correlation": {"confidence,risk": 0.5}}}, "Unknown trait"),
         ({"population": {"correlation": 0.5}}, "should be a table"),
+        ({"players": ["name=a,type=Meek", "name=b,type=meek"]}, "look alike"),
         ({"players": [{"count": 2.5}]}, "whole number"),
         ({"players": [{"count": 10**9}]}, "from 0 to 200,000"),
         ({"evolution": {"mutation": {"confidense": 0.1}}}, "Did you mean 'confidence'"),
