@@ -96,16 +96,19 @@ def with_interval(name: str, estimate: Any, error: Any, units: Any) -> dict[str,
     return {name: estimate + 0.0, f"{name}_se": error, f"{name}_low": low, f"{name}_high": high}
 
 
-def share_interval(name: str, estimate: Array, influences: Array, units: Any) -> dict[str, Array]:
+def share_interval(
+    name: str, estimate: Array, influences: Array, units: Any, blur: Any = 0.0
+) -> dict[str, Array]:
     """Return the four columns of means of values from 0 to 1, one for each unit.
 
     Shares pile up at 0 and 1, where Student's interval is far too narrow. This is Wilson's, for
-    values with `spread` times the variance of a coin. The more of them are at an end, or alike,
-    the nearer that is taken to be to 1.
+    values with `spread` times the variance of a coin. The more of them are alike, or within `blur`
+    of an end, the nearer that is taken to be to 1.
     """
     error, count = standard_error(influences, units), influences.shape[1]
     values = estimate[:, None] + influences * count
-    inside = np.minimum((values > ROUNDING).sum(axis=1), (values < 1 - ROUNDING).sum(axis=1))
+    edge = np.reshape(blur, (-1, 1)) + ROUNDING
+    inside = np.minimum((values > edge).sum(axis=1), (values < 1 - edge).sum(axis=1))
     differing = _differing(influences, np.ones(count))
     telling = np.where(2 * differing < count, np.minimum(inside, differing), inside)
     doubt, coin = (1 - telling / count) / (telling + 1), np.maximum(estimate * (1 - estimate), 0)

@@ -18,7 +18,7 @@ from .parts import (
     check,
     colours_by,
     ends,
-    legend_above,
+    legend_of,
     measure_label,
     place_ticks,
     ranked_by,
@@ -109,21 +109,22 @@ def trait_effects(
     rows, names = pd.factorize(pd.Series(labels))
     names = [textwrap.fill(name, 26, max_lines=5, placeholder="…") for name in names]
     groups, kinds = pd.factorize(table[series].astype(object).fillna(""))
+    opponents = short_names(kinds, 20)
     step = max(0.07 * len(kinds), 0.125 * max(name.count("\n") + 1 for name in names)) + 0.05
     scale = 100 if surface and first["outcome"] in SHARES else 1
     scale *= table["span"] if surface and "span" in table else 1
     value, low, high = (scale * end for end in ends(table, "effect"))
-    with canvas(table, ax, max(0.9 + step * len(names), 1.6)) as ax:
+    with canvas(table, ax, max(0.9 + step * len(names), 1.6) + 0.1 * len(kinds)) as ax:
         places = rows + (groups - (len(kinds) - 1) / 2) * 0.6 / len(kinds)
         for k, name in enumerate(kinds):
             mine, colour = groups == k, COLOURS[k % len(COLOURS)]
-            label = f"against {name}" if series == "against" else words(name).split(" ")[0]
+            label = f"against {opponents[k]}" if series == "against" else words(name).split(" ")[0]
             ax.hlines(places[mine], low[mine], high[mine], colour, linewidth=1)
             ax.plot(value[mine], places[mine], MARKERS[k % len(MARKERS)], c=colour, label=label)
         if "neutral_drift" in table and table["neutral_drift"].notna().any():
             ax.plot(table["neutral_drift"], places, "|", c="black", ms=7, label="neutral drift")
         if any(kinds):
-            legend_above(ax)
+            legend_of([ax], room=30)
         zero_line(ax, upright=True)
         ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         ax.set_yticks(range(len(names)), names, fontsize="small")

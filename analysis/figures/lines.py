@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from ...agents.errors import InputError, unknown
 from ...agents.mood import MOOD_TRAITS
@@ -206,5 +206,10 @@ def _axis(ax: Axes, values: pd.Series, log: bool) -> None:
             levels, [f"{level:,.3g}" if level % 1 else f"{level:,.0f}" for level in levels]
         )
         ax.xaxis.set_minor_locator(NullLocator())
-    elif not log:
+    elif log:  # Matplotlib's own labels are mathematics, which our figures take as text.
+        ax.xaxis.set_major_formatter("{x:g}")
+        few = levels[0] > 0 and levels[-1] < 30 * levels[0]
+        ax.xaxis.set_minor_locator(LogLocator(subs=(2, 5)) if few else NullLocator())
+        ax.xaxis.set_minor_formatter("{x:g}")
+    else:
         ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))

@@ -95,15 +95,15 @@ def _figure(table: pd.DataFrame, height: float, width: float = COLUMN_WIDTH) -> 
     return figure
 
 
-def legend_of(axes: list[Axes], title: str = "") -> None:
-    """Give one or several panels one legend, if anything in them has a label."""
+def legend_of(axes: list[Axes], title: str = "", room: int = 42) -> None:
+    """Give one or several panels one legend. Over one, there is `room` for so many letters."""
     keys: dict[str, Any] = {}
     for ax in axes:
         handles, labels = ax.get_legend_handles_labels()
         keys |= zip(labels, handles, strict=True)
     if not keys:
         return
-    room = 42 if len(axes) == 1 else 100  # letters
+    room = room if len(axes) == 1 else 100
     columns = max(min(room // (max(map(len, keys)) + 5), len(keys)), 1)
     with styled():
         if len(axes) == 1:

@@ -118,6 +118,8 @@ def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) 
     if not cells["exact"].all() and any(facts.changes for facts in cell_facts(results)):
         rounds = cells["rounds"] if results.unfinished else results.runs["rounds"]
         sample = f"{span(rounds)} rounds of {span(cells['hands'])} hands a match"
+    if cells["exact"].all() and (cells["independent_unit"] != "exact").any():
+        sample = f"{span(cells['rounds'])} rounds of expected winnings"  # Chance has a part still.
     if "session" in cells and (lengths := cells.loc[cells["session"] > 0, "session"]).size:
         carried = bool(cells["carry_stacks"].any())
         sample = f"{'up to ' if carried else ''}{sample} {in_sessions(span(lengths), carried)}"
@@ -133,7 +135,10 @@ def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) 
     show = table.attrs["show"]
     if table["profit_unit"].nunique() > 1 and "profit_unit" not in show:
         table.attrs["show"] = [*show, "profit_unit"]
-    notes = [*notes, *withheld(table)]
+    if "final_share" not in table:
+        notes = [*notes, *withheld(table)]
+    elif withheld(table):
+        notes = [*notes, "Profit has no interval where most of its hands are in a few replicates."]
     table.attrs |= {
         "title": f"{title} in {', '.join(cells['game'].unique())}",
         "notes": list(dict.fromkeys(filter(None, [results.unfinished, *notes]))),

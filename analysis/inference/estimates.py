@@ -40,6 +40,8 @@ class Estimates:
     sizes: pd.Series | None = None
     #: `[value, (least, most)]` for means of replicates that pile up at those ends, and else NaN.
     bounds: Array | None = None
+    #: How near to a bound counts as at it, as a share of their range: for all values, or for each.
+    blur: Any = 0.0
 
     @classmethod
     def of_players(
@@ -72,7 +74,8 @@ class Estimates:
         if self.bounds is not None:
             bounds = np.sort(weights[:, :, None] * self.bounds, axis=2).sum(axis=1)
         fewest = np.min(self.fewest, initial=len(frame.columns))
-        return replace(self, values=values, influences=frame, fewest=fewest, bounds=bounds)
+        combined = replace(self, values=values, influences=frame, fewest=fewest)
+        return replace(combined, bounds=bounds, blur=np.max(self.blur, initial=0))
 
     def take(self, rows: Any) -> "Estimates":
         return replace(
@@ -81,13 +84,14 @@ class Estimates:
             influences=self.influences.iloc[rows].reset_index(drop=True),
             fewest=self.fewest[rows] if np.ndim(self.fewest) else self.fewest,
             bounds=None if self.bounds is None else self.bounds[rows],
+            blur=self.blur[rows] if np.ndim(self.blur) else self.blur,
         )
 
     def by_replicate(self) -> "Estimates":
         """Return the same estimates with each replicate as one unit."""
         influences = self.influences.T.groupby(level="replicate").sum().T
         influences.columns = whole_units(influences.columns)
-        return Estimates(self.values, influences, "replicate", self.fewest, bounds=self.bounds)
+        return replace(self, influences=influences, unit="replicate", sessions=False, sizes=None)
 
     def __neg__(self) -> "Estimates":
         bounds = None if self.bounds is None else -self.bounds[:, ::-1]
@@ -104,7 +108,8 @@ class Estimates:
         influences = a.influences.add(b.influences, fill_value=0)
         bounds = None if a.bounds is None or b.bounds is None else a.bounds + b.bounds
         fewest = np.minimum(a.units, b.units)
-        return Estimates(a.values + b.values, influences, a.unit, fewest, sessions, a.sizes, bounds)
+        total = Estimates(a.values + b.values, influences, a.unit, fewest, sessions, a.sizes)
+        return replace(total, bounds=bounds, blur=np.maximum(a.blur, b.blur))
 
     @property
     def units(self) -> Any:
@@ -139,7 +144,8 @@ class Estimates:
             )
             low, width = low[piled], width[piled]
             shares = (values[piled] - low) / width, influences[piled] / width[:, None]
-            found = share_interval(name, *shares, influences.shape[1])
+            blur = np.broadcast_to(self.blur, piled.shape)[piled]
+            found = share_interval(name, *shares, influences.shape[1], blur)
             for end in ("_se", "_low", "_high"):
                 columns[name + end][piled] = found[name + end] * width + (end != "_se") * low
         return columns | {"independent_unit": self.unit, "n_units": units}

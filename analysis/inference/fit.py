@@ -1,6 +1,5 @@
 """One outcome fitted to a surface, a few rows at a time, so that memory stays level."""
 
-import dataclasses
 from typing import Any
 
 import numpy as np
@@ -39,12 +38,7 @@ class Fit:
     @property
     def coefficients(self) -> Estimates:
         assert self._sums is not None
-        found = self._sums.take(slice(len(self.surface.terms)))
-        if found.bounds is None:
-            return found
-        # A coefficient is a mean over many cells, which does not pile up at its bounds.
-        constant = np.ptp(found.bounds, axis=1, keepdims=True) == 0
-        return dataclasses.replace(found, bounds=np.where(constant, found.bounds, np.nan))
+        return self._sums.take(slice(len(self.surface.terms)))
 
     def lack_of_fit(self) -> dict[str, float]:
         """Return the share of the variance between rows that is neither fitted nor noise."""

@@ -1,7 +1,7 @@
 """What a whole population comes to in one cell: its mean score, and where its traits end up."""
 
 import dataclasses
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from ...runs.results import Results
 from .estimates import Estimates
 from .facts import CellFacts
 from .panel import Panel
+
+_BLUR = 1 / 3  # of the range between two clusters of founders
 
 
 def field_mean(cell: list[Panel], measure: str, group: str) -> Estimates:
@@ -65,20 +67,38 @@ def final_state(results: Results, cell: int) -> FinalState:
     first, last = (census[~census.index.duplicated(end)] for end in ("first", "last"))
     start, end = (table[columns].to_numpy(float, na_value=np.nan) for table in (first, last))
 
-    bounds = np.full((len(names), 2), np.nan)
-    bounds[len(names) - len(shares) :] = np.column_stack(
-        [np.zeros(len(shares)), np.ones(len(shares))]
-    )
-    # Without mutation, a trait is like a share: it stays between the founders' extremes.
-    founders = results.table("players", cell).query("born == 0 and not benchmark")[traits]
-    for row, (low, high) in enumerate(zip(founders.min(), founders.max(), strict=True)):
-        gaps = np.minimum(end[:, row] - low, high - end[:, row])
-        if abs(gaps.min()) < ROUNDING:
-            bounds[row] = low, high
+    bounds, blur = np.full((len(names), 2), np.nan), np.zeros(len(names))
+    bounds[len(names) - len(shares) :, 0], bounds[len(names) - len(shares) :, 1] = 0, 1
+    founders = results.table("players", cell).query("born == 0 and not benchmark")
+    for row, trait in enumerate(traits):
+        bounds[row], blur[row] = _like_a_share(np.unique(founders[trait].dropna()), end[:, row])
 
     def across(values: Array, bounds: Array) -> Estimates:
         means = Estimates.of_replicates(dict(zip(last.index, values, strict=True)))
-        return dataclasses.replace(means, bounds=bounds)
+        low, high = (
+            np.minimum(bounds[:, 0], values.min(axis=0)),
+            np.maximum(bounds[:, 1], values.max(axis=0)),
+        )
+        return dataclasses.replace(means, bounds=np.column_stack([low, high]), blur=blur)
 
-    moved = np.where(np.ptp(start, axis=0)[:, None] < ROUNDING, bounds - start[0][:, None], np.nan)
+    moved = bounds - start.mean(axis=0)[:, None]
     return FinalState(names, across(end, bounds), across(end - start, moved))
+
+
+def _like_a_share(founders: Array, ends: Array) -> tuple[Any, float]:
+    """Return the `bounds` and `blur` of a mean trait that mostly says which founders took over.
+
+    That is so if it ends just at the founders' extreme, or if they form two clusters and it ends
+    near them. A rare cluster may then win in no replicate, and Student's interval would not know.
+    """
+    if not len(founders):
+        return np.nan, 0.0
+    low, high = founders[[0, -1]]
+    if abs(np.minimum(ends - low, high - ends).min()) < ROUNDING:
+        return (low, high), 0.0
+    margin, apart = _BLUR * (high - low), np.diff(founders).max(initial=0) > (high - low) / 2
+    return (
+        ((low, high), _BLUR)
+        if apart and low - margin < ends.mean() < high + margin
+        else (np.nan, 0.0)
+    )

@@ -12,6 +12,7 @@ from ...agents.errors import require
 from ...model.measures import (
     CONFIDENCE_LEVEL,
     MIN_UNITS,
+    ROUNDING,
     Array,
     influence,
     standard_error,
@@ -54,7 +55,8 @@ def sobol_indices(keys: list[str], cells: Sequence[Estimates], seed: int) -> pd.
         )
         cross = (plus - minus).mean(axis=-1).T / 4
         observed, noise = squares(own.mean(axis=-1), cross, alone.mean(axis=-1).T, count)
-        shares = np.vstack([(observed - noise)[:-1], noise[-1:]]) / observed[-1]
+        variance = np.where(observed[-1] > ROUNDING * observed[-1, 0], observed[-1], np.nan)
+        shares = np.vstack([(observed - noise)[:-1], noise[-1:]]) / variance
         values, by_luck = jackknifed(shares, count)
         by_sample = {"winnings": alone[:, -1].sum(axis=0)[None], "hands": own[-1:]}
         errors[-1] = standard_error(influence(by_sample, "profit")[1], samples).item()

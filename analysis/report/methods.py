@@ -167,8 +167,10 @@ def _play(design: _Design) -> list[str]:
             f"{design.within('evolution', 'update', *idle)}, "
             f"from bankrolls of {design.keys['bankroll']}."
         )
-        if any(facts.evolution and facts.evolution.by_trait for facts in design.facts):
-            sentences.append("Other traits did not mutate.")
+        named = [bool(facts.evolution.by_trait) for facts in design.facts if facts.evolution]
+        if any(named):
+            some = "Other" if all(named) else "Where a cell named the traits that mutate, other"
+            sentences.append(f"{some} traits did not mutate.")
     return sentences
 
 

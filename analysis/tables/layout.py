@@ -180,7 +180,7 @@ def _note(table: pd.DataFrame, columns: list[Column]) -> str:
     if any(column.name == "tendency" for column in columns):
         parts.append(TENDENCY)
     marks = [name for mark, name in (("±", "±"), ("[", "A pair in brackets")) if marked(mark)]
-    if marks:
+    if marks and listed("independent_unit") != ["exact"]:
         source = ""
         sampled = [unit for unit in listed("independent_unit") if unit != "exact"]
         if sampled and "n_units" in table:

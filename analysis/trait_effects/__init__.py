@@ -101,7 +101,7 @@ def _chosen(
     parts: list[pd.DataFrame], outcomes: list[str], kinds: list[str], asked: Names
 ) -> pd.DataFrame:
     """Return the wanted rows, with labels first. `share` stands for every type's share."""
-    table = pd.concat([pd.DataFrame(columns=["kind"]), *parts], ignore_index=True)
+    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["kind"])
     if (table := table[table["kind"].isin(kinds)]).empty:
         raise InputError(
             f"These results have no effect of the kind {' or '.join(kinds)}."

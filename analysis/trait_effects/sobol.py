@@ -27,6 +27,11 @@ _ONE_RUN = Note(
     "indices. Raise `replicates`: only the new ones are played.",
     Kind.NO_INTERVALS,
 )
+_TOO_SMALL = Note(
+    "An interval wider than 1 says nothing of a share, whose estimate may fall outside 0 to 1. "
+    "Raise `sampling.size` or `replicates`.",
+    Kind.CAUTION,
+)
 
 
 def of_sobol_design(results: Results, against: str | None) -> Iterator[pd.DataFrame]:
@@ -52,4 +57,7 @@ def of_sobol_design(results: Results, against: str | None) -> Iterator[pd.DataFr
                 rows = sobol_indices(keys, found, results.manifest["experiment"]["seed"])
                 rows = rows.assign(**labels, outcome=outcome, against=opponent)
                 notes = [_ONE_RUN if rows["effect"].isna().all() else _SHARES]
+                notes += (
+                    [_TOO_SMALL] if (rows["effect_high"] - rows["effect_low"]).max() > 1 else []
+                )
                 yield noted(rows.assign(profit_unit=facts.profit_unit), notes)

@@ -25,6 +25,7 @@ from .parts import OUTCOMES
 #: A lack of fit from which the coefficients are a poor summary.
 POOR_FIT = 0.02
 _NOT_FACTORS = ("cell", "seed", "replicates", "collect_every")
+_OF_PLAYERS = ("types.", "population.", "grid.", "players.")
 _PER_UNIT = "Effects are per unit of each term, in the best quadratic fit to this design."
 _AVERAGE = "A slope is an average over the whole design. The slope at any one point may differ."
 
@@ -51,7 +52,16 @@ def _of_traits(
     if whole["rule"].astype(str).equals(whole.get(SWEPT + "rule", pd.Series()).astype(str)):
         del whole[SWEPT + "rule"]
     # A trait that only some rules have sits at its centre for the others, where it has no effect.
-    surface = fit_surface(whole.fillna(whole.mean(numeric_only=True)), log)
+    whole = whole.fillna(whole.mean(numeric_only=True))
+    of_field = [key for key in results.swept if key.startswith(_OF_PLAYERS) and key in whole]
+    named = {key: f"opponents' {key}" for key in of_field if key.startswith("types.")}
+    surface = fit_surface(whole.rename(columns=named), [named.get(key, key) for key in log])
+    if of_field:
+        text = (
+            f"The terms in {', '.join(of_field)} hold a player's own traits fixed. They are "
+            "effects of meeting other opponents, not of having that value: for that, see the cells."
+        )
+        notes.append(Note(text, Kind.CAUTION))
     if not surface.terms:
         return
     facts = list(cell_facts(results, cells))
@@ -147,7 +157,7 @@ def _explained(surface: Surface) -> Iterator[str]:
     for key in surface.uneven:
         text = (
             f"The values of {key} leave most of their range empty, so no curve is fitted to it. "
-            f"Read the cells, or try a log scale: `--log {key}`."
+            f"Read the cells, or try a log scale: `--log {key.split()[-1]}`."
         )
         yield Note(text, Kind.CAUTION)
     if len(surface.basis) == surface.basis.shape[1] > 2:

@@ -327,3 +327,38 @@ def test_figures_of_one_trait_keep_its_levels():
     )
     with pytest.raises(InputError, match="no column 'nerve'"):
         figures.profit_against_trait(table, trait="nerve")
+
+
+def test_a_rare_type_that_never_won_is_no_sign_of_selection():
+    types = {"rare": {"count": 1, "confidence": 0.4}, "rest": {}}
+    keys = {"population": {"size": 10}, "types": types, "evolution": {"selection": 0}}
+    stored = results(**EXACT, **keys, rounds=25, replicates=60, collect_every=99)
+    truth = effects(stored, outcome="confidence", kind="change")["effect"].item()
+    tables = (
+        effects(some, outcome="confidence", kind="change") for some in subsamples(stored, 10, 60)
+    )
+    assert at_most_its_level([not covered(table, "effect", truth)[0] for table in tables])
+
+
+def test_a_slope_between_two_sure_takeovers_is_not_exact():
+    types = {"a": {"share": 0.5}, "b": {"bluff": 0.3}}
+    keys = {"population": {"size": 6}, "types": types, "sweep": {"types.a.bluff": [0, 0.9]}}
+    stored = results(**EXACT, **keys, evolution={"selection": 50, "mutation": 0}, replicates=5)
+    table = effects(stored, outcome="share.a", kind="slope")
+    assert table["effect"].item() == pytest.approx(-1 / 0.9)
+    assert table["effect_high"].item() > -0.5 and "xact" not in table.attrs["sample"]
+
+
+def test_a_types_swept_trait_is_named_as_acting_through_the_opponents():
+    keys = {"population": {"size": 10}, "types": {"a": {}, "b": {"share": 0.3}}, "rounds": 1}
+    table = effects(
+        results(**EXACT, **keys, sweep={"types.b.confidence": [0, 0.1, 0.3]}), kind="slope"
+    )
+    assert "opponents' confidence of b" in export(table) and said(table, "own traits fixed")
+    assert table["n_units"].dtype.kind == "i"
+
+
+def test_a_log_axis_has_plain_numbers():
+    table = rank(results(**EXACT, rounds=1, grid={"bluff": np.geomspace(0.001, 1, 10)}))
+    ax = figures.profit_against_trait(table, trait="bluff", log=True)
+    assert {"0.01", "0.1", "1"} <= {label.get_text() for label in ax.get_xticklabels()}
