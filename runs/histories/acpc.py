@@ -90,7 +90,7 @@ def _match(header: str, lines: list[_Line]) -> Iterator[RecordedHand | Skipped]:
     table = _table(header, lines)
     for line in lines:
         try:
-            yield _hand(line, table)
+            yield _hand(line, table, log=lines[0].place)
         except Unusable as reason:
             yield Skipped(line.place, str(reason))
 
@@ -116,7 +116,7 @@ def _table(header: str, lines: list[_Line]) -> _Table:
     return _Table(blinds, stack, (big,))
 
 
-def _hand(line: _Line, table: _Table) -> RecordedHand:
+def _hand(line: _Line, table: _Table, log: int) -> RecordedHand:
     holes, *board = line.cards.split("/")
     if holes.count("|") != 1:
         raise Unusable(BAD_CARDS)
@@ -141,4 +141,5 @@ def _hand(line: _Line, table: _Table) -> RecordedHand:
         board=tuple(card for street in board for card in cards_in(street)),
         moves=tuple(moves),
         logged=(line.payoffs[1], line.payoffs[0]),
+        table=str(log),
     )

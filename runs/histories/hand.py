@@ -59,6 +59,8 @@ class RecordedHand:
     board: Cards
     moves: tuple[Move, ...]
     logged: tuple[float, float] | None = None  # payoffs, after any rake
+    table: str = ""  # anything that tells tables, logs or stated sessions apart
+    time: float | None = None  # in seconds, on the file's own clock
 
     def __post_init__(self) -> None:
         cards = [*self.holes[0], *self.holes[1], *self.board]

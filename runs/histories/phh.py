@@ -3,6 +3,7 @@
 Heads-up, p1 is the big blind and p2 the button. Blinds and antes are listed the other way round.
 """
 
+import datetime
 import math
 import re
 import tomllib
@@ -119,4 +120,14 @@ def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
         board=cards_in(board.partition("?")[0]),
         moves=tuple(moves),
         logged=logged,
+        table=str([fields.get(name) for name in ("venue", "table", "_session")]),
+        time=None if "_session" in fields else _time(fields),
     )
+
+
+def _time(fields: Mapping[str, Any]) -> float | None:
+    try:
+        day = datetime.date(fields["year"], fields["month"], fields["day"])
+        return datetime.datetime.combine(day, fields["time"], datetime.UTC).timestamp()
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None  # All four fields are optional.

@@ -17,6 +17,7 @@ from ...model.inputs.files import decode, read_bytes
 from . import acpc, phh, sites
 from .hand import RAISE, REPEATED, RecordedHand, Skipped
 from .replay import Replay, replay
+from .sessions import in_order_of_play
 
 MAX_FILE_BYTES = 200_000_000
 #: A pattern that gives a format away, and its reader.
@@ -52,6 +53,7 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
         hands += _with_their_cap(found)
         sources += [source] * len(found)
 
+    hands, sources, sessions = in_order_of_play(hands, sources)
     played = replay(hands)
     for source, hand, reason in zip(sources, hands, played.reasons, strict=True):
         if reason:
@@ -65,7 +67,7 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
     )
     if not used:
         raise InputError(f"No hand can be used: {why or 'no file was given'}.")
-    table = _decisions(hands, sources, played)
+    table = _decisions(hands, sources, sessions, played)
     notes = [f"Skipped {len(skipped):,} of {used + len(skipped):,} hands: {why}."] if why else []
     table.attrs = {"hands": used, "skipped": dict(counts), "notes": notes}
     return table
@@ -111,7 +113,9 @@ def _with_their_cap(hands: list[RecordedHand]) -> list[RecordedHand]:
     ]
 
 
-def _decisions(hands: list[RecordedHand], sources: list[str], played: Replay) -> pd.DataFrame:
+def _decisions(
+    hands: list[RecordedHand], sources: list[str], sessions: list[int], played: Replay
+) -> pd.DataFrame:
     owner = np.repeat(np.arange(len(hands)), [len(hand.moves) for hand in hands])
     keep = np.array([reason is None for reason in played.reasons])[owner]
     owner, views, actions = owner[keep], played.views[keep], played.actions[keep]
@@ -138,6 +142,7 @@ def _decisions(hands: list[RecordedHand], sources: list[str], played: Replay) ->
             "action": np.array(ACTIONS, object)[np.minimum(actions, RAISE) - FOLD],
             "amount": np.maximum(actions, CALL) / blind,
             "profit": played.payoffs[owner] * (1 - 2 * seat) / blind + 0.0,
+            "session": np.unique(np.array(sessions)[owner], return_inverse=True)[1],
         }
     )
 

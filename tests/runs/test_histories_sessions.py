@@ -1,0 +1,55 @@
+"""Telling the sessions of recorded hands apart, and putting each in order."""
+
+import pytest
+
+from blufflab.runs import read_hands, save_hands
+
+
+def hand(number, clock=None, players=("Ann", "Bo"), table="Oak"):
+    when = f"year = 2024\nmonth = 3\nday = 2\ntime = {clock}\n" if clock else ""
+    return (
+        f"[{number}]\nvariant = 'NT'\nblinds_or_straddles = [1, 2]\nmin_bet = 2\n"
+        f"starting_stacks = [200, 200]\nactions = ['p2 cbr {2 * number + 4}', 'p1 f']\n"
+        f"hand = {number}\nplayers = {list(players)}\ntable = '{table}'\n{when}"
+    )
+
+
+def sessions(folder, *files):
+    """Return the numbers of each session's hands, which their raises give away."""
+    for index, hands in enumerate(files):
+        (folder / f"{index}.phhs").write_text("".join(hands))
+    table = read_hands(folder).query("action == 'raise'")
+    assert table["hand"].is_monotonic_increasing
+    return (table["amount"] - 1).groupby(table["session"]).agg(list).to_dict()
+
+
+def test_a_pause_of_over_an_hour_ends_a_session(tmp_path):
+    hands = [hand(1, "10:00:00"), hand(2, "11:00:00", ("Bo", "Ann")), hand(3, "12:00:01")]
+    assert sessions(tmp_path, hands) == {0: [1, 2], 1: [3]}
+
+
+def test_timed_hands_are_put_in_order_across_files(tmp_path):
+    later = [hand(10, "10:02:00"), hand(9, "10:02:00")]
+    others = [hand(3, "10:01:00", table="Elm"), hand(4, "10:01:00", ("Ann", "Cy"))]
+    found = sessions(tmp_path, later, [*others, hand(1, "10:00:00")])
+    assert found == {0: [1, 9, 10], 1: [3], 2: [4]}
+
+
+def test_without_times_a_session_is_a_run_of_hands_in_one_file(tmp_path):
+    first = [hand(2), hand(1, None, ("Bo", "Ann")), hand(3, None, ("Ann", "Cy")), hand(4)]
+    assert sessions(tmp_path, first, [hand(5)]) == {0: [2, 1], 1: [3], 2: [4], 3: [5]}
+
+
+def test_each_dealers_log_is_one_session(tmp_path):
+    log = "# name/game/hands/seed a holdem.limit 2 0\nSTATE:0:f:{}|2c3d:5|-5:A|B\n"
+    log += "STATE:1:f:{}|2c3d:5|-5:B|A\n"
+    (tmp_path / "a.log").write_text(log.format("AsAd", "KsKd") + log.format("QsQd", "JsJd"))
+    assert list(read_hands(tmp_path)["session"]) == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("duplicate", [False, True])
+def test_saved_sessions_come_back(tmp_path, duplicate):
+    keys = {"hands": 40, "session": 10, "duplicate": duplicate}
+    save_hands(tmp_path / "a.phhs", "risk_after_loss=0.5", "caller", **keys)
+    hands = read_hands(tmp_path).groupby("hand")["session"].first()
+    assert list(hands) == [number // 10 for number in range(40)]
