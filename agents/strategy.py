@@ -82,6 +82,15 @@ def chance_of(player: Record, node: int, band: int) -> float:
 
 
 @inlined
+def played_alike(player: Record, here: Record, band: int, other: int) -> bool:
+    """Return whether two bands give the same chances to fold, to call and to each raise."""
+    for child in range(here.first + 1, here.first + here.children):
+        if chance_of(player, child, band) != chance_of(player, child, other):
+            return False
+    return True
+
+
+@inlined
 def grades_on(bands: int, street: int) -> int:
     """Return how many grades of strength a street has."""
     return bands // CLASSES if street == 1 or street == 2 else bands

@@ -1,22 +1,29 @@
-"""How long `fit` takes on an ACPC log, and how often its intervals cover planted traits.
+"""How long `fit` takes, and how often its intervals cover what was planted.
 
 python benchmarks/fitting.py
 python benchmarks/fitting.py --coverage 50 --hands 2000
+python benchmarks/fitting.py --classes 50
+python benchmarks/fitting.py --moods 100
 """
 
 import argparse
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import pandas as pd
 
-from blufflab.analysis.fitting.estimates import fit
+from blufflab.analysis.fitting.estimates import Fit, fit
 from blufflab.model.cards.notation import format_cards
 from blufflab.model.queries.match import Match
 from blufflab.runs.histories.saving import save_hands
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from classes import a_class, played
+
 HANDS = 20_000
+DECISIONS = 100_000  # under equilibrium
 CHIP = 50  # The competition's blinds are 50 and 100.
 
 # The second truncnorm player sits on the kink where risk appetite equals confidence, and both
@@ -30,6 +37,24 @@ PLANTED = {
         {"confidence": 0.2, "risk_appetite": -0.5, "bluff": 0.15, "precision": 6.0},
         {"confidence": -0.1, "risk_appetite": 0.3, "bluff": 0.0, "precision": 10.0},
     ],
+    "equilibrium": [
+        {"confidence": 0.1, "risk_appetite": -0.2, "bluff": 0.15, "noise": 0.5},
+        {"confidence": -0.05, "risk_appetite": 0.0, "bluff": 0.0, "noise": 0.2},
+    ],
+}
+
+_BIASED = {"confidence": (0.1, 0.15), "risk_appetite": (-0.5, 0), "bluff": (0.2, 0.15)}
+_NOISY = _BIASED | {"noise": (0.6, 0)}
+_PRECISE = {"confidence": (0.1, 0.15), "risk_appetite": (-0.3, 0), "precision": (5, 0)}
+#: The arguments of `a_class`: a rule, each trait's mean and sd, and what is not as usual.
+CLASSES = {
+    "kuhn": ("equilibrium", _NOISY, {}),
+    "alike": ("equilibrium", {trait: (mean, 0) for trait, (mean, _) in _NOISY.items()}, {}),
+    "leduc": ("utility", _PRECISE, {"game": "leduc"}),
+    "twelve": ("equilibrium", _NOISY, {"people": 12}),
+    "long": ("equilibrium", _NOISY, {"decisions": 500}),
+    "tilt": ("utility", _PRECISE | {"risk_after_loss": (1.5, 0)}, {"game": "leduc"}),
+    "calm": ("utility", _PRECISE | {"risk_after_loss": (0, 0)}, {"game": "leduc"}),
 }
 
 
@@ -57,30 +82,39 @@ def acpc_log(rule: str, hands: int) -> str:
 
 
 def speed(folder: Path, hands: int) -> None:
-    """Print the CPU time to read and fit each rule's log under each rule."""
+    """Print the CPU time to read and fit each rule's log, and a class, under that rule."""
     log = folder / "match.log"
-    print(f"CPU seconds to read and fit an ACPC log of {hands:,} hands, both players")
-    for played in PLANTED:
-        log.write_text(acpc_log(played, 200))
-        for rule in PLANTED:  # Compiling is not timed.
-            fit(log, rule)
-        log.write_text(acpc_log(played, hands))
-        for rule in PLANTED:
-            started = time.process_time()
-            table = fit(log, rule)
-            seconds = time.process_time() - started
-            decisions = table["decisions"].sum()
-            print(f"played {played:9}  fitted {rule:9}  {decisions:7,} decisions  {seconds:5.1f}")
+    for rule in PLANTED:
+        log.write_text(acpc_log(rule, 1000))
+        each = fit(log, rule)["decisions"].sum() / 1000  # Compiling and solving are not timed.
+        needed = int(1.05 * DECISIONS / each) if rule == "equilibrium" else hands
+        log.write_text(acpc_log(rule, needed))
+        timed(f"An ACPC log of {needed:,} hands", log, rule)
+        timed("One person in leduc", played("one", {"rule": rule}, "leduc", 200, 1), rule, "leduc")
+        timed(
+            "A class in kuhn",
+            a_class(rule, _PRECISE if rule == "utility" else _BIASED, 1)[0],
+            rule,
+            "kuhn",
+        )
 
 
-def coverage(folder: Path, hands: int, seeds: int) -> None:
+def timed(what: str, hands: Path | pd.DataFrame, rule: str, game: str | None = None) -> None:
+    if game:
+        fit(hands, rule, game=game, pool=True)  # to solve the game
+    started = time.process_time()
+    decisions = fit(hands, rule, game=game)["decisions"].sum()
+    print(f"{what:30} {rule:12} {decisions:7,} decisions {time.process_time() - started:6.1f} s")
+
+
+def coverage(folder: Path, hands: int, seeds: int, rules: list[str]) -> None:
     """Print, for duplicate matches saved and read back, the share of intervals that cover."""
     rows, file = [], folder / "match.phhs"
-    for rule, planted in PLANTED.items():
+    for rule in rules:
         for seed in range(1, seeds + 1):
             save_hands(file, *players(rule), hands=hands, seed=seed)
             table = fit(file, rule).set_index("name")
-            for number, traits in enumerate(planted):
+            for number, traits in enumerate(PLANTED[rule]):
                 found = table.loc[f"p{number}"]
                 for trait, value in traits.items():
                     low, high = found[f"{trait}_low"], found[f"{trait}_high"]
@@ -93,13 +127,63 @@ def coverage(folder: Path, hands: int, seeds: int) -> None:
     print(results.groupby("rule")["covered"].agg(["mean", "size"]).round(3).to_string())
 
 
+def judged(found: pd.Series, column: str, truth: float) -> dict:
+    low, high = found[f"{column}_low"], found[f"{column}_high"]
+    sizes = {"planted": truth, "found": found[column], "half_width": (high - low) / 2}
+    return sizes | {"covered": low <= truth <= high, "not_0": not low <= 0 <= high}
+
+
+def classes(seeds: int, names: list[str]) -> None:
+    """Print how often the group's and the people's intervals cover, by default for 40 by 30."""
+    for name in names:
+        (rule, group, keys), rows, started = CLASSES[name], [], time.process_time()
+        free = [trait for trait in group if "after" in trait]
+        for seed in range(1, seeds + 1):
+            table, traits = a_class(rule, group, seed, **keys)
+            found = Fit(table, rule, keys.get("game", "kuhn"), free=free, shrink=True).run()
+            people, summary = found.people().set_index("name"), found.group().set_index("trait")
+            for trait, planted in group.items():
+                for column, truth in zip(("mean", "sd"), planted, strict=True):
+                    rows.append(
+                        {"of": column, "trait": trait} | judged(summary.loc[trait], column, truth)
+                    )
+                for person, truth in traits[trait].items():
+                    rows.append(
+                        {"of": "person", "trait": trait} | judged(people.loc[person], trait, truth)
+                    )
+        results = pd.DataFrame(rows)
+        print(f"{name}: {seeds} classes, {(time.process_time() - started) / seeds:.1f} s each")
+        print(results.groupby(["of", "trait"]).mean().round(3).to_string())
+        print(
+            results.groupby("of")["covered"].agg(["mean", "size"]).round(3).to_string(), flush=True
+        )
+
+
+def moods(seeds: int) -> None:
+    """Print how often one person's tilt is covered, and how often it is found."""
+    rows, own = [], {"rule": "equilibrium", "confidence": 0.1, "noise": 0.5}
+    for seed in range(1, seeds + 1):
+        for tilt in (0.0, 1.0):
+            table = played("one", own | {"risk_after_loss": tilt}, "leduc", 600, seed, session=200)
+            found = fit(table, "equilibrium", game="leduc", free="risk_after_loss").iloc[0]
+            rows.append(judged(found, "risk_after_loss", tilt))
+    print(f"risk_after_loss from 600 hands of leduc, over {seeds} seeds")
+    print(pd.DataFrame(rows).groupby("planted").mean().round(3).to_string())
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hands", type=int, default=HANDS)
-    parser.add_argument("--coverage", type=int, metavar="SEEDS", help="Measure this, not speed.")
+    for study in ("--coverage", "--classes", "--moods"):
+        parser.add_argument(study, type=int, metavar="SEEDS", help="Measure this, not speed.")
+    parser.add_argument("--only", nargs="+", choices=[*PLANTED, *CLASSES], help="Rules or classes")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.coverage:
-            coverage(Path(scratch), options.hands, options.coverage)
+            coverage(Path(scratch), options.hands, options.coverage, options.only or [*PLANTED])
+        elif options.classes:
+            classes(options.classes, options.only or [*CLASSES])
+        elif options.moods:
+            moods(options.moods)
         else:
             speed(Path(scratch), options.hands)

@@ -20,6 +20,7 @@ from ..strategy import (
     header_of,
     locate,
     node_of,
+    played_alike,
     top_of,
 )
 from ..traits import Trait
@@ -117,11 +118,13 @@ def _at_node(
     grades, below = grades_on(header.bands, view.street), 0.0
     only = grade_of(u, grades)
     for grade in range(0 if traits.noise else only, grades if traits.noise else only + 1):
-        chance = 1.0
+        chance, band = 1.0, band_of(header, view.street, grade, view.potential)
         if traits.noise:
+            above = band_of(header, view.street, min(grade + 1, grades - 1), view.potential)
+            if above != band and played_alike(traits, here, band, above):
+                continue  # A run of such grades is weighed once, at its top.
             chance = seems_below(top_of(grade, grades), u, u, 0.0, traits.noise) - below
             below += chance
-        band = band_of(header, view.street, grade, view.potential)
         for index in range(here.children):
             actions.probability[start + index] += (
                 weight * chance * chance_of(traits, here.first + index, band)

@@ -6,10 +6,12 @@ from .intervals import ranking, trait_effects
 from .matrices import heat_map, payoff_matrix
 from .play import actions, profit_against_hands_won
 from .prices import price_of_bias
+from .states import frequencies
 
 __all__ = [
     "actions",
     "bankrolls",
+    "frequencies",
     "heat_map",
     "payoff_matrix",
     "price_of_bias",

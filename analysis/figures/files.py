@@ -28,11 +28,16 @@ def save(figure: Figure | Axes, to: str | os.PathLike[str]) -> Path:
     whole = figure.figure.figure if isinstance(figure, Axes) else figure
     if not isinstance(whole, Figure):
         raise InputError(f"A {type(figure).__name__} is not a figure. For a table, use `export`.")
+    write_file(path, rendered(whole, format_of(path)))
+    return path
+
+
+def format_of(path: Path) -> str:
+    """Return the format that a file's extension names. Checks the file too."""
     if (format := path.suffix.lower()[1:]) not in FORMATS:
         raise unknown(f"extension of {path}:", path.suffix, [f".{known}" for known in FORMATS])
     check_writable(path)
-    write_file(path, rendered(whole, format))
-    return path
+    return format
 
 
 def rendered(figure: Figure, format: str) -> bytes:

@@ -1,33 +1,35 @@
 """What a fit cannot tell, in a few words for its row and in full for the notes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
-
-import pandas as pd
 
 from ...agents.traits import Trait
 from ...model.inputs.players import MAX_NAME, NAMED
 from ...model.inputs.roster import SUMMARIES
 from ...model.inputs.sheets import squeezed
 
-MIN_DECISIONS, MIN_DEALS = 100, 20
+MIN_DECISIONS, MIN_DEALS = 100, 20  # to fit a person alone
+MIN_PEOPLE = 10  # to fit a group
 # Shares of a trait's range. An interval wider than the first says little. One that runs into an
 # end of the range and is wider than the second bounds the trait on one side only.
 UNINFORMATIVE, ONE_SIDED = 0.5, 0.1
 MOST_NAMED = 5  # players in one note
 
-_TOO_FEW, _SHOWDOWN = "too few decisions", "cards seen at showdown"
-_NO_GAIN, _SLIPS = "no better than the baseline", "mostly slips"
+_TOO_FEW, SHOWDOWN = "too few decisions", "cards seen at showdown"
+NO_GAIN, _SLIPS = "no better than the baseline", "mostly slips"
+_SHRUNK = "shrunk toward the group"
 _UNIDENTIFIED, _AT_LIMIT = " not identified", " at its limit"
-_MEANINGS = {
+MEANINGS = {
     _TOO_FEW: f"A fit needs {MIN_DECISIONS} decisions with known cards, from {MIN_DEALS} deals. "
     "The traits given are only the rule's defaults, so drop such rows from a roster.",
-    _SHOWDOWN: "The cards are not known from the deal in every hand. Cards seen only at showdown "
+    SHOWDOWN: "The cards are not known from the deal in every hand. Cards seen only at showdown "
     "bias the estimate, since folded hands are never shown, and the intervals do not allow for it.",
-    _NO_GAIN: "On held-out decisions the rule does not clearly beat a baseline that knows only "
+    NO_GAIN: "On held-out decisions the rule does not clearly beat a baseline that knows only "
     "the street and whether there is a bet to call. Do not read much into these traits.",
     _SLIPS: "Over half of the decisions are put down to chance, so the rule describes this play "
     "poorly. A roster plays the traits without the slips.",
+    _SHRUNK: "Each estimate borrows from the others, so they vary less than the people do, and are "
+    "not independent. For how far people differ, read the group's sd.",
     _UNIDENTIFIED: "A wide range of values fits about equally well. Read the interval, "
     "not the estimate.",
     _AT_LIMIT: "The interval reaches an end of the trait's range, so the play may be more extreme "
@@ -35,38 +37,48 @@ _MEANINGS = {
 }
 
 
-def caveats_of(row: Mapping[str, Any], traits: Mapping[str, Trait], enough: bool) -> list[str]:
+def caveats_of(
+    row: Mapping[str, Any], traits: Mapping[str, Trait], enough: bool, shrunk: bool
+) -> list[str]:
     """Return the caveats of one player's row."""
-    caveats = [_SHOWDOWN] if row["cards_known"] < 1 else []
+    caveats = [SHOWDOWN] if row["cards_known"] < 1 else []
     if not enough:
         return [_TOO_FEW, *caveats]
+    if shrunk:  # The others are said of the group.
+        return [_SHRUNK, *caveats]
     for name, trait in traits.items():
-        low, high = row[f"{name}_low"], row[f"{name}_high"]
-        width = (high - low) / (trait.high - trait.low)
-        # Reaching a bluff of 0, say, is nothing unusual.
-        at_limit = ({low, high} & {trait.low, trait.high}) - {trait.default}
-        if width > (ONE_SIDED if at_limit else UNINFORMATIVE):
-            caveats.append(name + _UNIDENTIFIED)
-        elif at_limit:
-            caveats.append(name + _AT_LIMIT)
+        caveats += on_interval(name, trait, row[f"{name}_low"], row[f"{name}_high"])
     caveats += [_SLIPS] if row["slips"] > 0.5 else []
-    return [*caveats, _NO_GAIN] if row["log_loss_gain_low"] <= 0 else caveats
+    return [*caveats, NO_GAIN] if row["log_loss_gain_low"] <= 0 else caveats
 
 
-def notes_on(table: pd.DataFrame, unseen: int) -> list[str]:
-    """Return a note for each caveat in a table, and one for `unseen` players without cards."""
-    concerned: dict[str, list[str]] = {}
-    for name, caveats in zip(table["name"], table["caveats"], strict=True):
-        for caveat in filter(None, caveats.split("; ")):
-            concerned.setdefault(caveat, []).append(name)
+def group_caveats(row: Mapping[str, Any], trait: Trait) -> list[str]:
+    """Return the caveats of the group's mean of one parameter."""
+    if row["trait"] == "slips":
+        return [_SLIPS] if row["mean"] > 0.5 else []
+    return on_interval(row["trait"], trait, row["mean_low"], row["mean_high"])
+
+
+def on_interval(name: str, trait: Trait, low: float, high: float) -> list[str]:
+    width = (high - low) / (trait.high - trait.low)
+    # Reaching a bluff of 0, say, is nothing unusual.
+    at_limit = ({low, high} & {trait.low, trait.high}) - {trait.default}
+    if width > (ONE_SIDED if at_limit else UNINFORMATIVE):
+        return [name + _UNIDENTIFIED]
+    return [name + _AT_LIMIT] if at_limit else []
+
+
+def notes_on(labels: Iterable[str], caveats: Iterable[str]) -> list[str]:
+    """Return a note for each caveat of some rows, which names them by their `labels`."""
+    concerned: dict[str, dict[str, None]] = {}
+    for label, own in zip(labels, caveats, strict=True):
+        for caveat in filter(None, own.split("; ")):
+            concerned.setdefault(caveat, {})[label] = None
     notes = []
     for caveat, names in concerned.items():
         more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
-        meaning = next(text for ending, text in _MEANINGS.items() if caveat.endswith(ending))
-        notes.append(f"For {', '.join(map(repr, names[:MOST_NAMED]))}{more}: {caveat}. {meaning}")
-    if unseen:
-        players = "players" if unseen > 1 else "player"
-        notes.append(f"Left out {unseen:,} {players} with no known hole cards.")
+        meaning = next(text for ending, text in MEANINGS.items() if caveat.endswith(ending))
+        notes.append(f"For {', '.join([*names][:MOST_NAMED])}{more}: {caveat}. {meaning}")
     return notes
 
 

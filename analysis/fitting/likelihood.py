@@ -1,7 +1,6 @@
-"""How likely one player's decisions are, as a function of traits and slips.
+"""How likely some decisions are, as a function of traits and slips.
 
-A point holds the rule's traits in its own order, and then the share of slips. A slip is a choice
-at even odds among the legal kinds of action: fold, check or call, and raise.
+A slip is a choice at even odds among the legal kinds of action: fold, check or call, and raise.
 """
 
 import functools
@@ -10,43 +9,41 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...agents.player import Player, Traits
-from ...agents.rule import Rule
-from ...agents.rules import RULES
-from ...agents.traits import Trait
-from ...agents.view import VIEW
-from ...model.engine.lineup import Lineup
-from ...model.games.holdem import NO_LIMIT
 from ...model.measures import Array
-from ...model.settings.play import MAX_STACK
-from ...runs.histories.reading import ACTIONS, AMOUNTS
+from .situations import legal_kinds, views_of
+from .theory import SLIPS, Theory
 
-#: Never quite 0, so that no action is impossible.
-SLIPS = Trait(default=1e-6, low=1e-6, high=1.0)
 STEP = 1e-5  # of a finite difference, as a share of a range
 
 
 class Likelihood:
-    """Decisions grouped by what the player saw, with a record of every point tried."""
+    """Some of a theory's `rows`, grouped by what the player saw and felt."""
 
-    def __init__(self, rule: Rule, name: str, decisions: pd.DataFrame) -> None:
-        self.rule, self.name = rule, name
-        self.parameters = {**rule.traits, "slips": SLIPS}
-        ranges = [(trait.default, trait.low, trait.high) for trait in self.parameters.values()]
+    def __init__(self, theory: Theory, name: str, decisions: pd.DataFrame) -> None:
+        self.theory, self.name = theory, name
+        ranges = [(trait.default, trait.low, trait.high) for trait in theory.parameters.values()]
         self.default, self.low, self.high = np.array(ranges, float).T
         self.span = self.high - self.low
 
-        views = _views(rule, decisions)
-        as_bytes = views.view(f"V{VIEW.itemsize}")
+        views = views_of(theory.game, theory.rule, decisions)
+        strategies, turns = (
+            decisions[column].to_numpy(np.int64) for column in ("strategy", "turn")
+        )
+        keys = np.column_stack([strategies, turns, views.view("i8").reshape(len(views), -1)])
+        as_bytes = np.ascontiguousarray(keys).view(f"V{keys[0].nbytes}").ravel()
         _, first, situation = np.unique(as_bytes, return_index=True, return_inverse=True)
-        self._views = views[first]
+        # The strategy is sorted on first, so the views that share one stand together.
+        parts = np.split(first, 1 + np.flatnonzero(np.diff(strategies[first])))
+        self._parts = [(strategies[part[0]], views[part], turns[part]) for part in parts]
         #: For each decision, its place in a flattened `[view, kind of action]`.
-        self.cells = 3 * situation + pd.Index(ACTIONS).get_indexer(decisions["action"])
-        allowed = np.ones((len(first), 3))
-        allowed[:, 0], allowed[:, 2] = self._views["to_call"] > 0, self._views["max_raise"] > 0
+        self.cells = 3 * situation + decisions["kind"].to_numpy()
+        allowed = legal_kinds(theory.game, decisions)[first]
         self._slip = (allowed / allowed.sum(axis=1, keepdims=True)).ravel()
+        self.size = len(self._slip)
         # A little memory, since a change in slips alone need not consult the rule again.
-        self._chosen = functools.lru_cache(maxsize=len(ranges) + 2)(self._consult)
+        self._chosen = functools.lru_cache(maxsize=len(ranges) + 2)(
+            lambda *traits: self._consult(np.array([traits]))[0]
+        )
 
     def chances(self, point: Array) -> Array:
         """Return the chance of every cell."""
@@ -63,12 +60,14 @@ class Likelihood:
             rows.append((self._chosen(*moved) - here) * ((1 - point[-1]) / step))
         return np.array([*rows, self._slip - here] if free[-1] else rows)
 
-    def _consult(self, *values: float) -> Array:
-        traits = Traits(zip(self.rule.traits, map(float, values), strict=True))
-        # If the rule fails, the error should say at which traits.
-        tried = ", ".join(f"{trait}={value:.4g}" for trait, value in traits.items())
-        player = Player(f"{self.name} ({tried})", self.rule, traits)
-        return Lineup(NO_LIMIT, [player]).chances(self._views).ravel()
+    def chances_at(self, points: Array) -> Array:
+        """Return `[point, cell]`."""
+        slips = points[:, -1:]
+        return np.asarray((1 - slips) * self._consult(points[:, :-1]) + slips * self._slip)
+
+    def _consult(self, traits: Array) -> Array:
+        parts = [self.theory.chances(self.name, traits, *part) for part in self._parts]
+        return np.concatenate(parts, axis=1).reshape(len(traits), -1)
 
 
 class Sample:
@@ -97,23 +96,3 @@ class Sample:
         score = np.einsum("pc,c", slopes[:, self._cells], self._counts / chances[self._cells])
         weighted = slopes * (self._visits / np.maximum(chances, SLIPS.low / 3))
         return score, np.einsum("pc,qc", weighted, slopes)
-
-
-def _views(rule: Rule, decisions: pd.DataFrame) -> NDArray[np.void]:
-    """Return the nearest situations in the simulated game, whose chip is half a big blind.
-
-    Rules round to whole chips. Counting in cents would give traits another meaning at each stake.
-    """
-    views = np.zeros(len(decisions), VIEW)
-    views["unit"], views["information"] = NO_LIMIT.big_blind, -1
-    for name in ("strength", "potential", "pressure", "street", "seat"):
-        views[name] = decisions[name]
-    for name in AMOUNTS:
-        chips = NO_LIMIT.big_blind * decisions[name].to_numpy()
-        views[name] = np.where(chips > 0, np.maximum(np.rint(chips), 1), 0)
-    views["max_raise"] = np.clip(
-        NO_LIMIT.big_blind * MAX_STACK, views["min_raise"], views["max_raise"]
-    )
-    if rule is RULES["truncnorm"]:  # Whether it raises hangs only on the minimum.
-        views["max_raise"] = views["min_raise"]
-    return views

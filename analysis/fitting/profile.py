@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
 from ...model.measures import CONFIDENCE_LEVEL, Array
 from .likelihood import Sample
@@ -14,17 +14,20 @@ Z = float(ndtri((1 + CONFIDENCE_LEVEL) / 2))
 CLOSE_ENOUGH = 0.1  # in standard errors; the rest of the way to an end is interpolated
 
 
-def estimate_with_intervals(sample: Sample, deals: NDArray[np.int64]) -> tuple[Array, Array]:
-    """Return the best point, and `[parameter, (low, high)]`. `deals` numbers each decision's deal.
+def estimate_with_intervals(
+    sample: Sample, units: NDArray[np.int64], widening: float = 1.0
+) -> tuple[Array, Array]:
+    """Return the best point, and `[parameter, (low, high)]`. `units` numbers each decision's unit.
 
     An interval spans the values at which some choice of the other parameters fits nearly as well.
+    `widening` multiplies every variance.
     """
     for _ in range(MAX_STEPS):
         top, point = sample.best
         everything = np.ones(len(point), bool)
         information = sample.score_and_information(point, everything)[1]
         covariance = np.linalg.inv(damped(information, sample.likelihood.span)).astype(float)
-        effects = design_effects(sample, point, deals)
+        effects = widening * design_effects(sample, point, units)
         ends = [
             [_end(sample, top, index, side, covariance, effect) for side in (-1, 1)]
             for index, effect in enumerate(effects)
@@ -35,16 +38,21 @@ def estimate_with_intervals(sample: Sample, deals: NDArray[np.int64]) -> tuple[A
     return point, np.array(ends)
 
 
-def design_effects(sample: Sample, point: Array, deals: NDArray[np.int64]) -> Array:
-    """Return how much dependence within deals inflates each parameter's variance: 1 or more."""
+def widening_for(units: int) -> float:
+    """Return the factor on a variance that turns a normal interval into Student's, for few units."""
+    return float(stdtrit(units - 1, (1 + CONFIDENCE_LEVEL) / 2) / Z) ** 2 * units / (units - 1)
+
+
+def design_effects(sample: Sample, point: Array, units: NDArray[np.int64]) -> Array:
+    """Return how much dependence within units inflates each parameter's variance: 1 or more."""
     space = sample.likelihood
     slopes = space.slopes(point, np.ones(len(point), bool))
     scores = slopes[:, space.cells] / space.chances(point)[space.cells]
     scores -= scores.mean(axis=1, keepdims=True)  # At a bound or a kink their sum is not 0.
     influences = np.linalg.solve(damped(scores @ scores.T, space.span), scores)
-    by_deal = np.array([np.bincount(deals, row) for row in influences])
+    by_unit = np.array([np.bincount(units, row) for row in influences])
     apart = (influences**2).sum(axis=1)
-    return np.asarray(np.maximum((by_deal**2).sum(axis=1) / np.where(apart > 0, apart, 1), 1))
+    return np.asarray(np.maximum((by_unit**2).sum(axis=1) / np.where(apart > 0, apart, 1), 1))
 
 
 def _end(

@@ -5,9 +5,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import optimize, stats
 
-from ...agents.rule import Rule
 from ...model.measures import Array
 from .likelihood import Likelihood, Sample
+from .theory import Theory
 
 TOLERANCE = 0.005  # in log likelihood, where an interval's end is 1.92 below the top
 MAX_STEPS = 40
@@ -17,9 +17,9 @@ SCATTERED, CLIMBED, SCANNED = 64, 6, 13
 BETTER = 0.05
 
 
-def starting_points(rule: Rule, name: str, decisions: pd.DataFrame) -> list[Array]:
+def starting_points(theory: Theory, name: str, decisions: pd.DataFrame) -> list[Array]:
     """Return the tops of the likeliest hills, as far as a part of the decisions can tell."""
-    rough = Sample(Likelihood(rule, name, decisions[:: -(-len(decisions) // ROUGH_DECISIONS)]))
+    rough = Sample(Likelihood(theory, name, decisions[:: -(-len(decisions) // ROUGH_DECISIONS)]))
     space = rough.likelihood
     # Without scrambling the points are fixed, so a fit needs no seed.
     spread = stats.qmc.Sobol(len(space.span), scramble=False).random(SCATTERED)
@@ -60,7 +60,7 @@ def climb(
     free = np.arange(len(start)) != held
     point = np.clip(start, space.low, space.high)
     value = sample(point)
-    for _ in range(MAX_STEPS):
+    for _ in range(MAX_STEPS if free.any() else 0):
         score, information = sample.score_and_information(point, free)
         information = damped(information, space.span[free])
         # The top of the quadratic model, within the ranges.

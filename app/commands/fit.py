@@ -5,37 +5,107 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Option
 
-from ..console import FormatOption, Output, ToOption, progress_bar
+from ..console import FormatOption, Output, ToOption, note, progress_bar
 
 
 def fit(
     files: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE...", help="PHH, ACPC logs or a poker site's text; or folders of them."
+            metavar="FILE...",
+            help="Hand histories, or with --game tables of decisions; or folders of them.",
         ),
     ],
     rule: Annotated[
-        str,
-        typer.Option("--rule", metavar="RULE", help="truncnorm, utility or my_rules.py:name."),
-    ] = "truncnorm",
+        list[str] | None,
+        Option(
+            "--rule",
+            metavar="RULE",
+            help="truncnorm (default), utility, equilibrium, nash, solver or my_rules.py:name. "
+            "Repeat it to compare rules.",
+        ),
+    ] = None,
+    game: Annotated[
+        str | None, Option("--game", metavar="GAME", help="The small game of a table of decisions.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option("--column", metavar="NAME=HEADING", help="Such as name=participant.code."),
+    ] = None,
+    free: Annotated[
+        list[str] | None,
+        Option("--free", metavar="TRAIT,...", help="Mood traits to fit too, as risk_after_loss."),
+    ] = None,
+    pool: Annotated[bool, Option("--pool", help="Fit one player to everyone.")] = False,
+    shrink: Annotated[
+        bool | None,
+        Option(
+            "--shrink/--no-shrink",
+            help="Fit people as draws from one group. The default in a small game, where many "
+            "people made few decisions each.",
+            show_default=False,
+        ),
+    ] = None,
+    table: Annotated[
+        str | None,
+        Option("--table", metavar="TABLE", help="people (default), rules, group or states."),
+    ] = None,
+    figure: Annotated[
+        Path | None,
+        Option("--figure", metavar="FILE", help="Draw the table of states as .pdf, .svg or .png."),
+    ] = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:
-    """Estimate players' traits from heads-up hand histories.
+    """Estimate players' traits from hand histories, or from decisions in a small game.
 
-    Written with --to players.csv, the table works as a roster.
+    Written with --to players.csv, one rule's table works as a roster.
     """
     from ...agents.errors import InputError
-    from ...analysis.fitting import estimates
+    from ...analysis.fitting.estimates import Fit
+    from ...model.defaults import DEFAULT_RULE
 
-    output = Output(format, to)
+    output, headings = Output(format, to), _headings(column or [])
     if to is not None and to.resolve() in map(Path.resolve, files):
         raise InputError(f"--to would overwrite the history {to}. Name another file.")
+    if figure is not None:
+        from ...analysis import figures
+        from ...analysis.figures.files import format_of
+
+        format_of(figure)
+    planned = Fit(files, rule or DEFAULT_RULE, game, headings, free or (), pool, shrink)
+    for wanted in (table or "people", "states" if figure else "people"):
+        planned.check(wanted)
     with progress_bar("Fitting") as update:
-        table = estimates.fit(files, rule, progress=update)
-    output.show(table)
+        found = planned.run(update)
+
+    names = [table or "people", *(found.summaries if output.for_reading and not table else ())]
+    tables = [found.table(name) for name in names]
+    notes = dict.fromkeys(remark for one in tables for remark in one.attrs["notes"])
+    for one in tables:
+        one.attrs["notes"] = list(notes) if one is tables[-1] else []
+        output.show(one)
+        if one is not tables[-1]:
+            print()
+    if figure is not None:
+        note(f"Wrote {figures.save(figures.frequencies(found.states()), figure)}")
+
+
+def _headings(pairs: list[str]) -> dict[str, str]:
+    from ...agents.errors import InputError, shown
+
+    headings = {}
+    for pair in pairs:
+        name, equals, heading = map(str.strip, pair.partition("="))
+        if not equals or name.lower() in headings:
+            raise InputError(
+                f"--column {shown(pair)} should give one column its one heading, as in "
+                "--column name=participant.code."
+            )
+        headings[name.lower()] = heading
+    return headings
 
 
 COMMANDS: list[Callable[..., None]] = [fit]

@@ -1,6 +1,7 @@
 """Explicit tables of probabilities, for players of the small games."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -58,18 +59,27 @@ def policy_from_mapping(tree: Tree, table: Mapping[Any, Any]) -> NDArray[np.floa
     return _policy(tree, entries, "table")
 
 
+def state_finder(tree: Tree) -> Callable[[str], int]:
+    """Return a function from a state's label, in any case or punctuation, to its place."""
+    places = {_key(state.label): index for index, state in enumerate(tree.states)}
+
+    def index_of(label: str) -> int:
+        if (key := _key(label)) not in places:
+            raise unknown(f"state of {tree.game.name}:", label, (s.label for s in tree.states))
+        return places[key]
+
+    return index_of
+
+
 def _key(label: str) -> str:
-    return " ".join(label.casefold().replace(":", " ").replace("/", " / ").split())
+    return " ".join(re.sub("[:,;-]", " ", label.casefold()).replace("/", " / ").split())
 
 
 def _policy(tree: Tree, entries: Iterable[Entry], name: str) -> NDArray[np.float64]:
-    index_of = {_key(state.label): index for index, state in enumerate(tree.states)}
-    policy = np.full((len(tree.states), 3), np.nan)
+    index_of, policy = state_finder(tree), np.full((len(tree.states), 3), np.nan)
     for where, label, word, value in entries:
         with located(where):
-            if _key(label) not in index_of:
-                raise unknown(f"state of {tree.game.name}:", label, (s.label for s in tree.states))
-            index = index_of[_key(label)]
+            index = index_of(label)
             _enter(policy[index], tree.states[index], word.casefold(), value)
 
     for row, state in zip(policy, tree.states, strict=True):

@@ -15,6 +15,7 @@ from ...agents.view import CALL, FOLD
 from ...model.games.holdem import LIMIT
 from ...model.inputs.files import decode, read_bytes
 from . import acpc, phh, sites
+from .betting import settings_and_betting
 from .hand import RAISE, REPEATED, RecordedHand, Skipped
 from .replay import Replay, replay
 from .sessions import in_order_of_play
@@ -143,6 +144,7 @@ def _decisions(
             "amount": np.maximum(actions, CALL) / blind,
             "profit": played.payoffs[owner] * (1 - 2 * seat) / blind + 0.0,
             "session": np.unique(np.array(sessions)[owner], return_inverse=True)[1],
+            **settings_and_betting(hands, owner, views["street"], actions / blind),
         }
     )
 

@@ -1,0 +1,136 @@
+"""What `fit` is given, as one kind of table whether it was hand histories or a small game's."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ...agents.errors import InputError, shown
+from ...model.cards.starting import card_tables
+from ...model.games import GAMES, game_named
+from ...model.games.game import Game
+from ...model.games.holdem import NO_LIMIT
+from ...model.inputs.decisions import read_decisions
+from ...model.inputs.files import read_bytes
+from ...model.solvers.tree import tree_of
+from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
+
+Hands = pd.DataFrame | File | Iterable[File]
+
+_NEEDED = ("name", "hand", "deal", "cards", "seat", "street", "strength", "potential", "pressure")
+_SHEETS = (".csv", ".tsv", ".xlsx")
+_FEW_STRENGTHS = 12  # more than any small game has
+_NAME_THE_GAME = "A table of decisions needs its game, as in --game kuhn, or game='kuhn' in Python."
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """`game` is a small game, or `holdem` for histories, whose hands each have their own.
+
+    `rows` has every row that was given. `usable` marks those with known cards and a choice.
+    `kind` is the action's place in `ACTIONS`. A small game's `state` is a place in its tree.
+    """
+
+    game: Game
+    rows: pd.DataFrame
+    notes: list[str]
+
+    @classmethod
+    def read(cls, hands: Hands, game: str | None, columns: Mapping[str, str]) -> "Decisions":
+        if not isinstance(hands, pd.DataFrame):
+            hands = [hands] if isinstance(hands, str | os.PathLike) else list(hands)
+        if game is not None and game_named(game).is_small:
+            return cls._of_tables(hands, GAMES[game], columns)
+        if columns or (isinstance(hands, pd.DataFrame) and "state" in hands and "pot" not in hands):
+            raise InputError(_NAME_THE_GAME)
+        rows = _checked(hands) if isinstance(hands, pd.DataFrame) else _histories(hands)
+        if game is not None and (others := set(rows.get("game", ())) - {game}):
+            raise InputError(f"There are hands of {min(others)}, not {game}. Leave the game out.")
+        notes, rows = list(rows.attrs.get("notes", ())), rows.reset_index(drop=True)
+        rows.attrs = {}
+        # A fold where a check was free counts as the check that every rule would make of it.
+        free = (rows["action"] == "fold") & (rows["to_call"] == 0)
+        rows["kind"] = pd.Index(ACTIONS).get_indexer(rows["action"].mask(free, "call"))
+        rows["usable"] = rows["cards"] != "unknown"
+        if not rows["usable"].any():
+            raise InputError(
+                "No player's hole cards are known at any decision, so there is nothing to fit. "
+                "Give histories that hold the cards, such as a player's own or a dealer's log."
+            )
+        return cls(NO_LIMIT, rows, notes)
+
+    @classmethod
+    def _of_tables(
+        cls, given: pd.DataFrame | list[File], game: Game, columns: Mapping[str, str]
+    ) -> "Decisions":
+        tree, tables = tree_of(game), []
+        if isinstance(given, pd.DataFrame):
+            tables.append(read_decisions(given, "The table", tree, columns))
+        else:
+            for path in _sheets(given):
+                tables.append(read_decisions(read_bytes(path), str(path), tree, columns))
+        rows = pd.concat([t.assign(file=n) for n, t in enumerate(tables)], ignore_index=True)
+        for column in ("session", "hand", "profit"):
+            rows[column] = rows[column].fillna("") if column in rows else ""
+        rows["session"] = rows.groupby(["file", "name", "session"]).ngroup()
+        # A row that does not say which hand it is from stands alone.
+        alone = np.where(rows["hand"] == "", rows.index, -1)
+        rows["deal"] = rows.groupby(["session", "hand", alone]).ngroup()
+        choices = np.array([len(state.sequences) for state in tree.states])
+        rows["usable"] = (rows["kind"] >= 0) & (choices[rows["state"]] > 1)
+        rows["cards"], rows["street"] = "dealt", tree.views["street"][rows["state"]]
+        rows["to_call"] = tree.views["to_call"][rows["state"]]
+        if not rows["usable"].any():
+            raise InputError("No decision had more than one legal action: there is nothing to fit.")
+        notes = []
+        if len(idle := rows.loc[rows["kind"] < 0, "place"]):
+            notes.append(
+                f"Rows with no action are no decisions: {len(idle):,}, from {idle.iloc[0]}."
+            )
+        if game.streets > 1 and not rows.loc[rows["usable"], "street"].any():
+            notes.append(f"No decision comes after the board card. Is the game really {game.name}?")
+        return cls(game, rows, notes)
+
+
+def _sheets(files: list[File]) -> list[Path]:
+    found: dict[Path, Path] = {}
+    for path in map(Path, files):
+        inside = [path]
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for too long a name.)
+            inside = sorted(p for p in path.rglob("[!.~]*") if p.suffix.lower() in _SHEETS)
+        found |= {Path(os.path.normpath(file.absolute())): file for file in inside}
+    if not found:
+        raise InputError(f"No file ending in {', '.join(_SHEETS)} was given.")
+    return list(found.values())
+
+
+def _histories(files: list[File]) -> pd.DataFrame:
+    try:
+        return read_hands(files)
+    except InputError as error:
+        if any(Path(file).suffix.lower() in _SHEETS and os.path.isfile(file) for file in files):  # noqa: PTH113
+            raise InputError(f"{error} {_NAME_THE_GAME}") from None
+        raise
+
+
+def _checked(rows: pd.DataFrame) -> pd.DataFrame:
+    if missing := [name for name in (*_NEEDED, *AMOUNTS, "action") if name not in rows]:
+        raise InputError(
+            f"The table lacks {', '.join(missing)}. Give one from read_hands. {_NAME_THE_GAME}"
+        )
+    if not rows["action"].isin(ACTIONS).all():
+        raise InputError(f"Each action in the table must be one of: {', '.join(ACTIONS)}.")
+    # These rows would be played with hold'em's chips, where a small game's traits mean other things.
+    if rows["strength"].nunique() <= _FEW_STRENGTHS:
+        starting = np.unique(card_tables()["starting"])
+        for strength in rows.loc[rows["street"] == 0, "strength"].dropna().unique():
+            if np.abs(starting[starting > 0] - strength).min() > 1e-5:
+                raise InputError(
+                    f"These rows are not hold'em: no starting hand has the strength "
+                    f"{shown(float(strength))}. For a small game, give the columns name, state "
+                    f"and action. {_NAME_THE_GAME}"
+                )
+    return rows

@@ -1,0 +1,115 @@
+"""Each person's hands in time order, and a rule's chances under the mood that they leave."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...agents.errors import InputError
+from ...agents.jit import Record, copy_record, kernel
+from ...agents.mood import after_hand, sway
+from ...model.engine.decisions import NO_FAULT, fill_chances
+from ...model.engine.lineup import Lineup
+from ...model.inputs.decisions import numbers_in
+from ...model.measures import Array
+from ...model.solvers.tree import tree_of
+from .decisions import Decisions
+
+#: One person's hand: what it won, and how many of its hands came earlier in the session.
+PLAYED = np.dtype([("winnings", "f8"), ("earlier", "i8")], align=True)
+
+
+def hands_in_order(decisions: Decisions) -> tuple[NDArray[Any], NDArray[np.int64], list[str]]:
+    """Return everyone's hands by session and time, each row's place among them, and notes."""
+    keys = ["name", "session", "hand"]
+    rows, hands, missing = (_of_table if decisions.game.is_small else _of_histories)(decisions)
+    hands = hands.groupby(keys)["profit"].first()
+    played = np.zeros(len(hands), PLAYED)
+    played["winnings"], played["earlier"] = hands.fillna(0), hands.groupby(keys[:2]).cumcount()
+    notes = []
+    if unknown := hands.isna().sum():
+        notes.append(f"Moods take {unknown:,} unknown profits as 0, which can bias them.")
+    if missing:
+        notes.append(
+            f"The hands' numbers skip {missing:,}. Moods know only the hands that are there, so "
+            "they are biased if others were played in between."
+        )
+    return played, hands.index.get_indexer(pd.MultiIndex.from_frame(rows[keys])), notes
+
+
+def _of_histories(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+    rows = decisions.rows
+    if lacking := [column for column in ("session", "profit") if column not in rows]:
+        raise InputError(f"Moods need the column {lacking[0]}. Give a table from read_hands.")
+    # The big blind makes no decision when the button folds at once, and still wins the hand.
+    each = rows[["name", "session", "hand", "profit"]].drop_duplicates(["session", "hand"])
+    hands = each.merge(
+        rows[["name", "session"]].drop_duplicates(), on="session", suffixes=("_", "")
+    )
+    hands["profit"] *= np.where(hands["name"] == hands["name_"], 1, -1)
+    return rows, hands, int(np.ptp(rows["hand"]) + 1 - rows["hand"].nunique())
+
+
+def _of_table(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+    rows, tree = decisions.rows, tree_of(decisions.game)
+    rows = rows.assign(hand=numbers_in(rows, "hand"), profit=numbers_in(rows, "profit"))
+    if rows["profit"].isna().all() or rows["hand"].isna().all():
+        raise InputError(
+            "Moods need the columns hand and profit, and session if there are several."
+        )
+    most = ((tree.views["pot"] + tree.views["to_call"]) / 2 + tree.views["max_raise"]).max()
+    profits = rows.groupby(["session", "hand"])["profit"].transform("first")
+    again = rows.duplicated(["session", "hand", "state"]) & (rows["kind"] >= 0)
+    for wrong, problem in (
+        (rows["hand"].isna(), "moods need the number of its hand"),
+        (rows["profit"].abs() > most, f"profit must be that hand's, in antes: at most {most:g}"),
+        (again, "this hand already had this state. If numbers start again, add a session column"),
+        (rows["profit"].notna() & (rows["profit"] != profits), "this hand has two profits"),
+    ):
+        if wrong.any():
+            raise InputError(f"{rows.loc[wrong, 'place'].iloc[0]}: {problem}.")
+    numbers = rows.groupby("session")["hand"].agg(["min", "max", "nunique"])
+    skipped = (numbers["max"] - numbers["min"] + 1 - numbers["nunique"]).clip(0, 1e15)
+    return rows, rows, int(skipped.sum())
+
+
+def chances_in_mood(
+    lineup: Lineup, views: NDArray[Any], played: NDArray[Any], places: NDArray[np.int64]
+) -> Array:
+    """Return what `Lineup.chances` does, where each view is from the hand at a place in `played`."""
+    first = places.min() - played["earlier"][places.min()]
+    played, places = played[first : places.max() + 1], places - first
+    chances = np.zeros((len(lineup.players), len(views), 3))
+    room = np.zeros(len(played)), lineup.records[:1].copy()
+    lineup.call(_fill_in_mood, lineup.minds, played, places, views, chances, *room)
+    return np.asarray(chances / chances.sum(axis=2, keepdims=True))
+
+
+@kernel
+def _fill_in_mood(
+    game: Record,
+    players: NDArray[Any],
+    minds: NDArray[Any],
+    played: NDArray[Any],
+    places: NDArray[np.int64],
+    views: NDArray[Any],
+    chances: NDArray[Any],
+    m: NDArray[np.float64],
+    seated: NDArray[Any],
+    fault: Record,
+) -> int:
+    for who in range(len(players)):
+        mood = minds[who].mood
+        for hand in range(len(played)):
+            m[hand] = 0.0
+            if played[hand].earlier:
+                m[hand] = after_hand(m[hand - 1], played[hand - 1].winnings, mood)
+        for at in range(len(views)):
+            copy_record(seated[0], players[who])
+            sway(seated[0], m[places[at]], mood)
+            one = chances[who : who + 1, at : at + 1]
+            if fill_chances(game, seated, views[at : at + 1], one, fault) != NO_FAULT:
+                copy_record(players[who], seated[0])  # The error is found by playing it again.
+                return who
+    return NO_FAULT

@@ -1,0 +1,43 @@
+"""Each person's traits by maximum likelihood, from that person's decisions alone."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...model.measures import MIN_UNITS
+from .caveats import MIN_DEALS, MIN_DECISIONS
+from .fitted import Fitted, People, criteria, with_ends
+from .held_out import folds_of, held_out_losses
+from .likelihood import Likelihood, Sample
+from .profile import estimate_with_intervals, widening_for
+from .search import maximise, starting_points
+from .theory import Theory
+
+
+def units_of(decisions: pd.DataFrame) -> tuple[str, NDArray[np.int64]]:
+    """Return the independent unit, and each decision's: its person, if there are enough."""
+    if decisions["name"].nunique() >= MIN_UNITS:
+        return "participant", pd.factorize(decisions["name"])[0]
+    return "deal", pd.factorize(decisions["deal"])[0]
+
+
+def fit_separately(theory: Theory, people: People, advance: Callable[[float], None]) -> Fitted:
+    """Fit all who have enough decisions. `advance` is told how many more have been dealt with."""
+    fitted = Fitted(theory)
+    for name, places in people.items():
+        own = theory.rows.iloc[places]
+        if len(own) >= MIN_DECISIONS and own["deal"].nunique() >= MIN_DEALS:
+            likelihood, (unit, units) = Likelihood(theory, name, own), units_of(own)
+            sample = Sample(likelihood)
+            maximise(sample, starting_points(theory, name, own))
+            widening = 1.0 if unit == "deal" else widening_for(units.max() + 1)
+            point, ends = estimate_with_intervals(sample, units, widening)
+            row = fitted.estimates[name] = criteria(sample(point), len(point), len(own))
+            for trait, value, (low, high) in zip(theory.parameters, point, ends, strict=True):
+                row |= with_ends(trait, value, low, high)
+            fitted.losses[places] = held_out_losses(likelihood, point, folds_of(own))
+            fitted.chances[places] = likelihood.chances(point).reshape(-1, 3)[likelihood.cells // 3]
+        advance(len(own))
+    return fitted

@@ -1,0 +1,125 @@
+"""A fit's tables as a reader gets them: with a title, the columns to show, and notes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ...agents.errors import InputError
+from ...model.inputs.players import FOLLOWERS
+from ...model.notes import APPROXIMATE
+from ...model.solvers.strategies import name_of
+from . import caveats
+from .caveats import MIN_DEALS, MIN_DECISIONS, MIN_PEOPLE
+from .decisions import Decisions
+from .fitted import Fitted, People
+from .frequencies import frequencies
+from .held_out import baseline_losses
+from .rows import CRITERIA, EXCESS, LOSSES, by_person, by_rule, by_trait
+
+EVERYONE = "everyone"
+
+
+class FitTables:
+    def __init__(self, decisions: Decisions, people: People, fits: Sequence[Fitted], pool: bool):
+        self._decisions, self._people, self._fits, self._pool = decisions, people, fits, pool
+        self._rows = rows = fits[0].theory.rows
+        self._baseline = np.zeros(len(rows))
+        for places in people.values():
+            self._baseline[places] = baseline_losses(decisions.game, rows.iloc[places])
+        hands = decisions.rows.drop_duplicates(["name", "hand", "cards"])
+        self._hands = hands[hands["name"].isin(rows["name"])]
+        self._several, self._shrunk = len(fits) > 1, fits[0].group is not None
+        #: The tables that sum up this fit, beside that of the people.
+        self.summaries = ["group"] * self._shrunk
+        self.summaries += ["rules"] if self._several and fits[0].estimates else []
+
+    def table(self, name: str) -> pd.DataFrame:
+        tables = {"people": self.people, "rules": self.rules, "group": self.group}
+        return (tables | {"states": self.states})[name]()
+
+    def people(self) -> pd.DataFrame:
+        owners = np.full(len(self._hands), EVERYONE) if self._pool else self._hands["name"]
+        known = (self._hands["cards"] == "dealt").groupby(owners).mean()
+        table = by_person(self._fits, self._people, self._baseline, dict(known))
+        table["name"], renamed = caveats.roster_names(table["name"].tolist())
+        labels = table["name"].map(repr)
+        if self._several and not self._shrunk and self._fits[0].estimates:
+            labels += " under " + table["rule"]
+        notes = caveats.notes_on(labels, table["caveats"])
+        if unseen := self._decisions.rows["name"].nunique() - self._rows["name"].nunique():
+            lacking = "choice to make" if self._decisions.game.is_small else "known hole cards"
+            notes.append(f"Left out {unseen:,} player{'s' * (unseen > 1)} with no {lacking}.")
+        if self._shrunk:
+            notes += self.group().attrs["notes"]
+        elif len(self._people) > max(2 * len(self._fits[0].estimates), 2):
+            shrink = "--shrink or " if len(self._people) >= MIN_PEOPLE else ""
+            notes.append(
+                f"Most people have too few decisions to be fitted alone. Try {shrink}--pool."
+            )
+        traits = dict.fromkeys(trait for fitted in self._fits for trait in fitted.theory.traits)
+        show = ["name", "rule", "decisions", *traits, "slips", *LOSSES[:2]]
+        if self._several:  # There is no room for both the traits and the comparison.
+            comparison = ["decisions", *CRITERIA, LOSSES[0], EXCESS]
+            show = ["name", "rule", *(comparison if len(self._people) > 1 else [*traits, "slips"])]
+        return self._dressed(table, "Traits fitted", show, notes + renamed)
+
+    def rules(self) -> pd.DataFrame:
+        if not self._fits[0].estimates:
+            raise InputError(
+                f"Nobody has {MIN_DECISIONS} decisions from {MIN_DEALS} deals, so no rule was "
+                "fitted. With several people, try --pool."
+            )
+        table = by_rule(self._fits, self._baseline)
+        notes = []
+        if left_out := len(self._people) - len(self._fits[0].estimates):
+            notes.append(f"The comparison leaves out {left_out:,} with too few decisions.")
+        if (self._hands["cards"] != "dealt").any():
+            notes.append(caveats.MEANINGS[caveats.SHOWDOWN])
+        weak = table.loc[table["log_loss_gain_low"] <= 0, "rule"]
+        notes += caveats.notes_on("the rule " + weak, [caveats.NO_GAIN] * len(weak))
+        show = ["rule", *CRITERIA, LOSSES[0], EXCESS if self._several else LOSSES[1]]
+        return self._dressed(table, "Fit", show, notes)
+
+    def group(self) -> pd.DataFrame:
+        table = by_trait(self._fits)
+        notes = caveats.notes_on("the group under " + table["rule"], table["caveats"])
+        notes += self.rules().attrs["notes"]
+        return self._dressed(table, "The group's traits", ["rule", "trait", "mean", "sd"], notes)
+
+    def states(self) -> pd.DataFrame:
+        table = pd.concat(map(frequencies, self._fits), ignore_index=True)
+        notes = []
+        if not table["reached"].all():
+            notes.append("In states that its own play never reaches, the equilibrium is set even.")
+        if table["fitted"].isna().any():
+            notes.append("Fitted is empty where someone with too few decisions for a fit played.")
+        if self._decisions.game.ranks > 2:
+            notes.append("The equilibrium is nash, which is one of this game's many.")
+        show = ["rule", "state", "action", "decisions", "observed", "equilibrium", "fitted"]
+        return self._dressed(table, "Play by state, and as fitted", show, notes)
+
+    def _dressed(
+        self, table: pd.DataFrame, title: str, show: list[str], notes: list[str]
+    ) -> pd.DataFrame:
+        game, rules = self._decisions.game, ", ".join(fitted.theory.name for fitted in self._fits)
+        sample = f"{len(self._rows):,} decisions in {game.name}"
+        sample = sample if game.is_small else f"{self._decisions.rows['hand'].nunique():,} hands"
+        for fitted in self._fits:
+            theory = fitted.theory
+            notes = [*notes, *theory.notes, *fitted.notes]
+            if theory.rule in FOLLOWERS and not game.is_small:
+                used = ", ".join(map(name_of, theory.games))
+                notes += [APPROXIMATE, f"Each hand is held to the nearest strategy of: {used}."]
+            if self._pool and theory.traits != theory.rule.traits:
+                notes.append(
+                    "Pooling can pass differences between people off as moods, since those who "
+                    "play worse are more often behind. Fit them alone, or use --shrink."
+                )
+        table.attrs = {
+            "title": f"{title} under the rule{'s' * self._several} {rules}",
+            "show": [column for column in show if column != "rule" or self._several],
+            "sample": sample + "; held-out log loss in nats a decision" * (LOSSES[0] in show),
+            "notes": list(dict.fromkeys([*self._decisions.notes, *notes])),
+        }
+        return table
