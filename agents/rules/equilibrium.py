@@ -68,7 +68,7 @@ def shifted(u: float, shift: float) -> float:
     if not shift:
         return u
     odds = u * math.exp(shift)
-    return odds / (odds + 1 - u)
+    return odds / (odds + (1 - u))  # Summed in another order, the nuts can come out above 1.
 
 
 @kernel

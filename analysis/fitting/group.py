@@ -44,7 +44,9 @@ class Group:
         self._powers = np.vstack([cloud.points.T, cloud.points.T**2])
         #: The data cannot tell this width from 0, and a cloud could not follow a smaller one.
         self.narrowest = errors / (2 * self.people**0.25)
-        self._low = np.concatenate([np.zeros(len(errors)), self.narrowest])
+        # With its centre a little outside the range, a group can sit right on a bound.
+        self._low = np.concatenate([-4 * self.narrowest, self.narrowest])
+        self._high = np.concatenate([1 + 4 * self.narrowest, np.ones(len(errors))])
         self._tried: dict[bytes, tuple[float, Array, Array]] = {}
 
     def weights(self, shape: Array) -> Array:
@@ -104,7 +106,7 @@ class Group:
         """Return `moments`, with the narrowest width taken for none at all."""
         centre, width = shape.reshape(2, -1)
         none = np.tile(width < 1.05 * self.narrowest, 2)
-        return np.where(none, np.concatenate([centre, 0 * width]), moments(shape))
+        return np.where(none, np.concatenate([centre.clip(0, 1), 0 * width]), moments(shape))
 
     def _above(self, level: float) -> Array:
         return np.array([tried[2] for tried in self._tried.values() if tried[0] > level - SLACK])
@@ -118,10 +120,11 @@ class Group:
         which, steps = index // len(self.errors), self._steps(start)
 
         def goal(shape: Array) -> tuple[float, Array]:
-            moved = np.repeat(shape[own, None], 3, axis=1) + 1e-7 * np.eye(2, 3, 1)
+            small = 1e-4 * shape[own[1]]
+            moved = np.repeat(shape[own, None], 3, axis=1) + small * np.eye(2, 3, 1)
             here, *near = side * moments(moved.ravel()).reshape(2, 3)[which] / steps[index]
             slopes = np.zeros(len(shape))
-            slopes[own] = (np.array(near) - here) / 1e-7
+            slopes[own] = (np.array(near) - here) / small
             return float(here), slopes
 
         self._search(start, goal, level)
@@ -137,7 +140,7 @@ class Group:
         steps = self._steps(start)
 
         def at(offsets: Array) -> Array:
-            return np.clip(start + steps * offsets, self._low, 1)
+            return np.clip(start + steps * offsets, self._low, self._high)
 
         kept = {
             "type": "ineq",
@@ -149,7 +152,7 @@ class Group:
             np.zeros(len(start)),
             jac=lambda offsets: -goal(at(offsets))[1] * steps,
             method="SLSQP",
-            bounds=optimize.Bounds((self._low - start) / steps, (1 - start) / steps),
+            bounds=optimize.Bounds((self._low - start) / steps, (self._high - start) / steps),
             constraints=[] if level is None else [kept],
             options=_OPTIONS,
         )

@@ -21,8 +21,7 @@ class Likelihood:
 
     def __init__(self, theory: Theory, name: str, decisions: pd.DataFrame) -> None:
         self.theory, self.name = theory, name
-        ranges = [(trait.default, trait.low, trait.high) for trait in theory.parameters.values()]
-        self.default, self.low, self.high = np.array(ranges, float).T
+        self.default, self.low, self.high = theory.ranges
         self.span = self.high - self.low
 
         views = views_of(theory.game, theory.rule, decisions)
@@ -41,7 +40,7 @@ class Likelihood:
         self._slip = (allowed / allowed.sum(axis=1, keepdims=True)).ravel()
         self.size = len(self._slip)
         # A little memory, since a change in slips alone need not consult the rule again.
-        self._chosen = functools.lru_cache(maxsize=len(ranges) + 2)(
+        self._chosen = functools.lru_cache(maxsize=len(self.span) + 2)(
             lambda *traits: self._consult(np.array([traits]))[0]
         )
 

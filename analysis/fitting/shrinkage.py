@@ -42,7 +42,7 @@ def fit_group(theory: Theory, people: People, advance: Callable[[float], None]) 
     means, spreads = np.hsplit(values * np.tile(own[0].span, 2), 2)
     fitted.group = pd.DataFrame(
         {"trait": list(theory.parameters)}
-        | with_ends("mean", *(own[0].low + means))
+        | with_ends("mean", *theory.reported(own[0].low + means))
         | with_ends("sd", *spreads)
     )
 
