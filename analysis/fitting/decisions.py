@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from ...model.inputs.files import read_bytes
 from ...model.solvers.tree import tree_of
 from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
 
-Hands = pd.DataFrame | File | Iterable[File]
+Hands: TypeAlias = pd.DataFrame | File | Iterable[File]
 
 _NEEDED = ("name", "hand", "deal", "cards", "seat", "street", "strength", "potential", "pressure")
 _SHEETS = (".csv", ".tsv", ".xlsx")
@@ -123,7 +124,7 @@ def _checked(rows: pd.DataFrame) -> pd.DataFrame:
         )
     if not rows["action"].isin(ACTIONS).all():
         raise InputError(f"Each action in the table must be one of: {', '.join(ACTIONS)}.")
-    # These rows would be played with hold'em's chips, where a small game's traits mean other things.
+    # With hold'em's chips, a small game's decisions would give wrong traits.
     if rows["strength"].nunique() <= _FEW_STRENGTHS:
         starting = np.unique(card_tables()["starting"])
         for strength in rows.loc[rows["street"] == 0, "strength"].dropna().unique():

@@ -6,10 +6,10 @@ widths. A person's likelihood is averaged over a `Cloud` of points, weighted to 
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
-from scipy.special import ndtr
 
 from ...model.measures import Array
 from .cloud import Cloud
@@ -18,17 +18,18 @@ from .search import BETTER, MAX_STEPS
 
 #: Logarithms are kept above this, since arithmetic on numbers near underflow is very slow.
 LEAST = -300.0
+#: What it costs a shape to rest on one point, so that it seeks no luck in the cloud's gaps.
+THINNESS = 3.0
 SLACK = 0.02  # in log likelihood, at the end of an interval
 _OPTIONS = {"maxiter": 2 * MAX_STEPS, "ftol": 1e-3}
 
 
-def moments(shape: Array) -> Array:
-    """Return the means and then the standard deviations, which near a bound are not the shape."""
-    centre, width = shape.reshape(2, -1)
-    a, b = -centre / width, (1 - centre) / width
-    at_a, at_b = np.exp(-np.square([a, b]) / 2) / (math.sqrt(2 * math.pi) * (ndtr(b) - ndtr(a)))
-    variance = 1 + a * at_a - b * at_b - (at_a - at_b) ** 2
-    return np.concatenate([centre + width * (at_a - at_b), width * np.sqrt(variance)])
+class Trial(NamedTuple):
+    value: float
+    slopes: Array
+    shape: Array
+    #: The means and then the standard deviations, which near a bound are not the shape's own.
+    moments: Array
 
 
 class Group:
@@ -47,7 +48,7 @@ class Group:
         # With its centre a little outside the range, a group can sit right on a bound.
         self._low = np.concatenate([-4 * self.narrowest, self.narrowest])
         self._high = np.concatenate([1 + 4 * self.narrowest, np.ones(len(errors))])
-        self._tried: dict[bytes, tuple[float, Array, Array]] = {}
+        self._tried: dict[bytes, Trial] = {}
 
     def weights(self, shape: Array) -> Array:
         """Return the share of the group that each point stands for."""
@@ -66,66 +67,75 @@ class Group:
         scaled = (1 / (self.likelihoods @ weights.T)) @ weights
         return np.asarray(self.likelihoods * scaled / len(shapes))
 
-    def __call__(self, shape: Array) -> tuple[float, Array]:
-        """Return the log likelihood and its gradient."""
+    def __call__(self, shape: Array) -> Trial:
+        """Return the log likelihood of a shape, with its gradient and moments."""
         if (key := shape.tobytes()) not in self._tried:
-            weights, (centre, width) = self.weights(shape), shape.reshape(2, -1)
-            each = self.likelihoods @ weights
-            surplus = ((1 / each) @ self.likelihoods - self.people) * weights
-            first, second = (self._powers @ surplus).reshape(2, -1)
-            slopes = np.concatenate([first / width**2, (second - 2 * centre * first) / width**3])
-            self._tried[key] = float((self._tops + np.log(each)).sum()), slopes, shape
-        return self._tried[key][:2]
+            weights = self.weights(shape)
+            each, (means, squares) = self.likelihoods @ weights, np.split(self._powers @ weights, 2)
+            value = (self._tops + np.log(each)).sum() - THINNESS * weights @ weights
+            by_weight = (1 / each) @ self.likelihoods - 2 * THINNESS * weights
+            moments = np.concatenate([means, np.sqrt(np.maximum(squares - means**2, 1e-12))])
+            self._tried[key] = Trial(value, self._slopes(shape, weights, by_weight), shape, moments)
+        return self._tried[key]
 
-    def best(self, start: Array) -> Array:
+    def climb(self, start: Array) -> Trial:
+        """Return the top of the nearest hill."""
+        return self(self._search(start, lambda shape: self(shape)[:2]))
+
+    def best(self, start: Array) -> Trial:
         """Climb from a shape, and return the likeliest of all that have been tried."""
+        top = self(start)
         for _ in range(MAX_STEPS):
-            before = self(start)[0]
-            self._search(start, lambda shape: self(shape))
-            value, _, start = max(self._tried.values(), key=lambda tried: tried[0])
-            if value < before + BETTER:
+            self.climb(top.shape)
+            before, top = top, max(self._tried.values(), key=lambda trial: trial.value)
+            if top.value < before.value + BETTER:
                 break
-        return start
+        return top
 
-    def region(self, start: Array) -> tuple[Array, Array]:
-        """Return the best shape, and `[moment, (low, high), shape]`: the profile intervals' ends."""
+    def region(self, starts: list[Array]) -> tuple[Trial, list[Trial]]:
+        """Return the top, and the shapes that fit nearly as well with the most extreme moments."""
+        top = max(map(self, starts), key=lambda trial: trial.value)
+        sides = [(index, side) for index in range(len(top.shape)) for side in (-1, 1)]
         for _ in range(MAX_STEPS):
-            top = self.best(start)
-            level = self(top)[0] - widening_for(self.people) * Z**2 / 2
-            for index in range(len(top)):
-                for side in (-1, 1):
-                    self._push(top, level, index, side)
-            value, _, start = max(self._tried.values(), key=lambda tried: tried[0])
-            if value < self(top)[0] + BETTER:  # Else an interval came upon a higher hill.
-                break
-        inside = self._above(level)
-        values = np.array([self.reported(shape) for shape in inside])
-        return top, inside[np.column_stack([values.argmin(axis=0), values.argmax(axis=0)])]
+            top = self.best(top.shape)
+            level = top.value - widening_for(self.people) * Z**2 / 2
+            for index, side in sides:
+                self._push(self._furthest(level, index, side).shape, level, index, side)
+            if max(trial.value for trial in self._tried.values()) < top.value + BETTER:
+                break  # Else an interval came upon a higher hill.
+        return top, [self._furthest(level, *side) for side in sides]
 
-    def reported(self, shape: Array) -> Array:
-        """Return `moments`, with the narrowest width taken for none at all."""
-        centre, width = shape.reshape(2, -1)
-        none = np.tile(width < 1.05 * self.narrowest, 2)
-        return np.where(none, np.concatenate([centre.clip(0, 1), 0 * width]), moments(shape))
+    def reported(self, trial: Trial) -> Array:
+        """Return moments, with what is as near to none or to a bound as can be taken for that."""
+        means, spreads = np.split(trial.moments, 2)
+        at_bound = np.minimum(means, 1 - means) < self.narrowest / 2
+        none = np.minimum(spreads, np.split(trial.shape, 2)[1]) < 1.05 * self.narrowest
+        return np.concatenate([np.where(at_bound, means.round(), means), spreads * ~none])
 
-    def _above(self, level: float) -> Array:
-        return np.array([tried[2] for tried in self._tried.values() if tried[0] > level - SLACK])
+    def allowed(self, shapes: Array) -> Array:
+        return np.clip(shapes, self._low, self._high)
 
-    def _push(self, top: Array, level: float, index: int, side: int) -> None:
+    def _furthest(self, level: float, index: int, side: int) -> Trial:
+        inside = (trial for trial in self._tried.values() if trial.value > level - SLACK)
+        return max(inside, key=lambda trial: side * trial.moments[index])
+
+    def _slopes(self, shape: Array, weights: Array, by_weight: Array) -> Array:
+        """Return the gradient in the shape of something whose gradient in the weights is given."""
+        centre, width = np.split(shape, 2)
+        first, second = np.split(self._powers @ ((by_weight - weights @ by_weight) * weights), 2)
+        return np.concatenate([first / width**2, (second - 2 * centre * first) / width**3])
+
+    def _push(self, start: Array, level: float, index: int, side: int) -> None:
         """Move one moment as far as it goes while the log likelihood stays above a level."""
-        inside = self._above(level)
-        # The furthest shape so far may be on another ridge than the one that leads from the top.
-        start = (top + inside[np.argmax(side * inside[:, index])]) / 2
-        own = [index % len(self.errors), index % len(self.errors) + len(self.errors)]
-        which, steps = index // len(self.errors), self._steps(start)
+        own, scale = index % len(self.errors), side / self._steps(start)[index]
 
         def goal(shape: Array) -> tuple[float, Array]:
-            small = 1e-4 * shape[own[1]]
-            moved = np.repeat(shape[own, None], 3, axis=1) + small * np.eye(2, 3, 1)
-            here, *near = side * moments(moved.ravel()).reshape(2, 3)[which] / steps[index]
-            slopes = np.zeros(len(shape))
-            slopes[own] = (np.array(near) - here) / small
-            return float(here), slopes
+            moments, by_weight = self(shape).moments, self._powers[own]
+            if index != own:  # a standard deviation
+                by_weight = (by_weight - moments[own]) ** 2 / (2 * moments[index])
+            return scale * moments[index], scale * self._slopes(
+                shape, self.weights(shape), by_weight
+            )
 
         self._search(start, goal, level)
 
@@ -136,18 +146,18 @@ class Group:
 
     def _search(
         self, start: Array, goal: Callable[[Array], tuple[float, Array]], level: float | None = None
-    ) -> None:
+    ) -> Array:
         steps = self._steps(start)
 
         def at(offsets: Array) -> Array:
-            return np.clip(start + steps * offsets, self._low, self._high)
+            return self.allowed(start + steps * offsets)
 
         kept = {
             "type": "ineq",
-            "fun": lambda offsets: self(at(offsets))[0] - (level or 0.0),
-            "jac": lambda offsets: self(at(offsets))[1] * steps,
+            "fun": lambda offsets: self(at(offsets)).value - (level or 0.0),
+            "jac": lambda offsets: self(at(offsets)).slopes * steps,
         }
-        optimize.minimize(
+        found = optimize.minimize(
             lambda offsets: -goal(at(offsets))[0],
             np.zeros(len(start)),
             jac=lambda offsets: -goal(at(offsets))[1] * steps,
@@ -156,3 +166,4 @@ class Group:
             constraints=[] if level is None else [kept],
             options=_OPTIONS,
         )
+        return at(found.x)

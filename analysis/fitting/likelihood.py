@@ -14,6 +14,8 @@ from .situations import legal_kinds, views_of
 from .theory import SLIPS, Theory
 
 STEP = 1e-5  # of a finite difference, as a share of a range
+#: The least noise blurs about so many of a person's decisions, and stays within these limits.
+SMOOTHED, LEAST_NOISE = 30, (0.001, 0.02)
 
 
 class Likelihood:
@@ -21,7 +23,14 @@ class Likelihood:
 
     def __init__(self, theory: Theory, name: str, decisions: pd.DataFrame) -> None:
         self.theory, self.name = theory, name
-        self.default, self.low, self.high = theory.ranges
+        ranges = [(trait.default, trait.low, trait.high) for trait in theory.parameters.values()]
+        self.default, self.low, self.high = np.array(ranges, float).T
+        # With no noise at all, `equilibrium` in hold'em would make a staircase of the likelihood.
+        self._floored = np.array(
+            [n == "noise" and theory.follows_solver for n in theory.parameters]
+        )
+        least = np.clip(SMOOTHED / decisions["name"].value_counts().max(), *LEAST_NOISE)
+        self.default[self._floored] = self.low[self._floored] = least
         self.span = self.high - self.low
 
         views = views_of(theory.game, theory.rule, decisions)
@@ -63,6 +72,16 @@ class Likelihood:
         """Return `[point, cell]`."""
         slips = points[:, -1:]
         return np.asarray((1 - slips) * self._consult(points[:, :-1]) + slips * self._slip)
+
+    def reported(self, found: Array) -> Array:
+        """Return `[(estimate, low, high), parameter]`, with the least noise taken for none.
+
+        Play that has none is blurred by that much, so its biases are known no more closely.
+        """
+        none = self._floored & np.isclose(found, self.low)
+        blurred = np.isin([*self.theory.parameters], ["confidence", "risk_appetite"])
+        found = found + np.outer([0, -1, 1], blurred) * self.low[none[0]].sum()
+        return np.where(none, 0.0, found.clip(self.low, self.high))
 
     def _consult(self, traits: Array) -> Array:
         parts = [self.theory.chances(self.name, traits, *part) for part in self._parts]

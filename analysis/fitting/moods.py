@@ -77,7 +77,7 @@ def _of_table(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, int]:
 def chances_in_mood(
     lineup: Lineup, views: NDArray[Any], played: NDArray[Any], places: NDArray[np.int64]
 ) -> Array:
-    """Return what `Lineup.chances` does, where each view is from the hand at a place in `played`."""
+    """Return `Lineup.chances`, where each view is from the hand at a place in `played`."""
     first = places.min() - played["earlier"][places.min()]
     played, places = played[first : places.max() + 1], places - first
     chances = np.zeros((len(lineup.players), len(views), 3))

@@ -39,7 +39,7 @@ def estimate_with_intervals(
 
 
 def widening_for(units: int) -> float:
-    """Return the factor on a variance that turns a normal interval into Student's, for few units."""
+    """Return the factor on a variance that turns a normal interval into Student's."""
     return float(stdtrit(units - 1, (1 + CONFIDENCE_LEVEL) / 2) / Z) ** 2 * units / (units - 1)
 
 

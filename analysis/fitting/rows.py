@@ -28,7 +28,7 @@ def by_person(
             theory, found = fitted.theory, fitted.estimates.get(name)
             row: dict[str, Any] = {"name": name, "rule": theory.name, "decisions": len(places)}
             for trait, declared in theory.parameters.items():
-                # A roster cannot have gaps, so it gets the defaults, with every value left possible.
+                # A roster cannot have gaps, so it gets the defaults, with any value possible.
                 unknown = declared.default, math.nan, declared.low, declared.high
                 for end, default in zip(ENDS, unknown, strict=True):
                     row[trait + end] = float(found[trait + end] if found else default)

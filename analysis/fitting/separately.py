@@ -35,7 +35,7 @@ def fit_separately(theory: Theory, people: People, advance: Callable[[float], No
             widening = 1.0 if unit == "deal" else widening_for(units.max() + 1)
             point, ends = estimate_with_intervals(sample, units, widening)
             row = fitted.estimates[name] = criteria(sample(point), len(point), len(own))
-            found = theory.reported(np.vstack([point, ends.T])).T
+            found = likelihood.reported(np.vstack([point, ends.T])).T
             for trait, values in zip(theory.parameters, found, strict=True):
                 row |= with_ends(trait, *values)
             fitted.losses[places] = held_out_losses(likelihood, point, folds_of(own))

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ...agents.errors import InputError
-from ...model.inputs.players import FOLLOWERS
 from ...model.notes import APPROXIMATE
 from ...model.solvers.strategies import name_of
 from . import caveats
@@ -18,6 +17,10 @@ from .held_out import baseline_losses
 from .rows import CRITERIA, EXCESS, LOSSES, by_person, by_rule, by_trait
 
 EVERYONE = "everyone"
+_OTHER_DEPTHS = (
+    "Some stacks differ from their strategy's by over a tenth. If most do, in one direction, that "
+    "can move confidence by 0.02 and risk appetite by 0.1, which the intervals do not allow for."
+)
 
 
 class FitTables:
@@ -108,9 +111,10 @@ class FitTables:
         for fitted in self._fits:
             theory = fitted.theory
             notes = [*notes, *theory.notes, *fitted.notes]
-            if theory.rule in FOLLOWERS and not game.is_small:
+            if theory.follows_solver:
                 used = ", ".join(map(name_of, theory.games))
                 notes += [APPROXIMATE, f"Each hand is held to the nearest strategy of: {used}."]
+                notes += [_OTHER_DEPTHS] if theory.off_depth else []
             if self._pool and theory.traits != theory.rule.traits:
                 notes.append(
                     "Pooling can pass differences between people off as moods, since those who "

@@ -24,8 +24,6 @@ from .situations import strategies_for
 SLIPS = Trait(default=1e-6, low=1e-6, high=1.0)
 #: The range searched for `half_life` and `swing`, whose own ranges are all but endless.
 MOOD_SCALES = (1.0, 200.0)
-#: With less noise than this, `equilibrium`'s likelihood in hold'em is a staircase, not a hill.
-LEAST_NOISE = 0.02
 #: Named players that are theories too, with only their slips to fit.
 BENCHMARKS = ("nash", "solver")
 _COLUMNS = {"decisions", "cards_known", "caveats", "log_loss", "baseline_log_loss", "log_loss_gain"}
@@ -70,9 +68,13 @@ class Theory:
         self.game, self.notes = decisions.game, list[str]()
         self.name = rule if isinstance(rule, str) else rule.name
         self.rows = decisions.rows[decisions.rows["usable"]].assign(strategy=0, turn=0)
-        self.games = [self.game]
-        if follows := not self.game.is_small and (rule == "solver" or rule in FOLLOWERS):
+        self.games, self.off_depth = [self.game], False
+        self.follows_solver = not self.game.is_small and (rule == "solver" or rule in FOLLOWERS)
+        if self.follows_solver:
             self.games, self.rows["strategy"] = strategies_for(self.rows)
+            depths = np.array([game.stack[0] / game.big_blind for game in self.games])
+            ratios = self.rows["stack"] / depths[self.rows["strategy"]]
+            self.off_depth = bool(((abs(ratios - 1) > 0.1) & (self.rows["game"] == "holdem")).any())
         readers = [PlayerReader(game, Files()) for game in self.games]
         if isinstance(rule, str):
             players = [reader.read(rule) for reader in readers]
@@ -86,18 +88,10 @@ class Theory:
         moods |= {n: Trait(t.default, *MOOD_SCALES) for n, t in moods.items() if n not in REACTIONS}
         self.traits = self.rule.traits | moods
         self.parameters = {**self.traits, "slips": SLIPS}
-        #: The default, low and high of each parameter, as they are searched.
-        self.ranges = np.array([dataclasses.astuple(p) for p in self.parameters.values()], float).T
-        self._floored = np.array([name == "noise" and follows for name in self.parameters])
-        self.ranges[:2, self._floored] = LEAST_NOISE
         self._played = None
         if moods:
             self._played, turns, self.notes = hands_in_order(decisions)
             self.rows["turn"] = turns[decisions.rows["usable"]]
-
-    def reported(self, points: Array) -> Array:
-        """Return points with the least noise that was searched taken for none."""
-        return np.where(self._floored & (points <= LEAST_NOISE * (1 + 1e-9)), 0.0, points)
 
     def chances(
         self, name: str, traits: Array, strategy: int, views: NDArray[Any], turns: NDArray[np.int64]

@@ -34,10 +34,10 @@ def read_decisions(
     else:
         sheet = read_sheet(given, name, column_of, least=2)
     present = [column_of[heading] for heading in sheet.columns]
-    wanted = ["name", "action", *(["card"] if "betting" in present else ["state"]), *headings]
-    wanted += ["betting"] if "card" in present and "betting" not in present else []
-    for column in wanted:
-        if column not in present and (column in headings or not _stood_for(column, present)):
+    parts = ["card", "betting"]
+    in_parts = "state" not in present and not {*parts}.isdisjoint(present)
+    for column in ["name", "action", *(parts if in_parts else ["state"]), *headings]:
+        if column not in present:
             raise InputError(
                 f"{name} has no column {shown(headings.get(column, column))}. A table of decisions "
                 "needs name, action, and either state or card and betting. For another heading, "
@@ -50,13 +50,13 @@ def read_decisions(
     for number, row in rows:
         place, state, kind = f"{name}, row {number}", _IDLE, _IDLE
         try:
-            label = row["state"] if "state" in row else _label(tree, row["card"], row["betting"])
+            label = _label(tree, row["card"], row["betting"]) if in_parts else row["state"]
             if row["action"]:
                 state = index_of(label)
                 kind = _kind(tree.states[state], row["action"], plain)
             if row["action"] or row["name"]:
-                read.append(row | {"place": place, "name": name_of(row["name"])})
-                read[-1] |= {"state": state, "kind": kind}  # type: ignore[dict-item]
+                found = {"place": place, "name": name_of(row["name"]), "state": state, "kind": kind}
+                read.append({**row, **found})
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
     table = pd.DataFrame(read)
@@ -74,10 +74,6 @@ def numbers_in(table: pd.DataFrame, column: str) -> pd.Series:
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
     return table[column].map(numbers)
-
-
-def _stood_for(column: str, present: list[str]) -> bool:
-    return column in ("card", "betting") and "state" in present
 
 
 def _columns_by_heading(headings: Mapping[str, str]) -> dict[str, str]:

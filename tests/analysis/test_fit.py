@@ -11,8 +11,10 @@ from blufflab.agents import CALL, FOLD, InputError, Trait, offer, with_traits
 from blufflab.agents.player import Player
 from blufflab.agents.rules import RULES
 from blufflab.agents.view import VIEW
+from blufflab.analysis.fitting.decisions import Decisions
 from blufflab.analysis.fitting.estimates import fit
 from blufflab.analysis.fitting.likelihood import Likelihood
+from blufflab.analysis.fitting.theory import Theory
 from blufflab.model.engine.lineup import Lineup
 from blufflab.model.games import GAMES
 from blufflab.runs import Experiment
@@ -102,7 +104,8 @@ def test_the_top_and_an_end_agree_with_a_plain_search_on_the_kink(decisions):
 def test_the_likelihood_is_the_engines_own(decisions):
     own = decisions[:5000]
     for rule, traits in PLANTED.items():
-        likelihood = Likelihood(RULES[rule], "one", own)
+        theory = Theory(RULES[rule], Decisions.read(own, None, {}))
+        likelihood = Likelihood(theory, "one", theory.rows)
         found = likelihood.chances(np.array([*traits.values(), 0]))[likelihood.cells]
         kinds = pd.Index(ACTIONS).get_indexer(own["action"])
         np.testing.assert_allclose(found, chances(own, rule, traits)[np.arange(5000), kinds])

@@ -301,7 +301,6 @@ def test_a_users_rule_has_a_bound_and_its_fault_a_message():
         ("run tilt --set exploitability=true", "has a mood"),
         ("run evolution --set exploitability=true --set population.size=1001", "limit is 1,000"),
         ("match bluff=-0.1 solver", "from 0 to 1"),
-        ("fit x.phh --rule equilibrium", "whole betting"),
     ],
 )
 def test_mistakes(blufflab, line, message):

@@ -1,0 +1,122 @@
+"""Growing a cloud where the group and each person need it, until the intervals stay still."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ...model.measures import Array
+from .cloud import Cloud, Target
+from .group import Group, Trial
+from .likelihood import Likelihood, Sample
+from .profile import estimate_with_intervals
+
+#: Rounds of the cloud: before intervals are first sought, at least, and at most.
+EARLY_ROUNDS, ROUNDS, MAX_ROUNDS = 2, 5, 16
+#: A person's effective number of points: enough, and too few to trust.
+ENOUGH_POINTS, FEW_POINTS = 100, 25
+SETTLED = 0.08  # the most that an interval's end may move in a round, as a share of its width
+CELLS_AT_ONCE = 2_000_000
+
+
+class Integral(NamedTuple):
+    group: Group
+    top: Trial
+    ends: list[Trial]  # as from `Group.region`
+    logs: Array  # likelihoods, by `[fold, person, point]`
+    settled: bool
+
+
+def integrate(
+    pooled: Sample,
+    own: list[Likelihood],
+    counts: sparse.csr_array,
+    advance: Callable[[float], None],
+) -> Integral:
+    """`pooled` is one player fitted to everyone, and `counts` is `[fold and person, its cell]`."""
+    space = pooled.likelihood
+    errors, centres = _first_guesses(pooled, len(own))
+    starts = [np.concatenate([centre, errors]) for centre in centres]
+    targets = [_target(centres[0], factor * errors, 1) for factor in (0.5, 1, 2, 4, 16)]
+    targets += [_target(centre, errors, 3 / len(centres)) for centre in centres]
+    cloud, before = Cloud(len(errors)), np.zeros((2, 1))
+    logs = np.zeros((counts.shape[0] // len(own), len(own), 0))
+    for done in range(1, MAX_ROUNDS + 1):
+        new = space.low + space.span * cloud.grow(targets)
+        parts = np.array_split(new, min(1 + len(new) * space.size // CELLS_AT_ONCE, len(new)))
+        added = [counts @ np.log(np.maximum(space.chances_at(part), 1e-300)).T for part in parts]
+        logs = np.dstack([logs, np.hstack(added).reshape(len(logs), len(own), -1)])
+
+        group = Group(cloud, logs.sum(axis=0), errors)
+        if done <= EARLY_ROUNDS:  # There may be several hills.
+            ends = [group.climb(start) for start in starts]
+            top = group.best(ends[0].shape)
+        else:
+            top, ends = group.region(starts)
+        starts = [trial.shape for trial in (top, *ends)]
+        targets = _for_the_group(group, top, ends)
+        posteriors = group.posteriors(top.shape)
+        effective = 1 / np.einsum("pk,pk->p", posteriors, posteriors)
+        needy = np.flatnonzero(effective < ENOUGH_POINTS)
+        claim = 3 * sum(target.claim for target in targets) / max(len(needy), 30)
+        for index in needy:
+            best = cloud.points[np.argmax(np.log(posteriors[index] + 1e-300) + cloud.log_density)]
+            targets.append(Target(*_for_a_person(space, own[index], best, top.shape), claim))
+
+        advance((done <= ROUNDS) / ROUNDS)
+        now = extremes([top, *ends])
+        moved = (np.abs(now - before) / (now[1] - now[0] + np.tile(group.narrowest, 2))).max()
+        if done >= ROUNDS and moved < SETTLED and not len(needy):
+            break
+        before = now
+    return Integral(group, top, ends, logs, moved < 2 * SETTLED and effective.min() >= FEW_POINTS)
+
+
+def extremes(trials: list[Trial]) -> Array:
+    """Return `[(low, high), moment]`."""
+    moments = np.array([trial.moments for trial in trials])
+    return np.array([moments.min(axis=0), moments.max(axis=0)])
+
+
+def _first_guesses(pooled: Sample, people: int) -> tuple[Array, Array]:
+    """Return one person's rough standard errors, and the pool's top with far points that fit."""
+    space = pooled.likelihood
+    estimate_with_intervals(pooled, np.arange(len(space.cells)), widening=3)
+    value, point = pooled.best
+    information = pooled.score_and_information(point, np.ones(len(point), bool))[1]
+    errors = np.sqrt(people / np.maximum(np.diag(information) * space.span**2, 1e-9))
+    near = np.array([tried for fits, tried in pooled.tried if fits > value - 6])
+    far = near[np.unique([near.argmin(axis=0), near.argmax(axis=0)])]
+    return errors.clip(0.005, 0.25), (np.vstack([point, far]) - space.low) / space.span
+
+
+def _target(means: Array, spreads: Array, claim: float) -> Target:
+    return Target(means.clip(0, 1), np.diag(np.minimum(spreads, 0.25) ** 2), claim)
+
+
+def _for_the_group(group: Group, top: Trial, ends: list[Trial]) -> list[Target]:
+    means, spreads = np.split(top.moments, 2)
+    spreads = np.maximum(spreads, group.narrowest)
+    targets = [_target(means, widths, 1) for widths in (spreads, np.hypot(spreads, group.errors))]
+    for end in ends:  # The cloud must reach past an end, or it would be what sets that end.
+        there, widths = np.split(end.moments, 2)
+        past = (there - means) / 8
+        widths = np.hypot(np.maximum(widths, group.narrowest), past)
+        targets.append(_target(there + past, widths, 6 / len(ends)))
+    return targets
+
+
+def _for_a_person(
+    space: Likelihood, own: Likelihood, best: Array, shape: Array
+) -> tuple[Array, Array]:
+    """Return a posterior's rough mean and covariance, by Fisher scoring from its best point."""
+    centre, width = np.split(shape, 2)
+    everything = np.ones(len(best), bool)
+    score, information = Sample(own).score_and_information(
+        space.low + space.span * best, everything
+    )
+    covariance = np.linalg.inv(information * np.outer(space.span, space.span) + np.diag(width**-2))
+    # Half a step, since slopes mislead at kinks and bounds. The spread covers the other half.
+    half = covariance @ (score * space.span + (centre - best) / width**2) / 2
+    return np.clip(best + half, 0, 1), (covariance + covariance.T) / 2 + np.outer(half, half)
