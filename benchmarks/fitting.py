@@ -137,11 +137,13 @@ def classes(seeds: int, names: list[str]) -> None:
     """Print how often the group's and the people's intervals cover, by default for 40 by 30."""
     for name in names:
         (rule, group, keys), rows, started = CLASSES[name], [], time.process_time()
+        rough = 0
         free = [trait for trait in group if "after" in trait]
         for seed in range(1, seeds + 1):
             table, traits = a_class(rule, group, seed, **keys)
             found = Fit(table, rule, keys.get("game", "kuhn"), free=free, shrink=True).run()
             people, summary = found.people().set_index("name"), found.group().set_index("trait")
+            rough += any("rough" in note for note in people.attrs["notes"])
             for trait, planted in group.items():
                 for column, truth in zip(("mean", "sd"), planted, strict=True):
                     rows.append(
@@ -152,7 +154,9 @@ def classes(seeds: int, names: list[str]) -> None:
                         {"of": "person", "trait": trait} | judged(people.loc[person], trait, truth)
                     )
         results = pd.DataFrame(rows)
-        print(f"{name}: {seeds} classes, {(time.process_time() - started) / seeds:.1f} s each")
+        print(
+            f"{name}: {seeds} classes, {rough} rough, {(time.process_time() - started) / seeds:.1f} s each"
+        )
         print(results.groupby(["of", "trait"]).mean().round(3).to_string())
         print(
             results.groupby("of")["covered"].agg(["mean", "size"]).round(3).to_string(), flush=True

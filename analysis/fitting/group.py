@@ -35,19 +35,17 @@ class Trial(NamedTuple):
 class Group:
     """The log likelihood of a shape. `logs` is each person's at each point of the cloud.
 
-    `errors` is about how well one person's decisions tell each parameter.
+    The `narrowest` widths stand for 0, which no cloud could follow.
     """
 
-    def __init__(self, cloud: Cloud, logs: Array, errors: Array) -> None:
-        self.cloud, self.errors, self.people = cloud, errors, len(logs)
+    def __init__(self, cloud: Cloud, logs: Array, narrowest: Array) -> None:
+        self.cloud, self.narrowest, self.people = cloud, narrowest, len(logs)
         self._tops = logs.max(axis=1)
         self.likelihoods = np.exp(np.maximum(logs - self._tops[:, None], LEAST))
         self._powers = np.vstack([cloud.points.T, cloud.points.T**2])
-        #: The data cannot tell this width from 0, and a cloud could not follow a smaller one.
-        self.narrowest = errors / (2 * self.people**0.25)
         # With its centre a little outside the range, a group can sit right on a bound.
         self._low = np.concatenate([-4 * self.narrowest, self.narrowest])
-        self._high = np.concatenate([1 + 4 * self.narrowest, np.ones(len(errors))])
+        self._high = np.concatenate([1 + 4 * self.narrowest, np.ones(len(narrowest))])
         self._tried: dict[bytes, Trial] = {}
 
     def weights(self, shape: Array) -> Array:
@@ -80,11 +78,11 @@ class Group:
 
     def climb(self, start: Array) -> Trial:
         """Return the top of the nearest hill."""
-        return self(self._search(start, lambda shape: self(shape)[:2]))
+        return self(self._search(self.allowed(start), lambda shape: self(shape)[:2]))
 
     def best(self, start: Array) -> Trial:
         """Climb from a shape, and return the likeliest of all that have been tried."""
-        top = self(start)
+        top = self(self.allowed(start))
         for _ in range(MAX_STEPS):
             self.climb(top.shape)
             before, top = top, max(self._tried.values(), key=lambda trial: trial.value)
@@ -94,7 +92,7 @@ class Group:
 
     def region(self, starts: list[Array]) -> tuple[Trial, list[Trial]]:
         """Return the top, and the shapes that fit nearly as well with the most extreme moments."""
-        top = max(map(self, starts), key=lambda trial: trial.value)
+        top = max(map(self, self.allowed(np.array(starts))), key=lambda trial: trial.value)
         sides = [(index, side) for index in range(len(top.shape)) for side in (-1, 1)]
         for _ in range(MAX_STEPS):
             top = self.best(top.shape)
@@ -127,7 +125,7 @@ class Group:
 
     def _push(self, start: Array, level: float, index: int, side: int) -> None:
         """Move one moment as far as it goes while the log likelihood stays above a level."""
-        own, scale = index % len(self.errors), side / self._steps(start)[index]
+        own, scale = index % len(self.narrowest), side / self._steps(start)[index]
 
         def goal(shape: Array) -> tuple[float, Array]:
             moments, by_weight = self(shape).moments, self._powers[own]
@@ -142,7 +140,7 @@ class Group:
     def _steps(self, shape: Array) -> Array:
         """Return roughly the standard errors, as the scale of a search."""
         width = shape.reshape(2, -1)[1]
-        return np.asarray(np.tile(np.hypot(width, self.errors), 2) / math.sqrt(self.people))
+        return np.asarray(np.tile(np.hypot(width, 8 * self.narrowest), 2) / math.sqrt(self.people))
 
     def _search(
         self, start: Array, goal: Callable[[Array], tuple[float, Array]], level: float | None = None

@@ -13,10 +13,12 @@ from .likelihood import Likelihood, Sample
 from .profile import estimate_with_intervals
 
 #: Rounds of the cloud: before intervals are first sought, at least, and at most.
-EARLY_ROUNDS, ROUNDS, MAX_ROUNDS = 2, 5, 16
+EARLY_ROUNDS, ROUNDS, MAX_ROUNDS = 2, 6, 20
 #: A person's effective number of points: enough, and too few to trust.
 ENOUGH_POINTS, FEW_POINTS = 100, 25
 SETTLED = 0.08  # the most that an interval's end may move in a round, as a share of its width
+FINEST = 0.01  # of a range, added to that width
+NEGLIGIBLE = 0.2  # a spread, as a share of the largest that fits
 CELLS_AT_ONCE = 2_000_000
 
 
@@ -40,7 +42,7 @@ def integrate(
     starts = [np.concatenate([centre, errors]) for centre in centres]
     targets = [_target(centres[0], factor * errors, 1) for factor in (0.5, 1, 2, 4, 16)]
     targets += [_target(centre, errors, 3 / len(centres)) for centre in centres]
-    cloud, before = Cloud(len(errors)), np.zeros((2, 1))
+    cloud, before, narrowest = Cloud(len(errors)), np.zeros((2, 1)), errors / 3
     logs = np.zeros((counts.shape[0] // len(own), len(own), 0))
     for done in range(1, MAX_ROUNDS + 1):
         new = space.low + space.span * cloud.grow(targets)
@@ -48,7 +50,7 @@ def integrate(
         added = [counts @ np.log(np.maximum(space.chances_at(part), 1e-300)).T for part in parts]
         logs = np.dstack([logs, np.hstack(added).reshape(len(logs), len(own), -1)])
 
-        group = Group(cloud, logs.sum(axis=0), errors)
+        group = Group(cloud, logs.sum(axis=0), narrowest)
         if done <= EARLY_ROUNDS:  # There may be several hills.
             ends = [group.climb(start) for start in starts]
             top = group.best(ends[0].shape)
@@ -62,14 +64,16 @@ def integrate(
         claim = 3 * sum(target.claim for target in targets) / max(len(needy), 30)
         for index in needy:
             best = cloud.points[np.argmax(np.log(posteriors[index] + 1e-300) + cloud.log_density)]
-            targets.append(Target(*_for_a_person(space, own[index], best, top.shape), claim))
+            targets.append(Target(*_for_a_person(space, own[index], best, top), claim))
 
         advance((done <= ROUNDS) / ROUNDS)
         now = extremes([top, *ends])
-        moved = (np.abs(now - before) / (now[1] - now[0] + np.tile(group.narrowest, 2))).max()
+        moved = (np.abs(now - before) / (now[1] - now[0] + FINEST)).max()
         if done >= ROUNDS and moved < SETTLED and not len(needy):
             break
         before = now
+        if done > EARLY_ROUNDS:
+            narrowest = np.sqrt(narrowest * NEGLIGIBLE * np.split(now[1], 2)[1])  # halfway there
     return Integral(group, top, ends, logs, moved < 2 * SETTLED and effective.min() >= FEW_POINTS)
 
 
@@ -97,21 +101,22 @@ def _target(means: Array, spreads: Array, claim: float) -> Target:
 
 def _for_the_group(group: Group, top: Trial, ends: list[Trial]) -> list[Target]:
     means, spreads = np.split(top.moments, 2)
-    spreads = np.maximum(spreads, group.narrowest)
-    targets = [_target(means, widths, 1) for widths in (spreads, np.hypot(spreads, group.errors))]
-    for end in ends:  # The cloud must reach past an end, or it would be what sets that end.
+    targets = [_target(means, np.hypot(spreads, 4 * group.narrowest), 0.5)]
+    for end in (top, *ends):  # The cloud must reach past an end, or it would be what sets that end.
         there, widths = np.split(end.moments, 2)
         past = (there - means) / 8
-        widths = np.hypot(np.maximum(widths, group.narrowest), past)
-        targets.append(_target(there + past, widths, 6 / len(ends)))
+        least = np.minimum(group.narrowest, np.minimum(there, 1 - there) + group.narrowest / 8)
+        widths = np.hypot(np.maximum(widths, least), past)
+        targets.append(_target(there + past, widths, 2 if end is top else 6 / len(ends)))
     return targets
 
 
 def _for_a_person(
-    space: Likelihood, own: Likelihood, best: Array, shape: Array
+    space: Likelihood, own: Likelihood, best: Array, top: Trial
 ) -> tuple[Array, Array]:
     """Return a posterior's rough mean and covariance, by Fisher scoring from its best point."""
-    centre, width = np.split(shape, 2)
+    centre, width = np.split(top.moments, 2)
+    width = np.maximum(width, 1e-5)
     everything = np.ones(len(best), bool)
     score, information = Sample(own).score_and_information(
         space.low + space.span * best, everything

@@ -51,7 +51,7 @@ def fit_group(theory: Theory, people: People, advance: Callable[[float], None]) 
         fitted.chances[people[one.name]] = chances[one.cells // 3]
 
     for fold in range(FOLDS):
-        others = Group(group.cloud, logs.sum(axis=0) - logs[fold], group.errors)
+        others = Group(group.cloud, logs.sum(axis=0) - logs[fold], group.narrowest)
         posteriors = others.posteriors(others.best(top.shape).shape)
         for one, posterior, own_folds in zip(own, posteriors, folds, strict=True):
             held = own_folds == fold
