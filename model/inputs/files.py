@@ -1,5 +1,6 @@
 """Reading users' files: once, within a size limit, and in the encodings that people save."""
 
+import codecs
 import hashlib
 import os
 import re
@@ -87,9 +88,10 @@ def decode(data: bytes, name: str) -> str:
     choices = _WIDE if 0 in data else _NARROW
     match = from_bytes(data, steps=1, preemptive_behaviour=False, **choices).best()
     if match is None or _CONTROL.search(text := str(match)):
-        raise InputError(
-            f"{name} is not a text file in a known encoding. Save it as plain text, in UTF-8."
-        )
+        cause = "is not a text file in a known encoding"
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and len(data) % 2:
+            cause = "is UTF-16 with a stray last byte"
+        raise InputError(f"{name} {cause}. Save it as plain text, in UTF-8.")
     if match.encoding in _LEGACY:
         log.warning(
             "%s is not UTF-8, so it was read as %s. If names look wrong, save it as UTF-8.",

@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import NamedTuple
 
 from ...agents.errors import InputError
@@ -17,14 +18,17 @@ UNSTATED = -1  # in place of a seat or a total that the format leaves to the rul
 # Each reason follows a count of hands, as in "3 with more than two players".
 NOT_HEADS_UP = "with other than two players"
 OTHER_GAME = "of a game other than limit or no-limit hold'em"
-ODD_BLINDS = "with unequal antes or unusual blinds"
+ODD_BLINDS = "with unusual blinds or antes"
 CUT_OFF = "cut off before the betting ended"
 DAMAGED = "damaged or cut off"
 BAD_CARDS = "with impossible cards"
 BAD_NAMES = "without two different, printable names"
 ILLEGAL = "with an action out of turn or of an illegal size"
 WRONG_PAYOFF = "whose logged payoffs do not follow from the play"
+WRONG_TOTALS = "whose bets do not add up to the stated amounts"
 REPEATED = "already read"
+
+UNNAMED = "unnamed"  # for every player whose name a file leaves empty
 
 Cards = tuple[int, ...]
 
@@ -45,6 +49,13 @@ class Move(NamedTuple):
     total: int = UNSTATED  # chips that a raiser then has in on this street
 
 
+class Stranger(NamedTuple):
+    """An anonymous player: what it may have had after its last hand, and may have at its next."""
+
+    brings: set[Decimal]
+    leaves: set[Decimal]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RecordedHand:
     """What comes in twos is by seat, the button first. Amounts are whole chips."""
@@ -61,6 +72,14 @@ class RecordedHand:
     logged: tuple[float, float] | None = None  # payoffs, after any rake
     table: str = ""  # anything that tells tables, logs or stated sessions apart
     time: float | None = None  # in seconds, on the file's own clock
+    strangers: tuple[Stranger | None, Stranger | None] = (None, None)
+    #: The game has equal antes. This is what the button gains because they were not.
+    ante_credit: float = 0
+
+    @property
+    def moment(self) -> tuple[float, int, str]:
+        """What sorts hands in time. Numbers order those that start within one tick of the clock."""
+        return self.time or 0, len(self.number or ""), self.number or ""
 
     def __post_init__(self) -> None:
         cards = [*self.holes[0], *self.holes[1], *self.board]

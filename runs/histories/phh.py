@@ -19,6 +19,7 @@ from .hand import (
     ODD_BLINDS,
     OTHER_GAME,
     RAISE,
+    UNNAMED,
     Cards,
     Move,
     RecordedHand,
@@ -66,8 +67,7 @@ def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
     if len(fields["starting_stacks"]) != 2:
         raise Unusable(NOT_HEADS_UP)
     small, big = map(float, fields["blinds_or_straddles"])
-    antes = {float(ante) for ante in fields.get("antes", [0])}
-    if len(antes) != 1 or min(small, big) <= 0:
+    if min(small, big) <= 0:
         raise Unusable(ODD_BLINDS)
     # The engine bets whole chips, so make them far smaller than any coin.
     scale: int = 10 ** max(0, 4 - math.floor(math.log10(big)))
@@ -75,7 +75,11 @@ def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
     def chips(amount: Any) -> int:
         return round(min(float(amount) * scale, UNLIMITED))
 
-    ante, stacks = chips(antes.pop()), [chips(stack) for stack in fields["starting_stacks"]]
+    stacks = [chips(stack) for stack in fields["starting_stacks"]]
+    antes = [chips(ante) for ante in fields.get("antes", [0])]
+    if len(set(antes)) > 1 and fields.get("ante_trimming_status"):
+        raise Unusable(ODD_BLINDS)
+    ante, behind, credit = _equal_antes(antes, stacks[::-1])
     bets = tuple(chips(fields[name]) for name in BETS[fields["variant"]])
     moves, board, street = [], "", 0
     dealt: list[Cards] = [(), ()]
@@ -109,20 +113,41 @@ def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
         board = board[: 2 * (moves[-1].street + 2)] if moves[-1].street else ""
     elif (ends := fields.get("finishing_stacks")) and max(stacks) < UNLIMITED:
         logged = (chips(ends[1]) - stacks[1], chips(ends[0]) - stacks[0])
+    names = fields["players"] if any(n != "" for n in fields.get("players") or ()) else LABELS[::-1]
     return RecordedHand(
         line=line,
         number=None if fields.get("hand") is None else str(fields["hand"]),
-        players=names_of(*reversed(fields.get("players") or LABELS[::-1])),
-        game=holdem((chips(small), chips(big)), (stacks[1], stacks[0]), bets, ante),
+        players=names_of(*(UNNAMED if name == "" else name for name in reversed(names))),
+        game=holdem((chips(small), chips(big)), behind, bets, ante),
         big_blind=chips(big),
         holes=(holes[0], holes[1]),
         shown=(len(dealt[0]) < len(holes[0]), len(dealt[1]) < len(holes[1])),
         board=cards_in(board.partition("?")[0]),
         moves=tuple(moves),
         logged=logged,
+        ante_credit=credit,
         table=str([fields.get(name) for name in ("venue", "table", "_session")]),
         time=None if "_session" in fields else _time(fields),
     )
+
+
+def _equal_antes(antes: list[int], stacks: list[int]) -> tuple[int, tuple[int, int], float]:
+    """Return an ante for both seats, their stacks, and a credit to the button's winnings.
+
+    Dead money shared out evenly leaves the pot, the price of a call and the chips behind as they
+    were. So a big blind's ante needs nothing new of the engine.
+    """
+    button, big_blind = antes * 2 if len(antes) == 1 else antes
+    if button == big_blind or button >= stacks[0] or big_blind >= stacks[1]:
+        return max(antes), (stacks[0], stacks[1]), 0
+    if min(antes) < 0:
+        raise Unusable(DAMAGED)
+    ante = (button + big_blind) // 2
+    first, second = (
+        stack if stack == UNLIMITED else stack - own + ante
+        for stack, own in zip(stacks, antes, strict=True)
+    )
+    return ante, (first, second), (big_blind - button) / 2
 
 
 def _time(fields: Mapping[str, Any]) -> float | None:

@@ -56,6 +56,7 @@ def replay(hands: Sequence[RecordedHand]) -> Replay:
     views, actions = np.zeros(len(moves), VIEW), np.zeros(len(moves), np.int64)
     verdicts, payoffs = np.zeros(len(hands), np.int64), np.full(len(hands), np.nan)
     _replay_all(records, card_tables(), packed, moves, views, actions, verdicts, payoffs)
+    payoffs += [hand.ante_credit for hand in hands]
     reasons = [
         _REASONS[verdict] or (WRONG_PAYOFF if _contradicts(hand.logged, won) else None)
         for hand, verdict, won in zip(hands, verdicts.tolist(), payoffs.tolist(), strict=True)

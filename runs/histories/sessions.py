@@ -15,21 +15,20 @@ def sessions_of(hands: Sequence[RecordedHand], sources: Sequence[str]) -> list[l
     whichever files hold them. Hands without must follow each other in one file.
     """
     sessions: list[list[int]] = []
-    timed: dict[Hashable, list[tuple[float, int, str, int]]] = defaultdict(list)
+    timed: dict[Hashable, list[int]] = defaultdict(list)
     last: Hashable = None
     for place, (hand, source) in enumerate(zip(hands, sources, strict=True)):
         table = hand.table, frozenset(hand.players)
         if hand.time is not None:
-            number = hand.number or ""  # It orders hands that start within one tick of the clock.
-            timed[table].append((hand.time, len(number), number, place))
+            timed[table].append(place)
         elif (source, table) == last:
             sessions[-1].append(place)
         else:
             sessions.append([place])
         last = (source, table) if hand.time is None else None
-    for starts in timed.values():
+    for places in timed.values():
         before = -float("inf")
-        for time, *_, place in sorted(starts):
+        for (time, *_), place in sorted((hands[place].moment, place) for place in places):
             if time - before > LONGEST_PAUSE:
                 sessions.append([])
             sessions[-1].append(place)

@@ -192,7 +192,7 @@ def test_a_limit_table_may_allow_a_fifth_bet(tmp_path):
     [
         (phh(starting_stacks=[5, 5, 5]), reasons.NOT_HEADS_UP),
         (phh(variant="PO"), reasons.OTHER_GAME),
-        (phh(antes=[0, 0.1]), reasons.ODD_BLINDS),
+        (phh(antes=[0, 0.1], ante_trimming_status=True), reasons.ODD_BLINDS),
         (phh(blinds_or_straddles=[0.1, 0.05]), reasons.ODD_BLINDS),
         (phh(actions=HAND["actions"][:7]), reasons.CUT_OFF),
         (phh()[:-70], reasons.DAMAGED),

@@ -5,10 +5,8 @@ import sys
 
 import pytest
 
-from blufflab.agents import InputError
 from blufflab.runs.histories import hand as reasons
 from blufflab.runs.histories.reading import read_hands
-from blufflab.runs.histories.sites import UNPARSED
 
 STARS = """\
 PokerStars Hand #101:  Hold'em No Limit ($0.25/$0.50 USD) - 2020/01/02 3:04:05 ET
@@ -277,8 +275,8 @@ def test_an_all_in_run_twice(read):
         (STARS.replace("Hold'em No Limit", "Omaha Pot Limit"), reasons.OTHER_GAME),
         (STARS[: STARS.index("Bo: calls $4")], reasons.CUT_OFF),
         (STARS[:130], reasons.DAMAGED),
-        (STARS.replace("Bo: checks\n", "", 1), UNPARSED),  # PokerKit would make the check up.
-        (STARS.replace("is the button", ""), UNPARSED),
+        (STARS.replace("Bo: checks\n", "", 1), reasons.ILLEGAL),
+        (STARS.replace("Bo: posts big blind $0.50\n", ""), reasons.ODD_BLINDS),
         (STARS, reasons.REPEATED),
     ],
     ids=range(7),
@@ -290,7 +288,6 @@ def test_a_bad_hand_is_skipped_quietly_and_counted(read, capsys, text, reason):
     assert capsys.readouterr() == ("", "")
 
 
-def test_without_pokerkit_the_error_names_the_extra(read, monkeypatch):
+def test_reading_needs_no_extra(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "pokerkit", None)
-    with pytest.raises(InputError, match=r"\.\[histories\]"):
-        read(STARS)
+    assert len(read(STARS)) == 9

@@ -1,0 +1,137 @@
+"""From a site's account of a hand to a recorded hand, by following the money."""
+
+import dataclasses
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from ..hand import (
+    DAMAGED,
+    ILLEGAL,
+    NOT_HEADS_UP,
+    WRONG_TOTALS,
+    RecordedHand,
+    Skipped,
+    Stranger,
+    Unusable,
+)
+from ..phh import LABELS, hand_from_fields
+from .account import POSTS, ZERO, Account
+from .blinds import Blinds, blinds_of
+from .totals import winnings
+
+
+def settled(account: Account) -> RecordedHand | Skipped:
+    """Return the hand that an account describes, or why it cannot be used."""
+    try:
+        return _hand(account)
+    except Unusable as reason:
+        return Skipped(account.line, str(reason))
+    except ArithmeticError:  # as with an unknown stack that goes all-in
+        return Skipped(account.line, DAMAGED)
+
+
+def read_and_settled(
+    line: int, read: Callable[..., Account], *source: Any
+) -> RecordedHand | Skipped:
+    """Return the same for `read(line, *source)`, which may itself find the hand unusable."""
+    try:
+        return settled(read(line, *source))
+    except Unusable as reason:
+        return Skipped(line, str(reason))
+
+
+def _hand(account: Account) -> RecordedHand:
+    taking_part = {event.player for event in account.events}
+    if len(taking_part) > 2:
+        raise Unusable(NOT_HEADS_UP)
+    if len(account.stacks) < 2 or not taking_part <= account.stacks.keys():
+        raise Unusable(DAMAGED)
+    blinds = blinds_of(account)
+    names = blinds.players
+    stacks = [min(account.stacks[name], account.cap or account.stacks[name]) for name in names]
+    actions, bets = _betting(account, blinds, stacks)
+    won = winnings(account, blinds, bets)
+    for label, name in zip(LABELS, names, strict=True):
+        for cards, action in ((account.dealt, f"d dh {label}"), (account.shown, f"{label} sm")):
+            if known := "".join(dict.fromkeys(cards.get(name, ()))):
+                actions.append(f"{action} {known}")
+
+    limit = account.limit
+    if limit is None:  # Limit stakes are the two sizes of bet, and the smaller is the big blind.
+        limit = account.stakes == (blinds.big, 2 * blinds.big)
+    fields = {
+        "variant": "FT" if limit else "NT",
+        "antes": blinds.antes,
+        "blinds_or_straddles": (blinds.small, blinds.big),
+        **{"min_bet": blinds.big, "small_bet": blinds.big, "big_bet": 2 * blinds.big},
+        "starting_stacks": stacks[::-1],
+        "finishing_stacks": won and (stacks[1] + won[1], stacks[0] + won[0]),
+        "players": names[::-1],
+        "actions": actions,
+        "hand": account.number,
+    }
+    button, big_blind = (_stranger(account, names[s], won and won[s]) for s in range(2))
+    return dataclasses.replace(
+        hand_from_fields(fields, account.line),
+        table=account.table,
+        time=account.time,
+        strangers=(button, big_blind),
+    )
+
+
+def _betting(
+    account: Account, blinds: Blinds, stacks: list[Decimal]
+) -> tuple[list[str], list[Decimal]]:
+    """Return the betting and the board as PHH actions, and all that each seat bet, antes aside."""
+    behind = [stack - ante for stack, ante in zip(stacks, blinds.antes, strict=True)]
+    front = list(blinds.posted)  # on this street
+    carried, street, actions = ZERO, 0, []
+    boards = ["".join(account.board[:3]), *account.board[3:]]
+    for event in account.events:
+        if event.verb in POSTS:
+            continue
+        if event.street > street:
+            if front[0] != front[1] or event.street > len(account.board) - 2:
+                raise Unusable(DAMAGED)
+            actions += [f"d db {cards}" for cards in boards[street : event.street]]
+            carried, street, front = carried + front[0], event.street, [ZERO, ZERO]
+        seat = blinds.players.index(event.player)
+        mine, theirs, most = front[seat], front[1 - seat], behind[seat] - carried
+        matched = min(max(mine, theirs), most)
+        total = event.total if event.added is None else mine + event.added
+        if mine == most and event.verb in ("fold", "check"):
+            continue  # Some sites go through the motions for a player who is all-in.
+        if event.verb == "all-in" and event.added == most:
+            total = most  # Some sites count what was in front already.
+        if event.verb in ("fold", "check"):
+            total = mine
+        elif total is None:
+            total = matched
+        if event.verb == "check" and mine < matched:
+            raise Unusable(ILLEGAL)
+        # Against an all-in, more than a call changes nothing, and comes back.
+        opponent_all_in = theirs >= behind[1 - seat] - carried
+        raises = total > matched and not opponent_all_in
+        fits = matched <= total <= most and not (raises and event.verb == "call")
+        if event.verb != "fold" and not fits:
+            raise Unusable(WRONG_TOTALS)
+        front[seat] = total
+        if event.verb == "fold":
+            actions.append(f"{LABELS[seat]} f")
+        elif raises:
+            actions.append(f"{LABELS[seat]} cbr {total}")
+        elif mine < matched or not opponent_all_in:  # or else it had no choice
+            actions.append(f"{LABELS[seat]} cc")
+    if account.board and not account.run_twice:
+        actions += [f"d db {cards}" for cards in boards[street:]]
+    return actions, [carried + total for total in front]
+
+
+def _stranger(account: Account, name: str, won: Decimal | None) -> Stranger | None:
+    if name not in account.anonymous:
+        return None
+    stack, deposit = account.stacks[name], account.deposit[name]
+    left = ZERO if won is None else stack + won
+    # A seat that was emptied may be filled by anyone.
+    return Stranger({stack, stack - deposit}, {left, left + deposit} if left else set())
