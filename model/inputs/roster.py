@@ -11,7 +11,13 @@ from .players import KNOWN_BY_NAME, NAMED, PlayerReader
 from .sheets import Sheet, number_text, read_sheet, squeezed
 
 _DESCRIBING = ("name", "rule", "play", "table")
-SUMMARIES = {"total", "totals", "sum", "grandtotal", "subtotal"}
+SUMMARIES = {"totals", "sum", "subtotal", "averages", "median", "stdev", "standarddeviation"} | {
+    whose + word
+    for whose in ("", "grand", "overall", "class", "group")
+    for word in ("total", "average", "avg", "mean")
+}
+#: The manual's symbols for the traits, and the word in Chakraborty, Sarkar and Saha's rosters.
+_ALIASES = {"confidence": ("α", "alpha", "shift"), "risk_appetite": ("β", "beta")}
 
 
 def read_roster(name: str, reader: PlayerReader, limit: int) -> list[Player]:
@@ -50,6 +56,7 @@ def read_roster(name: str, reader: PlayerReader, limit: int) -> list[Player]:
 
 def _check_header(sheet: Sheet, traits: list[str]) -> None:
     """Refuse a heading that was probably meant as a trait, since ignoring it would mean 0."""
+    suspects = []
     for heading in sheet.others:
         word = squeezed(heading)
         for column in (*traits, "rule"):
@@ -60,12 +67,18 @@ def _check_header(sheet: Sheet, traits: list[str]) -> None:
             else:
                 starts = wanted[:4] in re.split(r"[\W_]+", heading.lower())  # as in "risk level"
                 part = starts or (len(word) > 3 and word in wanted)
+                part = part or word in _ALIASES.get(column, ())
                 meant = part or wanted in word or bool(nearest(word, [wanted], 0.8))
             if meant:
-                raise InputError(
-                    f"{sheet.name}: the column {heading!r} looks like {column!r}. "
-                    "Rename it to that, or to something unlike it to have it ignored."
-                )
+                suspects.append(f"the column {heading!r} looks like {column!r}")
+                break
+    if suspects:
+        counts = any(re.fullmatch(r"[2-9]|[1-9]\d+", row.get("bluff", "")) for _, row in sheet.rows)
+        raise InputError(
+            f"{sheet.name}: {', and '.join(suspects)}. Rename such a column to that, or to "
+            "something unlike it to have it ignored."
+            + (" Also, 'bluff' is a chance: one in 4 is written 1/4." if counts else "")
+        )
     if not set(sheet.columns) - {"name"}:
         raise InputError(f"{sheet.name} has no column of traits. Add any of: {', '.join(TRAITS)}.")
 
@@ -73,7 +86,9 @@ def _check_header(sheet: Sheet, traits: list[str]) -> None:
 def _entry(row: dict[str, str], reader: PlayerReader, marks: str) -> dict[str, str]:
     entry = {column: cell for column, cell in row.items() if cell}
     if squeezed(entry.get("name", "")) in SUMMARIES:
-        raise InputError(f"{entry['name']!r} looks like a row of totals. Delete or rename it.")
+        raise InputError(
+            f"{entry['name']!r} looks like a row of totals or averages. Delete or rename it."
+        )
     if entry.get("rule", "").lower() in set(NAMED) - set(RULES):  # as in an exported ranking
         entry["play"] = entry.pop("rule")
     if "play" in entry:

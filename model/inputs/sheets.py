@@ -1,7 +1,6 @@
 """Tables as people save them, in CSV or xlsx: with any separator, title rows and empty rows."""
 
 import csv
-import datetime
 import io
 import itertools
 import re
@@ -9,12 +8,14 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from ...agents.errors import InputError, log, nearest, require
-from .files import MAX_FILE_BYTES, decode
+from ...agents.errors import InputError, log, nearest
+from .files import decode
+from .workbooks import UNCALCULATED, worksheets
 
 HEADER_WITHIN = 50  # rows that are not empty
 _DECIMAL_COMMA = re.compile(r"[^\d,.]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?")
 _DATE = re.compile(r"\d{1,2}[-. ]+[^\W\d]{3,9}\.?|[^\W\d]{3,9}[-. ]\d{1,2}|\d+[-/.]\d+[-/.]\d+.*")
+_BARE_NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?")
 
 Row = tuple[int, list[str]]
 
@@ -50,11 +51,13 @@ def read_sheet(data: bytes, name: str, known: Collection[str], least: int = 1) -
         near = sum(nearest(squeezed(cell), spellings, 0.8) is not None for cell in cells[:100])
         return near, sum(squeezed(cell) in spellings for cell in cells)
 
-    best: tuple[tuple[int, int], list[Row], Iterator[Row]] = ((0, 0), [], iter(()))
+    best: tuple[tuple[int, ...], list[Row], Iterator[Row]] = ((0, 0), [], iter(()))
     for reading in readings(data, name):
         head = list(itertools.islice(reading, HEADER_WITHIN))
         for index, (_, cells) in enumerate(head):
-            if (score := likeness(cells)) > best[0]:
+            # One column has no separator to give it away, but its commas must be decimal ones.
+            fits = not any(any(row[len(cells) :]) for _, row in head[index:])
+            if (score := (*likeness(cells), fits)) > best[0]:
                 best = score, head[index:], reading
     if best[0][0] < least:
         raise InputError(
@@ -73,9 +76,19 @@ def read_sheet(data: bytes, name: str, known: Collection[str], least: int = 1) -
                 f"{name}, row {number} has more cells than the header's {len(header)}. Put quotes "
                 "around a name or number that holds a comma, or separate cells with semicolons."
             )
-        if cells != header:
-            row = itertools.zip_longest(columns, cells, fillvalue="")
-            rows.append((number, {column: cell for column, cell in row if column}))
+        row = {c: cell for c, cell in itertools.zip_longest(columns, cells, fillvalue="") if c}
+        if UNCALCULATED in row.values():
+            raise InputError(
+                f"{name}, row {number} has {UNCALCULATED}. Open the workbook in a spreadsheet "
+                "program, and save it."
+            )
+        if cells != header and set(cells) - {"", UNCALCULATED}:
+            rows.append((number, row))
+    for heading, known_as in zip(header, columns, strict=True):
+        if known_as and "%" in unicodedata.normalize("NFKC", heading):
+            _add_percent_signs(
+                [row for _, row in rows], known_as, f"{name}: the column {heading!r}"
+            )
     others = [text for text, column in zip(header, columns, strict=True) if text and not column]
     return Sheet(name, [column for column in columns if column], others, rows)
 
@@ -83,7 +96,7 @@ def read_sheet(data: bytes, name: str, known: Collection[str], least: int = 1) -
 def readings(data: bytes, name: str) -> list[Iterator[Row]]:
     """Return the ways to read a file into rows: one for each separator, or each worksheet."""
     if data.startswith(b"PK\x03\x04"):
-        return [_filled(enumerate(rows, 1)) for rows in _worksheets(data, name)]
+        return [_filled(enumerate(rows, 1)) for rows in worksheets(data, name)]
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is in Excel's old format. Save it as xlsx or CSV.")
     text = decode(data, name)
@@ -102,13 +115,41 @@ def number_text(column: str, cell: str) -> str:
     return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
 
 
+def _add_percent_signs(rows: list[dict[str, str]], column: str, where: str) -> None:
+    """Under a heading with a % sign, 25 is 25%. But 0.25 may be what a spreadsheet keeps for it."""
+    bare = [row for row in rows if _BARE_NUMBER.fullmatch(row[column])]
+    largest = max((float(row[column].lstrip("-−").replace(",", ".")) for row in bare), default=0)
+    if 0 < largest <= 1:
+        raise InputError(
+            f"{where} can be read two ways: is {largest:g} meant as {largest:g}% or as "
+            f"{100 * largest:g}%? Put a % sign in each cell, or take it out of the heading."
+        )
+    for row in bare:
+        row[column] += "%"
+
+
 def _separated(text: str, name: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    # The added empty line is a row by itself, unless a quotation mark is still open.
+    lines = io.StringIO(text + "\n\n").readlines()
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    start, width = 1, 0
     try:
         for cells in reader:
+            inside = [
+                line.split(separator) for line in lines[start : reader.line_num] if line.strip()
+            ]
+            # A second stray mark closes the first, so look too for rows within a cell.
+            rows = (row for row in inside if len(row) == width > 1)
+            has_rows = any(_BARE_NUMBER.fullmatch(cell.strip()) for row in rows for cell in row)
+            if has_rows or (inside and reader.line_num == len(lines)):
+                raise InputError(
+                    f"{name}, row {start} opens a quotation mark that takes in the rows below it. "
+                    "Close it, or delete it."
+                )
             yield reader.line_num, cells
+            start, width = reader.line_num + 1, len(cells) or width
     except csv.Error as error:
-        raise InputError(f"{name}, row {reader.line_num} cannot be read: {error}.") from None
+        raise InputError(f"{name}, row {start} cannot be read: {error}.") from None
 
 
 def _filled(rows: Iterator[Row]) -> Iterator[Row]:
@@ -118,29 +159,3 @@ def _filled(rows: Iterator[Row]) -> Iterator[Row]:
         comment = bool(cells) and cells[0].startswith("#") and not any(cells[1:])
         if any(cells) and not comment:
             yield number, cells
-
-
-def _worksheets(data: bytes, name: str) -> list[list[list[str]]]:
-    import zipfile
-
-    openpyxl = require("openpyxl", "office", f"Reading {name}")
-    try:
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-        if unpacked > 10 * MAX_FILE_BYTES:
-            raise ValueError(f"it unpacks to more than {MAX_FILE_BYTES // 100_000} MB")
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        for sheet in sheets:
-            sheet.reset_dimensions()  # Some programs state a wrong size.
-        filled = [[[_text(cell) for cell in row] for row in sheet.values] for sheet in sheets]
-    except Exception as error:  # A damaged workbook fails in many ways.
-        raise InputError(f"{name} is not a readable xlsx workbook: {error}.") from None
-    if sum(any(map(any, rows)) for rows in filled) > 1:
-        log.warning("%s has several worksheets. The first with the best header is read.", name)
-    return filled
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, datetime.date):
-        return cell.isoformat()
-    return "" if cell is None else str(cell)

@@ -3,6 +3,9 @@
 import datetime
 import io
 import itertools
+import re
+import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -11,6 +14,7 @@ from blufflab.agents import InputError
 from blufflab.model import PokerModel
 from blufflab.model.inputs import files
 
+SAMPLES = Path(__file__).parents[1] / "samples" / "rosters"
 CLEAN = "name,confidence,risk_appetite,bluff\nZoë,0.1,-0.25,0.25\nBo,-0.1,1,1/3\n"
 EXPECTED = [("Zoë", 0.1, -0.25, 0.25), ("Bo", -0.1, 1, 1 / 3)]
 
@@ -121,6 +125,79 @@ def test_extra_columns_are_named_in_a_note(here, caplog):
 def test_a_bad_roster_is_refused_with_the_place_and_the_cause(here, data, message):
     with pytest.raises(InputError, match=message):
         roster(here, data)
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        ("open_quote.csv", "row 3 opens a quotation mark"),
+        ("percent_header.csv", "is 1 meant as 1% or as 100%"),
+        ("formula_cell.xlsx", "row 2 has a formula .* Open the workbook .* and save it"),
+        ("average_row.csv", "row 4: 'Average' looks like a row of totals"),
+        ("greek.csv", "'α' looks like 'confidence'.* 'β' looks like 'risk_appetite'"),
+        ("shift_risk.csv", "'shift' looks like 'confidence'.* 'risk_appetite'.* written 1/4"),
+    ],
+)
+def test_a_roster_that_would_be_misread_is_refused(here, file, message):
+    with pytest.raises(InputError, match=message):
+        roster(here, (SAMPLES / file).read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ('name;bluff;notes\nA;0,1;"tight\nB;0,2;y\nC;0,3;6 ft 1"\n', "row 2 opens a quotation"),
+        ('name,bluff\nA,0\nB,0\n"C,1\nD,1', "row 4 opens a quotation"),
+        ("name,bluff\nA,0\nB,1\nClass mean:,0.5\n", "row of totals or averages"),
+        (workbook(["name", "bluff %"], ["A", 0.25], ["B", 0.1]), "can be read two ways"),
+    ],
+    ids=range(4),
+)
+def test_others_of_those_kinds(here, data, message):
+    with pytest.raises(InputError, match=message):
+        roster(here, data)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "bluff\n0,1\n0,25\n",
+        "name,bluff (%)\nA,10\nB,25\n",
+        "name,bluff (%)\nA,10%\nB,1/4\n",
+        'name,bluff,notes\nA,0.1,"tight,\nloose, wild, and sly"\nB,0.25,"6 ft',
+        "name,confidence,alpha,bluff\nMax,0,3,0.1\nMin,0,4,0.25\n",
+        workbook(["name", "bluff", "twice"], ["A", 0.1, "=2*B2"], ["B", 0.25], ["", "", "=2*B4"]),
+    ],
+    ids=range(6),
+)
+def test_their_harmless_neighbours_are_read(here, data):
+    assert [player[-1] for player in roster(here, data)] == [0.1, 0.25]
+
+
+def test_one_column_with_decimal_commas(here):
+    players = roster(here, (SAMPLES / "one_column.csv").read_bytes())
+    assert [player[1] for player in players] == [0.1, 0.25]
+
+
+def with_saved_value(value, asks_to_calculate):
+    """Return a workbook whose formula has a value beside it, which openpyxl never writes."""
+    source = zipfile.ZipFile(io.BytesIO(workbook(["name", "bluff"], ["A", "=1/4"], ["B", 1])))
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as book:
+        for part in source.namelist():
+            text = re.sub(
+                r"</f><v ?/>|</f><v></v>", f"</f><v>{value}</v>", source.read(part).decode()
+            )
+            book.writestr(
+                part, text if asks_to_calculate else text.replace('OnLoad="1', 'OnLoad="0')
+            )
+    return data.getvalue()
+
+
+def test_a_formula_counts_only_once_it_was_worked_out(here):
+    assert roster(here, with_saved_value(0.25, asks_to_calculate=True))[0][-1] == 0.25
+    assert roster(here, with_saved_value(0, asks_to_calculate=False))[0][-1] == 0
+    with pytest.raises(InputError, match="formula with no saved value"):
+        roster(here, with_saved_value(0, asks_to_calculate=True))
 
 
 def test_an_oversized_file_is_refused_unread(here):
