@@ -168,6 +168,22 @@ def test_equal_antes_join_the_pot(tmp_path):
     assert list(table["amount"][:3]) == [2, 0, 4.5]
 
 
+@pytest.mark.parametrize("big_blinds_cards", ["9s9d", "KsKd", "AhAc"])
+def test_a_big_blinds_ante_is_dead_money(tmp_path, big_blinds_cards):
+    actions = edited("p1 sm 9s9d", f"p1 sm {big_blinds_cards}")
+    table = read(tmp_path, phh(antes=[0, 0.1], actions=actions, finishing_stacks=None))
+    assert list(table["pot"][:3]) == [2.5, 5, 7]
+    assert list(table["to_call"]) == [0.5, 2, 0, 4.5, 15]
+    assert table["profit"][0] == {"9s9d": -22.5, "KsKd": 23.5, "AhAc": 0.5}[big_blinds_cards]
+
+
+def test_an_empty_name_is_an_unknown_player(tmp_path):
+    table = read(tmp_path, phh(players=["", "Hero"]))
+    assert list(table["name"][:2]) == ["Hero", "unnamed"]
+    assert "may be several people" in table.attrs["notes"][0]
+    assert list(read(tmp_path, phh(players=["", ""]))["name"][:2]) == ["p2", "p1"]
+
+
 def test_a_hand_that_is_all_in_from_the_blinds_has_no_decisions(tmp_path):
     actions = [action for action in HAND["actions"] if " c" not in action]
     table = read(tmp_path, phh(actions=actions, starting_stacks=[5, 0.03], finishing_stacks=None))
@@ -223,6 +239,17 @@ def test_a_folder_is_searched_and_formats_mix(tmp_path):
     (tmp_path / "two.log").write_text(NO_LIMIT)
     (tmp_path / "README.md").write_text("Not hands.")
     assert read_hands(tmp_path).attrs["hands"] == 5
+
+
+def test_an_unreadable_file_costs_only_itself_unless_it_was_named(tmp_path):
+    (tmp_path / "a.txt").write_bytes(bytes(range(256)))
+    (tmp_path / "b.csv").write_text("name,bluff\n")
+    with pytest.raises(InputError, match=r"No hand was found. Passed over 2 files.*a\.txt is not"):
+        read_hands(tmp_path)
+    (tmp_path / "c.phh").write_text(phh())
+    assert read_hands(tmp_path).attrs["notes"][0].startswith("Passed over 2 files")
+    with pytest.raises(InputError, match=r"b\.csv holds no hands"):
+        read_hands([tmp_path / "c.phh", tmp_path / "b.csv"])
 
 
 @pytest.mark.parametrize(

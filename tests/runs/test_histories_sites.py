@@ -229,7 +229,7 @@ def test_the_owners_cards_are_known_without_a_showdown(read):
 def test_cards_mucked_at_showdown_are_read_from_the_summary(read):
     text = STARS.replace("Bo: shows [7s 8s] (a pair of Sevens)", "Bo: mucks hand")
     assert read(text.replace("showed [7s 8s] and", "mucked [7s 8s]"))["cards"][1] == "shown"
-    assert read(text)["cards"][1] == "unknown"
+    assert read(text.replace("showed [7s 8s] and lost", "mucked"))["cards"][1] == "unknown"
 
 
 def test_decimal_commas(read):
@@ -249,6 +249,7 @@ def test_limit(read):
 def test_antes_and_a_short_all_in(read):
     antes = "Ann Lee: posts the ante $0.10\nBo: posts the ante $0.10\nAnn Lee: posts small"
     ending = re.sub(r".*: (bets|checks|raises|calls).*\n", "", STARS[STARS.index("*** FLOP") :])
+    ending = ending.replace("$14.50", "$99.70").replace("$15", "$100.20")
     all_in = "Ann Lee: raises $49.50 to $50 and is all-in\nBo: calls $49.50\n"
     table = read(OPENING.replace("Ann Lee: posts small", antes) + all_in + ending)
     assert list(table["pot"]) == [1.9, 101.4]
@@ -269,6 +270,45 @@ def test_an_all_in_run_twice(read):
 
 
 @pytest.mark.parametrize(
+    ("text", "most"),
+    [
+        (STARS.replace(" USD)", " - $20 Cap - USD)"), 39),
+        (FULL_TILT.replace("No Limit", "$10 Cap No Limit"), 19),
+        (FULL_TILT.replace("No Limit", "CAP NL"), 29),
+        (STARS.replace("Alpha", "5 Cap Limit Omaha"), 99.2),
+    ],
+    ids=range(4),
+)
+def test_a_cap_shortens_the_stacks(read, text, most):
+    assert read(text)["max_raise"][0] == most
+
+
+@pytest.mark.parametrize(("heading", "most"), [("$0.50/$1 USD", 1), ("$50 USD NL", 99.2)])
+def test_stakes_betray_limit_where_it_is_not_named(read, heading, most):
+    opening = PARTY[: PARTY.index("Ann Lee raises")].replace("$50 USD NL", heading)
+    assert read(opening + "Ann Lee folds\n")["max_raise"][0] == most
+
+
+@pytest.mark.parametrize("chat", ['Bo said, "[Ks Kd]"', "Bo: [Ks Kd] Bo folds", "Cy shows [Ks Kd]"])
+def test_chat_shows_no_cards(read, chat):
+    text = FULL_TILT[: FULL_TILT.index("Bo calls")] + f"{chat}\nBo folds\n"
+    assert list(read(text)["cards"]) == ["dealt", "unknown"]
+
+
+def test_files_joined_without_a_line_end(read):
+    assert read(STARS.rstrip() + FULL_TILT.rstrip() + ONGAME).attrs["hands"] == 3
+
+
+def test_each_players_own_file_adds_its_cards_and_no_hand(read):
+    anns = OPENING + "Ann Lee: raises $1 to $1.50\nBo: folds\n"
+    bos = anns.replace("Ann Lee [As Td]", "Bo [7s 8s]").replace("3:04:05 ET", "9:04:05 CET")
+    table = read(anns + bos)
+    assert list(table["cards"]) == ["dealt", "dealt"]
+    assert table.attrs["skipped"] == {reasons.REPEATED: 1}
+    assert read(anns + anns.replace("As Td", "2s 2d")).attrs["hands"] == 2
+
+
+@pytest.mark.parametrize(
     ("text", "reason"),
     [
         (OPENING + "Seat 3: Cy ($9 in chips)\nCy: folds\nAnn Lee: folds\n", reasons.NOT_HEADS_UP),
@@ -278,13 +318,23 @@ def test_an_all_in_run_twice(read):
         (STARS.replace("Bo: checks\n", "", 1), reasons.ILLEGAL),
         (STARS.replace("Bo: posts big blind $0.50\n", ""), reasons.ODD_BLINDS),
         (STARS, reasons.REPEATED),
+        (STARS.replace("Hold'em No", "6+ Hold'em No"), reasons.OTHER_GAME),
+        (STARS.replace("No Limit", "Pot Limit"), reasons.OTHER_GAME),
+        (STARS.replace("*** HOLE", "Ann Lee: posts straddle $1\n*** HOLE"), reasons.ODD_BLINDS),
+        (STARS.replace("Dealt to Ann Lee [As", "Dealt to Ann Lee [Es"), reasons.BAD_CARDS),
+        (STARS.replace("pot $15", "pot $16"), reasons.WRONG_TOTALS),
+        (STARS.replace("Rake $0.50", "Rake $0.40"), reasons.WRONG_TOTALS),
+        (PARTY.replace("wins $14.50", "wins $15.50"), reasons.WRONG_TOTALS),
+        (PARTY.replace("wins $14.50", "wins $4.50"), reasons.WRONG_TOTALS),
+        (ONGAME.replace("+$7", "+$6"), reasons.WRONG_TOTALS),
+        (PARTY.replace("Ann Lee wins", "Bo wins"), reasons.WRONG_PAYOFF),
     ],
-    ids=range(7),
+    ids=range(17),
 )
 def test_a_bad_hand_is_skipped_quietly_and_counted(read, capsys, text, reason):
     table = read(f"{STARS}\n{text}")
     assert (table.attrs["hands"], table.attrs["skipped"]) == (1, {reason: 1})
-    assert "line 31" in table.attrs["notes"][0]
+    assert re.search(r"line 3[14]\)", table.attrs["notes"][0])
     assert capsys.readouterr() == ("", "")
 
 

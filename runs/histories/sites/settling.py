@@ -113,8 +113,9 @@ def _betting(
         # Against an all-in, more than a call changes nothing, and comes back.
         opponent_all_in = theirs >= behind[1 - seat] - carried
         raises = total > matched and not opponent_all_in
-        fits = matched <= total <= most and not (raises and event.verb == "call")
-        if event.verb != "fold" and not fits:
+        if event.verb == "call":  # A short blind may be called in full.
+            most = min(most, max(matched, ZERO if street else blinds.big))
+        if event.verb != "fold" and not matched <= total <= most:
             raise Unusable(WRONG_TOTALS)
         front[seat] = total
         if event.verb == "fold":
