@@ -15,6 +15,7 @@ from .workbooks import UNCALCULATED, worksheets
 HEADER_WITHIN = 50  # rows that are not empty
 _DECIMAL_COMMA = re.compile(r"[^\d,.]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?")
 _DATE = re.compile(r"\d{1,2}[-. ]+[^\W\d]{3,9}\.?|[^\W\d]{3,9}[-. ]\d{1,2}|\d+[-/.]\d+[-/.]\d+.*")
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)")  # but not a spreadsheet's error, as #DIV/0!
 _BARE_NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?")
 
 Row = tuple[int, list[str]]
@@ -156,6 +157,6 @@ def _filled(rows: Iterator[Row]) -> Iterator[Row]:
     for number, raw in rows:
         # An apostrophe before =, +, - or @ is how a CSV file keeps text from becoming a formula.
         cells = [re.sub(r"^'(?=[-=+@])", "", cell.replace("\u200b", "").strip()) for cell in raw]
-        comment = bool(cells) and cells[0].startswith("#") and not any(cells[1:])
+        comment = bool(cells) and _COMMENT.match(cells[0]) and not any(cells[1:])
         if any(cells) and not comment:
             yield number, cells

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -64,7 +65,8 @@ def _inside(path: Path) -> list[Path]:
 
 def _read(path: Path) -> list[RecordedHand | Skipped | str]:
     content = decode(read_bytes(path, MAX_FILE_BYTES), str(path))
-    content = content.replace("\xa0", " ")  # as in text copied from a web page
+    # As in text that went through a web page or a word processor.
+    content = unicodedata.normalize("NFC", content).replace("\xa0", " ").replace(" – ", " - ")
     for sign, reader in FORMATS:
         if sign.search(content):
             with located(str(path)):

@@ -62,7 +62,7 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
     if any(any(hand.strangers) for hand in hands):
         remarks.append(
             "An anonymous player is followed by the stack, and named after their first hand. "
-            "One person may have several names."
+            "One person may have several names. [ME] or Hero is whoever saved the file."
         )
     table.attrs = {"hands": used, "skipped": dict(counts), "notes": [*notes, *remarks]}
     return table

@@ -150,8 +150,9 @@ def test_a_roster_that_would_be_misread_is_refused(here, file, message):
         ('name,bluff\nA,0\nB,0\n"C,1\nD,1', "row 4 opens a quotation"),
         ("name,bluff\nA,0\nB,1\nClass mean:,0.5\n", "row of totals or averages"),
         (workbook(["name", "bluff %"], ["A", 0.25], ["B", 0.1]), "can be read two ways"),
+        ("bluff\n0.1\n#DIV/0!\n0.2\n", "row 3: bluff = '#DIV/0!' is not a number"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_others_of_those_kinds(here, data, message):
     with pytest.raises(InputError, match=message):

@@ -112,12 +112,22 @@ def test_a_pokernow_log_gives_its_owner_away_only_by_a_showing(tmp_path):
         assert list(read_hands(tmp_path)["cards"][:2]) == known
 
 
+def test_two_pokernow_logs_give_both_holdings_unless_they_were_joined(tmp_path):
+    showing = '"""Bob @ bbbbbbbbbb"" shows a A♠, 10♥.",2024-03-02T10:00:14.000Z,170937360001400\n'
+    anns = (SAMPLES / "pokernow.csv").read_text("utf-8").replace("order\n", f"order\n{showing}")
+    bobs = anns.replace("K♠, 9♥", "A♠, 10♥")
+    for name, text in {"ann.csv": anns, "bob.csv": bobs, "joined.tmp": anns + bobs}.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    assert list(read_hands(tmp_path)["cards"]) == ["dealt"] * 5
+    assert list(read_hands(tmp_path / "joined.tmp")["cards"][:2]) == ["unknown", "shown"]
+
+
 def test_a_pokernow_log_reads_the_same_after_a_spreadsheet(tmp_path):
-    header, *rows = csv.reader((SAMPLES / "pokernow.csv").read_text("utf-8").splitlines())
+    _, *rows = csv.reader((SAMPLES / "pokernow.csv").read_text("utf-8").splitlines())
     for order in (rows, rows[::-1]):
         with (tmp_path / "log.csv").open("w", encoding="utf-8-sig", newline="") as file:
-            saved = ([entry, at, "1,70937E+14"] for entry, at, _ in order)
-            csv.writer(file, delimiter=";").writerows([header, *saved])
+            saved = ([at, entry, "1,70937E+14"] for entry, at, _ in order)
+            csv.writer(file, delimiter=";").writerows([["At", "Entry", "Order"], *saved])
         assert list(read_hands(tmp_path)["pot"]) == [1.5, 3.5, 5, 5, 8]
 
 

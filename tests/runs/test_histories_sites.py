@@ -299,6 +299,15 @@ def test_files_joined_without_a_line_end(read):
     assert read(STARS.rstrip() + FULL_TILT.rstrip() + ONGAME).attrs["hands"] == 3
 
 
+def test_dashes_and_accents_as_editors_change_them(read):
+    text = ABSOLUTE.replace(" - ", " – ").replace("Bo ", "Zoë ").replace("ë", "e\u0308", 1)
+    assert list(read(text)["name"][:2]) == ["Ann Lee", "Zoë"]
+
+
+def test_a_first_hand_without_its_heading_is_counted(read):
+    assert read(STARS[40:] + FULL_TILT).attrs["skipped"] == {reasons.DAMAGED: 1}
+
+
 def test_each_players_own_file_adds_its_cards_and_no_hand(read):
     anns = OPENING + "Ann Lee: raises $1 to $1.50\nBo: folds\n"
     bos = anns.replace("Ann Lee [As Td]", "Bo [7s 8s]").replace("3:04:05 ET", "9:04:05 CET")

@@ -45,9 +45,10 @@ def blinds_of(account: Account) -> Blinds:
     full = big
     if big == left[second]:  # All-in, so the blind itself may be larger.
         stated = [s for s in account.stakes if s >= big and small < s <= 3 * small]
-        if not stated and small < min(big, left[first]):
+        # Its size matters only if the small blind has a choice to make.
+        if not stated and small < min(big, left[first]) and big != 2 * small:
             raise Unusable(ODD_BLINDS)
-        full = min(stated, default=max(small, big))  # The default only where nobody has a choice.
+        full = min(stated, default=max(small, big))
     return Blinds((first, second), (antes[first], antes[second]), (small, big), small or full, full)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from ....model.inputs.sheets import squeezed
 from ..hand import DAMAGED, OTHER_GAME, UNNAMED, RecordedHand, Skipped, Unusable
 from .account import ZERO, Account, Event, plain_card, time_in
 from .settling import read_and_settled
@@ -14,7 +15,7 @@ SIGN = re.compile(r'"ohh"\s*:\s*(?=\{)')
 VERBS = {
     **{"fold": "fold", "check": "check", "call": "call", "bet": "raise", "raise": "raise"},
     **{"post ante": "ante", "post sb": "small blind", "post bb": "big blind"},
-    **dict.fromkeys(("straddle", "post dead", "post extra blind", "added to pot"), "post"),
+    **dict.fromkeys(("straddle", "post dead", "post extra blind", "add to pot"), "post"),
 }
 STREETS = {"preflop": 0, "flop": 1, "turn": 2, "river": 3}
 #: Programs differ in which amounts are totals for the street. The first settles a tie.
@@ -70,14 +71,15 @@ def _account(line: int, hand: Any, totals: tuple[str, ...]) -> Account:
 
 def _from_heading(hand: Any, line: int) -> Account:
     betting = hand["bet_limit"]
-    if hand["game_type"] != "Holdem" or betting["bet_type"] not in ("NL", "FL"):
+    kind = squeezed(hand["game_type"]), squeezed(betting["bet_type"])
+    if kind not in (("holdem", "nl"), ("holdem", "fl")):
         raise Unusable(OTHER_GAME)
     return Account(
         line=line,
         number=str(hand.get("game_number") or "") or None,
         table=f"{hand.get('site_name')} {hand.get('table_name')}",
         time=time_in(str(hand.get("start_date_utc"))[:100]),
-        limit=betting["bet_type"] == "FL",
+        limit=kind[1] == "fl",
         stakes=(_money(hand.get("small_blind_amount")), _money(hand.get("big_blind_amount"))),
         cap=_money(betting.get("bet_cap")),
     )

@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ....agents.errors import InputError
 from ..hand import RecordedHand, Skipped, Unusable
@@ -13,7 +14,7 @@ from .settling import settled
 from .text import account_of
 from .wording import POKERNOW
 
-SIGN = re.compile(r"""^[^\n]{0,20}?-- starting hand #\d""", re.MULTILINE)
+SIGN = re.compile(r"-- starting hand #\d")
 NO_OWNER = (
     "a PokerNow log does not say whose it is, and no cards that were shown give it away, so "
     '"Your hand" is not used'
@@ -21,6 +22,13 @@ NO_OWNER = (
 
 _CARD = re.compile(r"(?:10|[2-9TJQKA])[♣♦♥♠]")
 _SEAT = re.compile(r'"([^"]{1,200} @ [^" ]+)" \(([^)]*)\)')
+
+
+class _Row(NamedTuple):
+    line: int
+    entry: str
+    at: str
+    order: str
 
 
 def read_pokernow(text: str) -> Iterator[RecordedHand | Skipped | str]:
@@ -51,23 +59,30 @@ def read_pokernow(text: str) -> Iterator[RecordedHand | Skipped | str]:
 
 def _hands(text: str) -> Iterator[tuple[int, str, list[str]]]:
     """Yield each hand's line, time and entries, the oldest first."""
-    separator = re.search(r'\bentry"? *([,;\t|])', text, re.IGNORECASE)
-    reader = csv.reader(io.StringIO(text), delimiter=separator[1] if separator else ",")
-    try:
-        filled = [(reader.line_num, [*filter(None, map(str.strip, cells))]) for cells in reader]
-    except csv.Error as error:
-        raise InputError(f"row {reader.line_num} cannot be read: {error}.") from None
-    rows = [(line, cells) for line, cells in filled if cells]
+    rows = _rows(text)
     # A spreadsheet rounds the column `order`, so only the direction of time is taken from it.
-    steps = [(a[1:], b[1:]) for (_, a), (_, b) in itertools.pairwise(rows)]
+    steps = [((a.at, a.order), (b.at, b.order)) for a, b in itertools.pairwise(rows)]
     if sum(a > b for a, b in steps) >= sum(a < b for a, b in steps):
         rows.reverse()
-    starts = [
-        place for place, (_, cells) in enumerate(rows) if re.match(POKERNOW.opening, cells[0])
-    ]
+    starts = [place for place, row in enumerate(rows) if row.entry.startswith(POKERNOW.opening)]
     for start, end in itertools.pairwise([*starts, len(rows)]):
-        line, cells = rows[start]
-        yield line, "".join(cells[1:2]), [cells[0] for _, cells in rows[start:end]]
+        yield rows[start].line, rows[start].at, [row.entry for row in rows[start:end]]
+
+
+def _rows(text: str) -> list[_Row]:
+    separator = re.search(r'\bat"? *([,;\t|])', text[:1000], re.IGNORECASE)
+    reader = csv.reader(io.StringIO(text), delimiter=separator[1] if separator else ",")
+    rows, columns = [], list(_Row._fields[1:])
+    try:
+        for cells in reader:
+            if "entry" in (headings := [cell.strip().lower() for cell in cells]):
+                columns = headings
+            elif any(headings):
+                row = dict(zip(columns, map(str.strip, cells), strict=False))
+                rows.append(_Row(reader.line_num, *(row.get(c, "") for c in _Row._fields[1:])))
+    except csv.Error as error:
+        raise InputError(f"row {reader.line_num} cannot be read: {error}.") from None
+    return rows
 
 
 def _lines(entries: list[str]) -> Iterator[str]:
@@ -83,13 +98,16 @@ def _lines(entries: list[str]) -> Iterator[str]:
 
 def _owners(hands: list[tuple[Account, set[str]]]) -> set[str]:
     """Return the ids of whoever showed "Your hand", or of the only one who can have held it."""
-    showed, possible = set(), None
+    showed, showed_others, possible = set(), set(), None
     for account, own in hands:
         shown = {_id(name): set(account.shown[name]) for name in account.stacks}
         showed |= {player for player, cards in shown.items() if cards and cards <= own}
         fitting = {player for player, cards in shown.items() if cards <= own}
+        showed_others |= shown.keys() - fitting
         possible = fitting if possible is None else possible & fitting
-    return showed or (possible if possible and len(possible) == 1 else set())
+    if showed:  # Whoever also showed other cards owns only a part, as when two logs were joined.
+        return showed - showed_others
+    return possible if possible and len(possible) == 1 else set()
 
 
 def _id(name: str) -> str:

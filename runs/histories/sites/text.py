@@ -57,6 +57,8 @@ def read_site(text: str) -> Iterator[RecordedHand | Skipped]:
     """Yield the hands of a site's file, or of several that were joined."""
     openings = list(_START.finditer(text))
     line, start = 1, 0
+    if re.search(r"^[ \t]*Seat \d", text[: openings[0].start()], re.MULTILINE):
+        yield Skipped(line, DAMAGED)  # A first hand that has lost its heading.
     for opening, end in zip(openings, [*(o.start() for o in openings[1:]), len(text)], strict=True):
         line, start = line + text.count("\n", start, opening.start()), opening.start()
         site = SITES[(opening.lastindex or 1) - 1]
