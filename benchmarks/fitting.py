@@ -154,9 +154,8 @@ def classes(seeds: int, names: list[str]) -> None:
                         {"of": "person", "trait": trait} | judged(people.loc[person], trait, truth)
                     )
         results = pd.DataFrame(rows)
-        print(
-            f"{name}: {seeds} classes, {rough} rough, {(time.process_time() - started) / seeds:.1f} s each"
-        )
+        each = (time.process_time() - started) / seeds
+        print(f"{name}: {seeds} classes, {each:.1f} s each, of which {rough} did not settle")
         print(results.groupby(["of", "trait"]).mean().round(3).to_string())
         print(
             results.groupby("of")["covered"].agg(["mean", "size"]).round(3).to_string(), flush=True

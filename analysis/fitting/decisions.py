@@ -1,5 +1,6 @@
 """What `fit` is given, as one kind of table whether it was hand histories or a small game's."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -9,20 +10,18 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ...agents.errors import InputError, shown
+from ...agents.errors import InputError
 from ...model.cards.starting import card_tables
 from ...model.games import GAMES, game_named
 from ...model.games.game import Game
 from ...model.games.holdem import NO_LIMIT
-from ...model.inputs.decisions import read_decisions
-from ...model.inputs.files import read_bytes
+from ...model.inputs.decisions import EXTENSIONS, read_decision_files, read_decisions
 from ...model.solvers.tree import tree_of
 from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
 
 Hands: TypeAlias = pd.DataFrame | File | Iterable[File]
 
 _NEEDED = ("name", "hand", "deal", "cards", "seat", "street", "strength", "potential", "pressure")
-_SHEETS = (".csv", ".tsv", ".xlsx")
 _FEW_STRENGTHS = 12  # more than any small game has
 _NAME_THE_GAME = "A table of decisions needs its game, as in --game kuhn, or game='kuhn' in Python."
 
@@ -67,15 +66,15 @@ class Decisions:
     def _of_tables(
         cls, given: pd.DataFrame | list[File], game: Game, columns: Mapping[str, str]
     ) -> "Decisions":
-        tree, tables = tree_of(game), []
+        tree, notes = tree_of(game), list[str]()
         if isinstance(given, pd.DataFrame):
-            tables.append(read_decisions(given, "The table", tree, columns))
+            tables = [read_decisions(given, "The table", tree, columns)]
         else:
-            for path in _sheets(given):
-                tables.append(read_decisions(read_bytes(path), str(path), tree, columns))
+            tables = read_decision_files([*map(Path, given)], tree, columns, notes)
         rows = pd.concat([t.assign(file=n) for n, t in enumerate(tables)], ignore_index=True)
         for column in ("session", "hand", "profit"):
             rows[column] = rows[column].fillna("") if column in rows else ""
+        rows["has_session"] = rows["session"] != ""
         rows["session"] = rows.groupby(["file", "name", "session"]).ngroup()
         # A row that does not say which hand it is from stands alone.
         alone = np.where(rows["hand"] == "", rows.index, -1)
@@ -86,7 +85,6 @@ class Decisions:
         rows["to_call"] = tree.views["to_call"][rows["state"]]
         if not rows["usable"].any():
             raise InputError("No decision had more than one legal action: there is nothing to fit.")
-        notes = []
         if len(idle := rows.loc[rows["kind"] < 0, "place"]):
             notes.append(
                 f"Rows with no action are no decisions: {len(idle):,}, from {idle.iloc[0]}."
@@ -96,23 +94,11 @@ class Decisions:
         return cls(game, rows, notes)
 
 
-def _sheets(files: list[File]) -> list[Path]:
-    found: dict[Path, Path] = {}
-    for path in map(Path, files):
-        inside = [path]
-        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for too long a name.)
-            inside = sorted(p for p in path.rglob("[!.~]*") if p.suffix.lower() in _SHEETS)
-        found |= {Path(os.path.normpath(file.absolute())): file for file in inside}
-    if not found:
-        raise InputError(f"No file ending in {', '.join(_SHEETS)} was given.")
-    return list(found.values())
-
-
 def _histories(files: list[File]) -> pd.DataFrame:
     try:
         return read_hands(files)
     except InputError as error:
-        if any(Path(file).suffix.lower() in _SHEETS and os.path.isfile(file) for file in files):  # noqa: PTH113
+        if any(Path(file).suffix.lower() in EXTENSIONS and os.path.isfile(file) for file in files):  # noqa: PTH113
             raise InputError(f"{error} {_NAME_THE_GAME}") from None
         raise
 
@@ -127,11 +113,13 @@ def _checked(rows: pd.DataFrame) -> pd.DataFrame:
     # With hold'em's chips, a small game's decisions would give wrong traits.
     if rows["strength"].nunique() <= _FEW_STRENGTHS:
         starting = np.unique(card_tables()["starting"])
-        for strength in rows.loc[rows["street"] == 0, "strength"].dropna().unique():
-            if np.abs(starting[starting > 0] - strength).min() > 1e-5:
-                raise InputError(
-                    f"These rows are not hold'em: no starting hand has the strength "
-                    f"{shown(float(strength))}. For a small game, give the columns name, state "
-                    f"and action. {_NAME_THE_GAME}"
-                )
+        possible = starting[starting > 0], np.linspace(0, 1, 1 + 2 * math.comb(47, 2))
+        for street, strengths in enumerate(possible):
+            for strength in rows.loc[rows["street"] == street, "strength"].dropna().unique():
+                if np.abs(strengths - strength).min() > 1e-5:
+                    raise InputError(
+                        f"These rows are not hold'em, where no hand has the strength {strength:g} "
+                        f"on street {street}. For a small game, give the columns name, state and "
+                        f"action. {_NAME_THE_GAME}"
+                    )
     return rows

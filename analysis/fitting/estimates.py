@@ -71,7 +71,8 @@ class Fit:
         self.decisions = Decisions.read(hands, game, columns or {})
         rows = self.decisions.rows[self.decisions.rows["usable"]]
         self.pool = pool
-        self.people = {EVERYONE: np.arange(len(rows))} if pool else rows.groupby("name").indices
+        by_name = dict(sorted(rows.groupby("name", observed=True).indices.items()))
+        self.people = {EVERYONE: np.arange(len(rows))} if pool else by_name
         few = np.median([*map(len, self.people.values())]) < MIN_DECISIONS
         is_class = self.decisions.game.is_small and few and len(self.people) >= MIN_PEOPLE
         self.shrink = bool(is_class if shrink is None else shrink)

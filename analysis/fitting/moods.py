@@ -23,22 +23,24 @@ PLAYED = np.dtype([("winnings", "f8"), ("earlier", "i8")], align=True)
 def hands_in_order(decisions: Decisions) -> tuple[NDArray[Any], NDArray[np.int64], list[str]]:
     """Return everyone's hands by session and time, each row's place among them, and notes."""
     keys = ["name", "session", "hand"]
-    rows, hands, missing = (_of_table if decisions.game.is_small else _of_histories)(decisions)
+    rows, hands, notes = (_of_table if decisions.game.is_small else _of_histories)(decisions)
     hands = hands.groupby(keys)["profit"].first()
     played = np.zeros(len(hands), PLAYED)
     played["winnings"], played["earlier"] = hands.fillna(0), hands.groupby(keys[:2]).cumcount()
-    notes = []
     if unknown := hands.isna().sum():
         notes.append(f"Moods take {unknown:,} unknown profits as 0, which can bias them.")
-    if missing:
-        notes.append(
-            f"The hands' numbers skip {missing:,}. Moods know only the hands that are there, so "
-            "they are biased if others were played in between."
-        )
     return played, hands.index.get_indexer(pd.MultiIndex.from_frame(rows[keys])), notes
 
 
-def _of_histories(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+def _on_gaps(missing: float) -> list[str]:
+    note = (
+        f"The hands' numbers skip {missing:,.0f}. Moods know only the hands that are there, so "
+        "they are biased if others were played in between."
+    )
+    return [note] if missing else []
+
+
+def _of_histories(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     rows = decisions.rows
     if lacking := [column for column in ("session", "profit") if column not in rows]:
         raise InputError(f"Moods need the column {lacking[0]}. Give a table from read_hands.")
@@ -48,10 +50,10 @@ def _of_histories(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, int
         rows[["name", "session"]].drop_duplicates(), on="session", suffixes=("_", "")
     )
     hands["profit"] *= np.where(hands["name"] == hands["name_"], 1, -1)
-    return rows, hands, int(np.ptp(rows["hand"]) + 1 - rows["hand"].nunique())
+    return rows, hands, _on_gaps(np.ptp(rows["hand"]) + 1 - rows["hand"].nunique())
 
 
-def _of_table(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+def _of_table(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     rows, tree = decisions.rows, tree_of(decisions.game)
     rows = rows.assign(hand=numbers_in(rows, "hand"), profit=numbers_in(rows, "profit"))
     if rows["profit"].isna().all() or rows["hand"].isna().all():
@@ -61,8 +63,10 @@ def _of_table(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, int]:
     most = ((tree.views["pot"] + tree.views["to_call"]) / 2 + tree.views["max_raise"]).max()
     profits = rows.groupby(["session", "hand"])["profit"].transform("first")
     again = rows.duplicated(["session", "hand", "state"]) & (rows["kind"] >= 0)
+    stated = rows.groupby("file")["has_session"].transform("any")
     for wrong, problem in (
         (rows["hand"].isna(), "moods need the number of its hand"),
+        (stated & ~rows["has_session"], "moods need its session, since other rows have one"),
         (rows["profit"].abs() > most, f"profit must be that hand's, in antes: at most {most:g}"),
         (again, "this hand already had this state. If numbers start again, add a session column"),
         (rows["profit"].notna() & (rows["profit"] != profits), "this hand has two profits"),
@@ -71,7 +75,13 @@ def _of_table(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, int]:
             raise InputError(f"{rows.loc[wrong, 'place'].iloc[0]}: {problem}.")
     numbers = rows.groupby("session")["hand"].agg(["min", "max", "nunique"])
     skipped = (numbers["max"] - numbers["min"] + 1 - numbers["nunique"]).clip(0, 1e15)
-    return rows, rows, int(skipped.sum())
+    notes = _on_gaps(skipped.sum())
+    # A state that follows the player's own earlier decision cannot be alone in its hand.
+    follows = np.array([state.parent > 0 for state in tree.states])[rows["state"]]
+    alone = ~rows.duplicated(["session", "hand"], keep=False) & follows & (rows["kind"] >= 0)
+    for place in rows.loc[alone, "place"].head(1):
+        notes.append(f"{place}: its hand lacks the decision before it. Check session and hand.")
+    return rows, rows, notes
 
 
 def chances_in_mood(

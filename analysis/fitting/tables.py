@@ -43,7 +43,7 @@ class FitTables:
 
     def people(self) -> pd.DataFrame:
         owners = np.full(len(self._hands), EVERYONE) if self._pool else self._hands["name"]
-        known = (self._hands["cards"] == "dealt").groupby(owners).mean()
+        known = (self._hands["cards"] == "dealt").groupby(owners, observed=True).mean()
         table = by_person(self._fits, self._people, self._baseline, dict(known))
         table["name"], renamed = caveats.roster_names(table["name"].tolist())
         labels = table["name"].map(repr)

@@ -2,7 +2,11 @@
 
 import functools
 import math
+import os
+import re
+import unicodedata
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,14 +14,42 @@ import pandas as pd
 from ...agents.errors import InputError, shown, unknown
 from ...agents.traits import parse_number
 from ..solvers.tree import Information, Tree, kind_of
+from .files import read_bytes
 from .players import checked_name
 from .policies import state_finder
 from .sheets import Sheet, number_text, read_sheet, squeezed
 
+EXTENSIONS = (".csv", ".tsv", ".xlsx")  # of the files taken from a folder
 COLUMNS = ("name", "state", "card", "betting", "action", "session", "hand", "profit")
 #: A table that never says check or bet, as `read_hands` does not, may use these words for them.
 _STANDING_FOR = {"call": "check", "raise": "bet"}
 _IDLE = -1  # in place of a state and of a kind of action, in a row with no decision
+
+
+def read_decision_files(
+    paths: list[Path], tree: Tree, headings: Mapping[str, str], notes: list[str]
+) -> list[pd.DataFrame]:
+    """Return `read_decisions` of files and folders. `notes` gets those that are passed over."""
+    tables, met = [], dict[bytes, Path]()
+    for path in paths:
+        files = [path]
+        if is_folder := os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a long name.)
+            files = sorted(p for p in path.rglob("[!.~]*") if p.suffix.lower() in EXTENSIONS)
+        for file in files:
+            try:
+                if (data := read_bytes(file)) in met:
+                    notes.append(f"{file} is the same as {met[data]}, so it counts once.")
+                else:
+                    tables.append(read_decisions(data, str(file), tree, headings))
+                    met[data] = file
+            except InputError as error:
+                if not is_folder:
+                    raise
+                notes.append(f"A file is passed over. {error}")
+    if not tables:
+        found = " ".join(notes[:3]) or f"No file ends in {', '.join(EXTENSIONS)}."
+        raise InputError(f"There is no table of decisions to fit. {found}")
+    return tables
 
 
 def read_decisions(
@@ -43,8 +75,9 @@ def read_decisions(
                 "needs name, action, and either state or card and betting. For another heading, "
                 f"use --column {column}=HEADING. Its other headings are {shown(sheet.others)}."
             )
-    rows = [(number, {column_of[h]: cell for h, cell in row.items()}) for number, row in sheet.rows]
-    plain = not any(row["action"].casefold() in _STANDING_FOR.values() for _, row in rows)
+    tidy = functools.cache(_tidy)
+    rows = [(n, dict(tidy(column_of[h], cell) for h, cell in row.items())) for n, row in sheet.rows]
+    plain = not any(row["action"] in _STANDING_FOR.values() for _, row in rows)
     index_of, name_of = functools.cache(state_finder(tree)), functools.cache(checked_name)
     read = []
     for number, row in rows:
@@ -108,13 +141,20 @@ def _text(cell: Any) -> str:
     return f"{cell:.0f}" if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
 
 
+def _tidy(column: str, cell: str) -> tuple[str, str]:
+    """Return one spelling of a cell, so that session 1.0 is session 1. A name stays as it is."""
+    if column != "name":
+        cell = re.sub(r"^(\d+)[.,]0$", r"\1", unicodedata.normalize("NFKC", cell))
+    return column, cell.casefold() if column in ("action", "session") else cell
+
+
 def _label(tree: Tree, card: str, betting: str) -> str:
     card = card or ("unseen" if tree.game.second_unseen else "")
     return f"{card}: {betting}" if betting else card
 
 
 def _kind(state: Information, cell: str, plain: bool) -> int:
-    word, actions = cell.casefold(), state.actions
+    word, actions = cell, state.actions
     if plain and word not in actions:
         word = _STANDING_FOR.get(word, word)
     if word not in actions:

@@ -104,10 +104,19 @@ def test_a_mood_comes_from_the_hands_numbers_and_not_from_the_rows_order():
     for change, message in (
         ({"profit": table["profit"].cumsum()}, "at most 2"),
         ({"hand": table["hand"] % 100, "session": 1}, "add a session column"),
+        ({"session": table["session"].mask(table.index == 7)}, "row 7: moods need its session"),
         ({"hand": "first"}, "row 0: hand = 'first' is not a number"),
     ):
         with pytest.raises(InputError, match=message):
             fit(table.assign(**change), **options)
+
+
+def test_a_stray_session_does_not_split_a_hand_silently():
+    table = pd.DataFrame({"state": ["Q", "Q: check bet"], "action": ["check", "fold"]})
+    table = table.assign(name="one", hand=1, profit=-1)
+    for first, split in (("１", False), ("n/a", True)):
+        found = fit(table.assign(session=[first, "1.0"]), game="kuhn", free="risk_after_loss")
+        assert any("row 1: its hand lacks" in note for note in found.attrs["notes"]) == split
 
 
 def test_a_class_shows_its_tilt():

@@ -197,11 +197,20 @@ def test_mistakes(blufflab, here, text, options, message):
     assert message in blufflab.error(f"fit t.csv --game kuhn {options}")
 
 
+def test_a_folder_passes_over_a_bad_file_and_a_copy(blufflab, here):
+    (here / "class").mkdir()
+    for name, text in {"a": SHORT, "b": SHORT, "c": SHORT + "Cy,A,bet"}.items():
+        (here / "class" / f"{name}.csv").write_text(text)
+    assert counts(blufflab.table("fit class --game kuhn --table states")) == COUNTS
+    assert "counts once" in blufflab.err and "c.csv, row 6" in blufflab.err
+
+
 def test_a_small_game_is_never_fitted_as_holdem(blufflab, here):
     (here / "t.csv").write_text(SHORT)
     assert "--game kuhn" in blufflab.error("fit t.csv")
-    for game in ("kuhn", "leduc"):
+    for game, street in (("kuhn", 0), ("leduc", 0), ("leduc", 1)):
         views = np.tile(tree_of(GAMES[game]).views, 10)
+        views = views[views["street"] == street]
         rows = pd.DataFrame({name: views[name] for name in views.dtype.names[:-1]})
         rows = rows.assign(
             name="one", hand=rows.index, deal=rows.index, cards="dealt", action="call"
