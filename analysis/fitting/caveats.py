@@ -13,6 +13,7 @@ MIN_PEOPLE = 10  # to fit a group
 # Shares of a trait's range. An interval wider than the first says little. One that runs into an
 # end of the range and is wider than the second bounds the trait on one side only.
 UNINFORMATIVE, ONE_SIDED = 0.5, 0.1
+NEARLY_EVEN = 0.27  # No group's sd can pass an even spread's, which is 0.29 of the range.
 MOST_NAMED = 5  # players in one note
 
 _TOO_FEW, SHOWDOWN = "too few decisions", "cards seen at showdown"
@@ -53,10 +54,13 @@ def caveats_of(
 
 
 def group_caveats(row: Mapping[str, Any], trait: Trait) -> list[str]:
-    """Return the caveats of the group's mean of one parameter."""
-    if row["trait"] == "slips":
-        return [_SLIPS] if row["mean"] > 0.5 else []
-    return on_interval(row["trait"], trait, row["mean_low"], row["mean_high"])
+    """Return the caveats of the group's mean and sd of one parameter."""
+    name, caveats = row["trait"], [_SLIPS] if row["mean"] > 0.5 else []
+    if name != "slips":
+        caveats = on_interval(name, trait, row["mean_low"], row["mean_high"])
+    if not caveats and row["sd_high"] > NEARLY_EVEN * (trait.high - trait.low):
+        return [f"the sd of {name}{_AT_LIMIT}"]
+    return caveats
 
 
 def on_interval(name: str, trait: Trait, low: float, high: float) -> list[str]:

@@ -32,7 +32,7 @@ def test_the_group_agrees_with_quadrature_and_a_global_search():
         density = np.exp(-(((slips - shape[0]) / shape[1]) ** 2) / 2)
         return density / density.sum()
 
-    def loss(shape):
+    def loss(shape, likelihoods=likelihoods):
         return -np.log(likelihoods @ weights(shape)).sum()
 
     def moments(shape):
@@ -53,6 +53,15 @@ def test_the_group_agrees_with_quadrature_and_a_global_search():
     posteriors = likelihoods * weights(best.x)
     means = posteriors @ slips / posteriors.sum(axis=1)
     assert list(found.people()["slips"]) == pytest.approx(list(means), abs=0.02)
+
+    losses = []
+    for held in np.arange(5)[:, None] == np.arange(30) % 5:
+        folded = folds[:, ~held].sum(axis=1, keepdims=True)
+        others = (slips / 2) ** folded * (1 - slips / 2) ** (24 - folded)
+        posteriors = others * weights(optimize.minimize(loss, best.x, (others,), "Nelder-Mead").x)
+        chance = (posteriors @ slips / posteriors.sum(axis=1) / 2)[:, None]
+        losses.append(-np.log(np.where(folds[:, held], chance, 1 - chance)))
+    assert rules["log_loss"] == pytest.approx(np.mean(losses), abs=5e-4)
 
 
 def test_forty_people_with_thirty_decisions_are_covered_over_seeds():
