@@ -174,6 +174,13 @@ def test_the_equilibrium_rule_follows_its_formula_in_kuhn(noise):
         assert row["player_probability"] == pytest.approx(chance, abs=0.005)
 
 
+def test_the_nuts_stay_the_nuts_under_any_bias():
+    for risk in (-3, -2.2, -1.3):
+        player = {"rule": "equilibrium", "confidence": -0.3, "risk_appetite": risk, "noise": 0.7}
+        table = explain(player, "AsKs", "QsJsTs", pot=20, to_call=4)
+        assert table["probability"].sum() == pytest.approx(1)
+
+
 def test_noise_in_holdem_is_a_mixture_of_confidences():
     def chances(traits):
         table = explain(f"rule=equilibrium,{traits}", "9s8s", "Kh9d2c", pot=12, to_call=4)
