@@ -8,11 +8,13 @@ from .lines import across_cells, profit_against_trait
 from .matrices import heat_map, payoff_matrix
 from .play import actions, profit_against_hands_won
 from .prices import price_of_bias
+from .states import frequencies
 
 __all__ = [
     "across_cells",
     "actions",
     "bankrolls",
+    "frequencies",
     "heat_map",
     "invasibility",
     "payoff_matrix",

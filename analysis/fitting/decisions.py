@@ -1,0 +1,125 @@
+"""What `fit` is given, as one kind of table whether it was hand histories or a small game's."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ...agents.errors import InputError
+from ...model.cards.starting import card_tables
+from ...model.games import GAMES, game_named
+from ...model.games.game import Game
+from ...model.games.holdem import NO_LIMIT
+from ...model.inputs.decisions import EXTENSIONS, read_decision_files, read_decisions
+from ...model.solvers.tree import tree_of
+from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
+
+Hands: TypeAlias = pd.DataFrame | File | Iterable[File]
+
+_NEEDED = ("name", "hand", "deal", "cards", "seat", "street", "strength", "potential", "pressure")
+_FEW_STRENGTHS = 12  # more than any small game has
+_NAME_THE_GAME = "A table of decisions needs its game, as in --game kuhn, or game='kuhn' in Python."
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """`game` is a small game, or `holdem` for histories, whose hands each have their own.
+
+    `rows` has every row that was given. `usable` marks those with known cards and a choice.
+    `kind` is the action's place in `ACTIONS`. A small game's `state` is a place in its tree.
+    """
+
+    game: Game
+    rows: pd.DataFrame
+    notes: list[str]
+
+    @classmethod
+    def read(cls, hands: Hands, game: str | None, columns: Mapping[str, str]) -> "Decisions":
+        if not isinstance(hands, pd.DataFrame):
+            hands = [hands] if isinstance(hands, str | os.PathLike) else list(hands)
+        if game is not None and game_named(game).is_small:
+            return cls._of_tables(hands, GAMES[game], columns)
+        if columns or (isinstance(hands, pd.DataFrame) and "state" in hands and "pot" not in hands):
+            raise InputError(_NAME_THE_GAME)
+        rows = _checked(hands) if isinstance(hands, pd.DataFrame) else _histories(hands)
+        if game is not None and (others := set(rows.get("game", ())) - {game}):
+            raise InputError(f"There are hands of {min(others)}, not {game}. Leave the game out.")
+        notes, rows = list(rows.attrs.get("notes", ())), rows.reset_index(drop=True)
+        rows.attrs = {}
+        # A fold where a check was free counts as the check that every rule would make of it.
+        free = (rows["action"] == "fold") & (rows["to_call"] == 0)
+        rows["kind"] = pd.Index(ACTIONS).get_indexer(rows["action"].mask(free, "call"))
+        rows["usable"] = rows["cards"] != "unknown"
+        if not rows["usable"].any():
+            raise InputError(
+                "No player's hole cards are known at any decision, so there is nothing to fit. "
+                "Give histories that hold the cards, such as a player's own or a dealer's log."
+            )
+        return cls(NO_LIMIT, rows, notes)
+
+    @classmethod
+    def _of_tables(
+        cls, given: pd.DataFrame | list[File], game: Game, columns: Mapping[str, str]
+    ) -> "Decisions":
+        tree, notes = tree_of(game), list[str]()
+        if isinstance(given, pd.DataFrame):
+            tables = [read_decisions(given, "The table", tree, columns)]
+        else:
+            tables = read_decision_files([*map(Path, given)], tree, columns, notes)
+        rows = pd.concat([t.assign(file=n) for n, t in enumerate(tables)], ignore_index=True)
+        for column in ("session", "hand", "profit"):
+            rows[column] = rows[column].fillna("") if column in rows else ""
+        rows["has_session"] = rows["session"] != ""
+        rows["session"] = rows.groupby(["file", "name", "session"]).ngroup()
+        # A row that does not say which hand it is from stands alone.
+        alone = np.where(rows["hand"] == "", rows.index, -1)
+        rows["deal"] = rows.groupby(["session", "hand", alone]).ngroup()
+        choices = np.array([len(state.sequences) for state in tree.states])
+        rows["usable"] = (rows["kind"] >= 0) & (choices[rows["state"]] > 1)
+        rows["cards"], rows["street"] = "dealt", tree.views["street"][rows["state"]]
+        rows["to_call"] = tree.views["to_call"][rows["state"]]
+        if not rows["usable"].any():
+            raise InputError("No decision had more than one legal action: there is nothing to fit.")
+        if len(idle := rows.loc[rows["kind"] < 0, "place"]):
+            notes.append(
+                f"Rows with no action are no decisions: {len(idle):,}, from {idle.iloc[0]}."
+            )
+        if game.streets > 1 and not rows.loc[rows["usable"], "street"].any():
+            notes.append(f"No decision comes after the board card. Is the game really {game.name}?")
+        return cls(game, rows, notes)
+
+
+def _histories(files: list[File]) -> pd.DataFrame:
+    try:
+        return read_hands(files)
+    except InputError as error:
+        if any(Path(file).suffix.lower() in EXTENSIONS and os.path.isfile(file) for file in files):  # noqa: PTH113
+            raise InputError(f"{error} {_NAME_THE_GAME}") from None
+        raise
+
+
+def _checked(rows: pd.DataFrame) -> pd.DataFrame:
+    if missing := [name for name in (*_NEEDED, *AMOUNTS, "action") if name not in rows]:
+        raise InputError(
+            f"The table lacks {', '.join(missing)}. Give one from read_hands. {_NAME_THE_GAME}"
+        )
+    if not rows["action"].isin(ACTIONS).all():
+        raise InputError(f"Each action in the table must be one of: {', '.join(ACTIONS)}.")
+    # With hold'em's chips, a small game's decisions would give wrong traits.
+    if rows["strength"].nunique() <= _FEW_STRENGTHS:
+        starting = np.unique(card_tables()["starting"])
+        possible = starting[starting > 0], np.linspace(0, 1, 1 + 2 * math.comb(47, 2))
+        for street, strengths in enumerate(possible):
+            for strength in rows.loc[rows["street"] == street, "strength"].dropna().unique():
+                if np.abs(strengths - strength).min() > 1e-5:
+                    raise InputError(
+                        f"These rows are not hold'em, where no hand has the strength {strength:g} "
+                        f"on street {street}. For a small game, give the columns name, state and "
+                        f"action. {_NAME_THE_GAME}"
+                    )
+    return rows
