@@ -103,7 +103,7 @@ class Observer:
             values = np.array([held[trait] for held in all_traits if trait in held] or [math.nan])
             figures[f"{trait}_mean"] = float(values.mean())
             figures[f"{trait}_sd"] = float(values.std())
-        members = Counter(agent.player.type for agent in agents)
+        members = Counter(agent.player.type for agent in (agents if self.types else ()))
         return figures | {SHARE + name: members[name] / max(len(agents), 1) for name in self.types}
 
     def observed(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """How an offspring differs from its parent."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ def offspring(
     parents: Sequence[Player], mutation: Callable[[str], float], rng: np.random.Generator
 ) -> list[Player]:
     """Return copies in which every trait has taken a normal step with sd `mutation(trait)`."""
+    mutation = functools.cache(mutation)
     inherited = [
         (
             value,
