@@ -54,7 +54,15 @@ def pieces(
         model = checkpoint.begin(run.settings, run.replicate, threads)
     else:
         model = checkpoint.restore(run.settings, run.replicate, threads, state)
-    recorder = _Recorder(run, model, fresh=state is None)
+    try:
+        yield from _played(model, _Recorder(run, model, fresh=state is None), report)
+    finally:  # A model and its agents refer to each other, so its sums would long outlive it.
+        del model.dealer
+
+
+def _played(
+    model: PokerModel, recorder: "_Recorder", report: Callable[[int], None]
+) -> Iterator[Piece]:
     # A user's `step` may act before the matches, so they cannot be played ahead of it.
     divisible = not is_own(type(model).step)
     while True:
