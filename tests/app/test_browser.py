@@ -155,7 +155,10 @@ def assert_shows(board, table):
     assert [row[1] for row in board] == table["name"].tolist()
     for row, (_, wanted) in zip(board, table.iterrows(), strict=True):
         assert int(row[0].split()[0]) == wanted["rank"]
-        for cell, name in zip(row[2:4], ("profit", "profit_vs_ideal"), strict=True):
+        cells = row[2:]
+        if "final_share" in table:
+            assert float(cells.pop(0)) == pytest.approx(100 * wanted["final_share"], abs=0.051)
+        for cell, name in zip(cells[:2], ("profit", "profit_vs_ideal"), strict=True):
             numbers = [wanted[name], wanted[f"{name}_high"] - wanted[name]]
             numbers = [number for number in numbers if not pd.isna(number)]
             for text, number in zip(cell.replace("−", "-").split(" ± "), numbers, strict=True):
