@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from ..agents.errors import InputError, shown, unknown
 from ..agents.traits import parse_number
 from ..model.inputs.players import parse_player
-from ..model.measures import CONFIDENCE_LEVEL, MIN_UNITS, SHARE_LEFT
+from ..model.measures import MIN_UNITS, SHARE_LEFT, Z
 from ..model.observer import SHARE, SWEPT
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
@@ -83,7 +83,7 @@ def _rows(
     """`alike` says that the two sides are known to play identically."""
     table = pd.DataFrame(labels | difference.columns("difference", alike))
     # A test at 5% has this power when the true difference is this many standard errors.
-    standard_errors = ndtri((1 + CONFIDENCE_LEVEL) / 2) + ndtri(POWER)
+    standard_errors = Z + ndtri(POWER)
     ratio = table["difference_se"] / table["difference"].replace(0, np.nan)
     needed = np.ceil(hands * (standard_errors * ratio) ** 2)
     table["hands_needed"] = np.nan if panel.facts.exact else needed

@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from ..agents.errors import InputError
 from ..model.defaults import BOUND_BLOCKS
 from ..model.engine.rng import Stream, generator
-from ..model.measures import CONFIDENCE_LEVEL, SHARE_LEFT, Array, influence, with_interval
+from ..model.measures import CONFIDENCE_LEVEL, ENDS, SHARE_LEFT, Array, Z, influence, with_interval
 from ..model.solvers.values import TIE
 from ..runs.results import Results
 from .inference.panel import Panel
@@ -27,13 +27,14 @@ class Order(NamedTuple):
     columns: dict[str, Any]  # any that the order brings with it
 
 
-def by_measure(panel: Panel, measure: str, group: str, errors: Array) -> Order:
+def by_measure(panel: Panel, measure: str, group: str, columns: dict[str, Any]) -> Order:
+    """`columns` has the estimates of every measure that the panel allows."""
     values, influences = influence(panel.against(group), measure)
     place = ranks(values, TIE if panel.facts.exact or measure == SHARE_LEFT else 0)
     if panel.exact:
         return Order(place, (place, place), {})
     units = len(panel.units) if measure == SHARE_LEFT else panel.units_against(group)
-    units = np.where(np.isnan(errors), 0, units)
+    units = np.where(np.isnan(columns[f"{measure}_se"]), 0, units)
     return Order(place, rank_intervals(values, influences, units, _rng(panel)), {})
 
 
@@ -86,13 +87,13 @@ def by_alpha_rank(results: Results, panel: Panel, selection: Selection) -> Order
     error, low, high = (0 * shares, shares, shares) if panel.exact else (unknown,) * 3
     # A bootstrap of few units is too narrow, by as much as the normal is narrower than t.
     tail, freedom = (1 + CONFIDENCE_LEVEL) / 2, max(units - 1, 1)
-    wider = stdtrit(freedom, tail) / ndtri(tail) * np.sqrt(units / freedom)
+    wider = stdtrit(freedom, tail) / Z * np.sqrt(units / freedom)
     tables = (table + wider * (draw - table) for draw in resampled)
     if len(draws := np.array([alpha_ranks(draw, selection) for draw in tables])):
         low, high = np.quantile(draws, [1 - tail, tail], axis=0)
         error, low, high = draws.std(axis=0), np.minimum(low, shares), np.maximum(high, shares)
         ends = intervals_from_draws(np.log(shares), np.log(draws), TIE)
-    names = (f"alpha_rank{end}" for end in ("", "_se", "_low", "_high"))
+    names = (f"alpha_rank{end}" for end in ENDS)
     return Order(place, ends, dict(zip(names, (shares, error, low, high), strict=True)))
 
 

@@ -99,8 +99,7 @@ def _ranking(
     elif measure == "alpha_rank":
         order = orders.by_alpha_rank(results, panel, population)
     else:
-        errors = panel.estimate(measure, group)[f"{measure}_se"]
-        order = orders.by_measure(panel, measure, group, errors)
+        order = orders.by_measure(panel, measure, group, columns)
     low, high = order.ends or (np.nan * order.place,) * 2
     places = {"rank": order.place, "rank_low": low, "rank_high": high}
 

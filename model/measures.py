@@ -12,6 +12,10 @@ from ..agents.errors import InputError
 from .notes import Kind, Note
 
 CONFIDENCE_LEVEL = 0.95
+#: The half-width of a normal interval, in standard errors.
+Z = float(ndtri((1 + CONFIDENCE_LEVEL) / 2))
+#: What follows an estimate's name in its four columns.
+ENDS = ("", "_se", "_low", "_high")
 MIN_UNITS = 5
 MIN_DEALS = 500
 MIN_DIFFERING = 10  # units that are not all alike
@@ -96,6 +100,12 @@ def with_interval(name: str, estimate: Any, error: Any, units: Any) -> dict[str,
     return {name: estimate + 0.0, f"{name}_se": error, f"{name}_low": low, f"{name}_high": high}
 
 
+def with_ends(name: str, value: Any, low: Any, high: Any) -> dict[str, Any]:
+    """Return an estimate's four columns. Its standard error is told from its interval."""
+    values = value, (high - low) / (2 * Z), low, high
+    return {name + end: value for end, value in zip(ENDS, values, strict=True)}
+
+
 def share_interval(
     name: str, estimate: Array, influences: Array, units: Any, blur: Any = 0.0
 ) -> dict[str, Array]:
@@ -113,8 +123,8 @@ def share_interval(
     telling = np.where(2 * differing < count, np.minimum(inside, differing), inside)
     doubt, coin = (1 - telling / count) / (telling + 1), np.maximum(estimate * (1 - estimate), 0)
     spread = doubt + (1 - doubt) * np.minimum(error**2 * count / np.maximum(coin, ROUNDING), 1)
-    t, z = stdtrit(max(count - 1, 1), (1 + CONFIDENCE_LEVEL) / 2), ndtri((1 + CONFIDENCE_LEVEL) / 2)
-    c = (t + (z - t) * spread) ** 2 * spread / count  # A coin's variance needs no estimating.
+    t = stdtrit(max(count - 1, 1), (1 + CONFIDENCE_LEVEL) / 2)
+    c = (t + (Z - t) * spread) ** 2 * spread / count  # A coin's variance needs no estimating.
     middle, margin = (estimate + c / 2) / (1 + c), np.sqrt(c * coin + c * c / 4) / (1 + c)
     low, high = (end.round(12).clip(0, 1) + 0.0 for end in (middle - margin, middle + margin))
     return {name: estimate + 0.0, f"{name}_se": error, f"{name}_low": low, f"{name}_high": high}

@@ -9,11 +9,12 @@ import pyarrow as pa
 
 from ..agents.errors import InputError, shown
 from ..model.engine.totals import OWN_SUMS, SESSION_SUMS, SUMS
+from ..model.measures import ENDS
 from ..model.observer import SHARE
 from ..model.queries.curves import ACTION_COLUMNS
 from ..model.settings.benchmarks import FIELD as FIELD
 
-BOUND_COLUMNS = [f"exploitability_bound{end}" for end in ("", "_se", "_low", "_high")]
+BOUND_COLUMNS = [f"exploitability_bound{end}" for end in ENDS]
 #: What a user's reporter may give.
 SORTS = {"number": pa.float64(), "text": pa.string(), "true or false": pa.bool_()}
 

@@ -2,16 +2,13 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...model.measures import Array
-from .profile import Z
 from .theory import Theory
 
-ENDS = ("", "_se", "_low", "_high")
 #: For a row of the table: a name, and the places of its decisions among a theory's `rows`.
 People = dict[str, np.ndarray]
 
@@ -32,12 +29,6 @@ class Fitted:
     def __post_init__(self) -> None:
         self.losses = np.full(len(self.theory.rows), math.nan)
         self.chances = np.full((len(self.theory.rows), 3), math.nan)
-
-
-def with_ends(name: str, value: Any, low: Any, high: Any) -> dict[str, Any]:
-    """Return an estimate's four columns. Its standard error is told from its interval."""
-    values = value, (high - low) / (2 * Z), low, high
-    return {name + end: value for end, value in zip(ENDS, values, strict=True)}
 
 
 def criteria(log_likelihood: float, parameters: float, observations: int) -> dict[str, float]:

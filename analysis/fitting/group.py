@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize
 
-from ...model.measures import Array
+from ...model.measures import Array, Z
 from .cloud import Cloud
-from .profile import Z, widening_for
+from .profile import widening_for
 from .search import BETTER, MAX_STEPS
 
 #: Logarithms are kept above this, since arithmetic on numbers near underflow is very slow.

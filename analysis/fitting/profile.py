@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
-from ...model.measures import CONFIDENCE_LEVEL, Array
+from ...model.measures import CONFIDENCE_LEVEL, Array, Z
 from .likelihood import Sample
 from .search import BETTER, MAX_STEPS, TOLERANCE, climb, damped
 
-Z = float(ndtri((1 + CONFIDENCE_LEVEL) / 2))
 CLOSE_ENOUGH = 0.1  # in standard errors; the rest of the way to an end is interpolated
 
 

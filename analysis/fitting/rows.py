@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...model.measures import Array
+from ...model.measures import ENDS, Array
 from .caveats import caveats_of, group_caveats
-from .fitted import ENDS, Fitted, People, criteria
+from .fitted import Fitted, People, criteria
 from .held_out import mean_with_interval
 from .separately import units_of
 

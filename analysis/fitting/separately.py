@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...model.measures import MIN_UNITS
+from ...model.measures import MIN_UNITS, with_ends
 from .caveats import MIN_DEALS, MIN_DECISIONS
-from .fitted import Fitted, People, criteria, with_ends
+from .fitted import Fitted, People, criteria
 from .held_out import folds_of, held_out_losses
 from .likelihood import Likelihood, Sample
 from .profile import estimate_with_intervals, widening_for

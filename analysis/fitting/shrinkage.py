@@ -7,13 +7,12 @@ import pandas as pd
 from scipy import sparse, stats
 from scipy.special import ndtri
 
-from ...model.measures import CONFIDENCE_LEVEL, Array
-from .fitted import Fitted, People, criteria, with_ends
+from ...model.measures import CONFIDENCE_LEVEL, Array, Z, with_ends
+from .fitted import Fitted, People, criteria
 from .group import Group, Trial
 from .held_out import FOLDS, folds_of
 from .integration import extremes, integrate
 from .likelihood import Likelihood, Sample
-from .profile import Z
 from .search import maximise, starting_points
 from .theory import Theory
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from ...agents.errors import require
 from ...model.measures import (
@@ -14,6 +13,7 @@ from ...model.measures import (
     MIN_UNITS,
     ROUNDING,
     Array,
+    Z,
     influence,
     standard_error,
     with_interval,
@@ -42,7 +42,7 @@ def sobol_indices(keys: list[str], cells: Sequence[Estimates], seed: int) -> pd.
     )
     values = np.concatenate([found["S1"], found["ST"], [0]])
     margins = np.concatenate([found["S1_conf"], found["ST_conf"], [0]])
-    errors = margins / ndtri((1 + CONFIDENCE_LEVEL) / 2)
+    errors = margins / Z
     units = samples = len(outcomes) // (len(keys) + 2)
     unit, whole = "sample", functools.reduce(operator.add, cells)
     count = int(np.min(whole.units))

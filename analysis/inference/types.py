@@ -16,16 +16,14 @@ from .panel import Panel, panels
 NO_TYPE = "(no type)"  # a newcomer whom a user's model gave none
 
 
-def type_panels(
-    results: Results, cells: list[int] | None = None, shares: bool = False
-) -> Iterator[Panel]:
+def type_panels(results: Results, shares: bool) -> Iterator[Panel]:
     """Yield one panel for each cell. Replicates that draw their own players are its units."""
     if "types" not in results.manifest:
         raise InputError(
             "These results have no types. Add [types] to the experiment, or give listed players "
             "a `count` or a `type`."
         )
-    for _, cell in itertools.groupby(panels(results, cells, shares), lambda p: p.facts.cell):
+    for _, cell in itertools.groupby(panels(results, shares=shares), lambda p: p.facts.cell):
         yield by_type(list(cell), results.manifest["traits"])
 
 

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import differential_evolution
-from scipy.special import ndtri
 
 from ...model.defaults import (
     DEFAULT_GAME,
@@ -23,7 +22,6 @@ from ...model.defaults import (
 from ...model.engine.rng import Stream, generator
 from ...model.inputs.players import PlayerLike, approximations
 from ...model.measures import (
-    CONFIDENCE_LEVEL,
     ROUNDING,
     Array,
     Sums,
@@ -33,6 +31,7 @@ from ...model.measures import (
     seldom_differ,
     standard_error,
     units_of,
+    with_ends,
     with_interval,
     withheld,
 )
@@ -108,12 +107,7 @@ def optimise(
     for name, value in player.traits.items():
         row[name] = value
         if name in names:
-            width = (ends[1][name] - ends[0][name]) / (2 * ndtri((1 + CONFIDENCE_LEVEL) / 2))
-            row |= {
-                f"{name}_se": width,
-                f"{name}_low": ends[0][name],
-                f"{name}_high": ends[1][name],
-            }
+            row |= with_ends(name, value, ends[0][name], ends[1][name])
     table = pd.DataFrame(
         row
         | estimate(sums, "profit", scoring.exact)

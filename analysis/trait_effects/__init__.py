@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ...agents.errors import InputError, unknown
-from ...model.measures import MIN_UNITS
+from ...model.measures import ENDS, MIN_UNITS
 from ...model.observer import SHARE
 from ...runs.results import ResultsLike, load
 from ...runs.schemas import FIELD
@@ -19,10 +19,9 @@ from . import levels, surfaces
 from .parts import FITTED, KINDS, LEVELS, SOBOL, printed_parts
 from .sobol import WAITING, of_sobol_design
 
-_ENDS = ("", "_se", "_low", "_high")
-_LAST = ["outcome", "against", "kind", "term", *(f"effect{end}" for end in _ENDS)]
+_LAST = ["outcome", "against", "kind", "term", *(f"effect{end}" for end in ENDS)]
 _LAST += ["profit_unit", "independent_unit", "n_units"]
-_BESIDE = {"neutral_drift": [""], "span": [""], "lack_of_fit": _ENDS}
+_BESIDE = {"neutral_drift": [""], "span": [""], "lack_of_fit": ENDS}
 
 Names = str | Sequence[str] | None
 
@@ -74,8 +73,9 @@ def effects(
     # Until a run has ended, a user's model still has the effects of its traits.
     ended = not parts or results.runs["finished"].any()
     if against is None and ended and any(follows_population(results, facts) for facts in cells):
-        ends = levels.ends_of(results) if fitted or {"final", "change"} & {*kinds} else []
-        parts += levels.of_ends(results, ends) if {"final", "change"} & {*kinds} else ()
+        wanted = [name for name in ("final", "change") if name in kinds]
+        ends = levels.ends_of(results) if fitted or wanted else []
+        parts += levels.of_ends(results, ends, wanted) if wanted else ()
         parts += surfaces.of_ends(results, ends, logs) if fitted else ()
     parts += of_sobol_design(results, against) if not set(kinds).isdisjoint(SOBOL) else ()
     parts += levels.of_scores(results, against) if "mean" in kinds else ()

@@ -42,11 +42,11 @@ def ends_of(results: Results) -> list[End]:
     """Return the final state of each cell that has a finished run."""
     done = set(results.runs.loc[results.runs["finished"], "cell"]) or {0}
     cells, ends = list(cell_facts(results, done)), []
+    changing = any(facts.changes for facts in cells)
     for facts in cells:
         names, final, change = final_state(results, facts.cell)
         # Where nobody changes, only bankrolls and a user's reporters have an end to speak of.
         fixed = (*results.manifest["traits"], *(n for n in names if n.startswith(SHARE)))
-        changing = any(facts.changes for facts in cells)
         rows = [row for row, name in enumerate(names) if changing or name not in fixed]
         state = FinalState([names[row] for row in rows], final.take(rows), change.take(rows))
         luck = on_luck(next(panels(results, [facts.cell]))) if facts.update else []
@@ -66,14 +66,15 @@ def notes_for(results: Results, end: End, row: int) -> list[str]:
     return [*notes, *end.notes]
 
 
-def of_ends(results: Results, ends: Sequence[End]) -> Iterator[pd.DataFrame]:
+def of_ends(results: Results, ends: Sequence[End], kinds: Sequence[str]) -> Iterator[pd.DataFrame]:
+    """Yield the rows of `final`, of `change`, or of both."""
     for end in ends:
         facts, (names, final, change), _ = end
         start = results.table("population", facts.cell).query("round == 0")
-        # A trait that nobody began with, or a type of another cell, is no outcome here.
+        # A trait that nobody began with is no outcome here.
         absent = [name for name in names if start.get(f"{name}_mean", start.get(name)).isna().all()]
-        drift = neutral_drift(results, facts)
-        for kind, found in (("final", final), ("change", change)):
+        for kind in kinds:
+            found = final if kind == "final" else change
             rows = pd.DataFrame(
                 facts.labels
                 | {"outcome": names, "kind": kind, "profit_unit": facts.profit_unit}
@@ -81,6 +82,7 @@ def of_ends(results: Results, ends: Sequence[End]) -> Iterator[pd.DataFrame]:
                 | {"notes": [notes_for(results, end, row) for row in range(len(names))]}
             )
             if kind == "change":
+                drift = neutral_drift(results, facts)
                 rows["neutral_drift"] = rows["outcome"].map(drift).astype(float)
                 rows["notes"] += pd.Series([_on_drift(facts, name, drift) for name in names])
             yield rows[rows["effect"].notna() | ~rows["outcome"].isin(absent)]
