@@ -1,18 +1,6 @@
 """Traits, decision rules and the Mesa agent. Nothing here knows about cards."""
 
-from .agent import PokerAgent
-from .errors import InputError
-from .rules.custom import with_memory, with_traits
-from .traits import Trait
-from .view import CALL, FOLD, offer
+import lazy_loader
 
-__all__ = [
-    "CALL",
-    "FOLD",
-    "InputError",
-    "PokerAgent",
-    "Trait",
-    "offer",
-    "with_memory",
-    "with_traits",
-]
+# The names are listed in __init__.pyi. Each is imported on first use, so that commands start soon.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -12,9 +12,9 @@ from scipy.special import ndtri
 
 from ..agents.errors import InputError, shown, unknown
 from ..agents.traits import parse_number
+from ..model.columns import SHARE, SWEPT
 from ..model.inputs.players import parse_player
 from ..model.measures import MIN_UNITS, SHARE_LEFT, Z
-from ..model.observer import SHARE, SWEPT
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
 from .inference.captions import describe_field, finish, notes_on

@@ -1,23 +1,6 @@
 """Cards, games, the match engine, exact solutions, and the Mesa model."""
 
-from typing import TYPE_CHECKING
-
 import lazy_loader
 
-__all__ = ["PokerModel", "explain", "match", "pure_payoffs", "solve"]
-
-if TYPE_CHECKING:
-    from .model import PokerModel
-    from .queries.explain import explain
-    from .queries.match import match
-    from .queries.solve import pure_payoffs, solve
-else:  # Each is imported on first use, so that `blufflab --help` starts at once.
-    __getattr__, __dir__, _ = lazy_loader.attach(
-        __name__,
-        submod_attrs={
-            "model": ["PokerModel"],
-            "queries.explain": ["explain"],
-            "queries.match": ["match"],
-            "queries.solve": ["pure_payoffs", "solve"],
-        },
-    )
+# The names are listed in __init__.pyi. Each is imported on first use, so that commands start soon.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -15,13 +15,10 @@ from numpy.typing import NDArray
 from ..agents.agent import PokerAgent
 from ..agents.errors import InputError, shown
 from ..agents.player import Player
+from .columns import SHARE, SWEPT
 from .hooks import blamed
 from .lineage import Birth
 
-#: Before a keyword or swept key, as a column, where a reporter or measure has its name.
-SWEPT = "sweep."
-#: Before the name of a type, for its share of the population.
-SHARE = "share."
 _OF_AGENTS = {"round": "model.round", "id": "id", "line": "line", "name": "player.name"}
 _OF_AGENTS |= {"bankroll": "bankroll", "profit": "profit"}
 _LABELS = ("cell", "replicate", "agent", "hands_won", "RunId", "iteration", "Step", "AgentID")

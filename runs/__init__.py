@@ -1,9 +1,6 @@
 """Experiments: their files, running them, their stored results, and hand histories."""
 
-from .experiment import Experiment
-from .histories.reading import read_hands
-from .histories.saving import save_hands
-from .results import Results, load
-from .running.execution import RunError, run
+import lazy_loader
 
-__all__ = ["Experiment", "Results", "RunError", "load", "read_hands", "run", "save_hands"]
+# The names are listed in __init__.pyi. Each is imported on first use, so that commands start soon.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..agents.errors import InputError, quietly, unknown
+from ..model.columns import SWEPT
 from ..model.hooks import is_own
 from ..model.model import PokerModel
 from ..model.notes import UNFINISHED_OPENING, Kind, Note
-from ..model.observer import SWEPT
 from . import schemas, tabulation
 from .experiment import Experiment
 from .storage.manifest import MANIFEST, cells_table, new_manifest, own_facts, read_manifest

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from ..agents.errors import InputError, shown
+from ..model.columns import SHARE
 from ..model.engine.totals import OWN_SUMS, SESSION_SUMS, SUMS
 from ..model.measures import ENDS
-from ..model.observer import SHARE
 from ..model.queries.curves import ACTION_COLUMNS
 from ..model.settings.benchmarks import FIELD as FIELD
 

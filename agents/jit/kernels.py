@@ -5,12 +5,16 @@ import functools
 import hashlib
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache, NullCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -31,25 +35,82 @@ def inlined(function: F) -> F:
 
 
 def _compile(function: F, *, forceinline: bool) -> F:
-    compiled = numba.njit(
-        nogil=True, error_model="numpy", forceinline=forceinline, no_cfunc_wrapper=True, _nrt=False
-    )(function)
-    folder = _cache_folder(Path(function.__code__.co_filename))
-    if folder is not None and not numba.config.DISABLE_JIT:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    if numba.config.DISABLE_JIT:
+        return function
+    options = {"nopython": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+    options |= {"forceinline": forceinline, "no_cfunc_wrapper": True}
+    return cast(F, _Kernel(function, options))
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """A function as Python calls it. Compiled code finds its `_Callee` instead."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        inner = options | {"no_cpython_wrapper": True}
+        self._callee = _Callee(function, targetoptions=inner, pipeline_class=_CalleeCompiler)
+        super().__init__(function, targetoptions=options)
+        self._cache, self._callee._cache = _Cache(function, "kernels"), _Cache(function, "callees")
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._callee._numba_type_
+
+
+class _Callee(CPUDispatcher):  # type: ignore[misc]
+    """It needs no entrance from Python, nor a version for each constant that it is given."""
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), keywords)
+
+
+class _CalleeCompiler(Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        library = _CalleeLibrary(target.codegen(), "callee")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *others)
+
+
+class _CalleeLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Each kernel optimises and assembles its own copy of a callee, so this does neither."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_final_module()
+
+
+class _Cache(NullCache):  # type: ignore[misc]
+    """numba's cache of one function, in our folder, and opened only if the function is called."""
+
+    def __init__(self, function: Callable[..., Any], kind: str) -> None:
+        self._function, self._kind = function, kind
+        self._folder = _cache_folder(Path(function.__code__.co_filename))  # as it was imported
+
+    @functools.cached_property
+    def _files(self) -> Any:
+        if self._folder is None:
+            return None
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self._folder / self._kind)
         try:
-            compiled.enable_caching()
+            return FunctionCache(self._function)
         finally:
             numba.config.CACHE_DIR = usual
-        compiled._cache.save_overload = _if_possible()(compiled._cache.save_overload)
-    return cast(F, compiled)
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba's own method first loads the whole compiler, which a kernel does not need to run.
+        with contextlib.suppress(PermissionError):  # On Windows, while another process saves.
+            return self._files and self._files._load_overload(signature, context)
 
-@contextlib.contextmanager
-def _if_possible() -> Iterator[None]:
-    """Let a full disk cost the next start a compilation, instead of stopping this one."""
-    with contextlib.suppress(OSError):
-        yield
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):  # A full disk only costs the next start a compilation.
+            if self._files:
+                self._files.save_overload(signature, compiled)
 
 
 @functools.cache

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from ...agents.errors import InputError, unknown
+from ...model.columns import SHARE, SWEPT
 from ...model.measures import MIN_UNITS, share_interval, with_interval
-from ...model.observer import SHARE, SWEPT
 from ...runs.experiment import as_text
 from ..tables.layout import header, words
 from .parts import (

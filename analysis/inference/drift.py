@@ -8,8 +8,8 @@ from scipy.special import ndtri
 from ...agents.mood import MOOD_TRAITS
 from ...agents.rules import RULES
 from ...agents.traits import TRAITS
+from ...model.columns import SHARE
 from ...model.evolution.mutation import reflected
-from ...model.observer import SHARE
 from ...runs.results import Results
 from .facts import CellFacts
 

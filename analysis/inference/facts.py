@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from ...model.observer import SWEPT
+from ...model.columns import SWEPT
 from ...model.settings.keys import with_keys
 from ...model.settings.run import Evolution, Network
 from ...runs.results import Results

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...agents.errors import InputError
+from ...model.columns import SHARE
 from ...model.measures import ROUNDING, Array
-from ...model.observer import SHARE
 from ...runs.results import Results
 from .estimates import Estimates
 from .facts import CellFacts

@@ -6,9 +6,9 @@ from typing import Any
 
 from ...agents.mood import MOOD_TRAITS, REACTIONS
 from ...agents.traits import format_number
+from ...model.columns import SWEPT
 from ...model.inputs.files import stored_name
 from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS
-from ...model.observer import SWEPT
 from ...runs.results import Results
 from ...runs.storage.store import INPUTS
 from ...runs.sweeps import flattened

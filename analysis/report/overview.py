@@ -5,7 +5,7 @@ import contextlib
 import pandas as pd
 
 from ...agents.errors import InputError
-from ...model.observer import SHARE
+from ...model.columns import SHARE
 from ...runs.results import Results
 from .. import figures
 from ..figures.histories import reporter_over_time

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from ...agents.errors import InputError, shown
+from ...model.columns import SHARE
 from ...model.measures import CONFIDENCE_LEVEL
-from ...model.observer import SHARE
 from . import digits
 
 #: Estimates that are shares of 1, shown in per cent.

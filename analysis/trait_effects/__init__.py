@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ...agents.errors import InputError, unknown
+from ...model.columns import SHARE
 from ...model.measures import ENDS, MIN_UNITS
-from ...model.observer import SHARE
 from ...runs.results import ResultsLike, load
 from ...runs.schemas import FIELD
 from ..inference.captions import describe_field, finish

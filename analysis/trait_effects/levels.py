@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from ...agents.errors import InputError, unknown
+from ...model.columns import SHARE
 from ...model.notes import Kind, Note
-from ...model.observer import SHARE
 from ...runs.results import Results
 from ...runs.schemas import FIELD
 from ..inference.captions import notes_on, on_luck

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...model.columns import SWEPT
 from ...model.measures import MIN_UNITS, ROUNDING, standard_error, with_interval
 from ...model.notes import Kind, Note
-from ...model.observer import SWEPT
 from ...runs.results import Results
 from ...runs.schemas import FIELD
 from ...runs.sweeps import flattened

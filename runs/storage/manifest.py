@@ -14,9 +14,9 @@ import pandas as pd
 from ...agents.errors import InputError
 from ...agents.traits import parse_number
 from ...model import checkpoint
+from ...model.columns import SWEPT
 from ...model.hooks import is_own
 from ...model.model import PokerModel
-from ...model.observer import SWEPT
 from ...model.settings.own_model import hooks_of
 from ...model.settings.run import Settings
 from ..experiment import ENGINE_VERSION, Experiment, as_text
