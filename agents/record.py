@@ -20,6 +20,7 @@ PLAYER = np.dtype(
         ("memory", "i8"),  # address, or 0
         ("rule", "i8"),  # address
         ("sampler", "i8"),  # address, or 0
+        ("many_sizes", "i8"),  # whether its rule may offer a raise of every size
     ],
     align=True,
 )

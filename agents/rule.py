@@ -31,9 +31,10 @@ class RuleCode(NamedTuple):
 class Rule:
     """A definition `(view, traits, actions)`, with its name and the traits that it reads.
 
-    `sampler(view, traits, draw)` is a shortcut to the action that the definition gives that draw,
-    and `canonical(traits)` is equal for traits that play alike. A rule `with_data` also finds
-    there the array that the player carries. One with a `memory` is defined as
+    `sampler(view, traits, draw)` is a shortcut to the action that the definition gives that draw.
+    It may be `UNSURE`, unless the rule offers so `many_sizes` that exploiters sample them instead.
+    `canonical(traits)` is equal for traits that play alike. A rule `with_data` also finds among its
+    traits the array that the player carries. One with a `memory` is defined as
     `(view, traits, memory, actions)`. One that declares `bluff` anew does its own bluffing.
     """
 
@@ -45,6 +46,7 @@ class Rule:
         name: str | None = None,
         sampler: Callable[[Record, Record, float], int] | None = None,
         canonical: Callable[[Mapping[str, float]], Mapping[str, float]] | None = None,
+        many_sizes: bool = False,
         has_traits: bool = True,
         with_data: bool = False,
         memory: Memory | None = None,
@@ -58,7 +60,7 @@ class Rule:
             n: t for n, t in MOOD_TRAITS.items() if has_traits and n not in self.traits
         }
         self.possible_traits = self.traits | self.mood_traits
-        self.memory = memory
+        self.memory, self.many_sizes = memory, many_sizes
         self.dtype = traits_dtype(self.extra_traits, with_data)
         self._code: RuleCode | None = None
         if type(self) is Rule:

@@ -8,6 +8,8 @@ from .jit import Record, inlined
 # A positive action raises by that many chips on top of the call.
 FOLD = -1
 CALL = 0
+#: What a rule's sampler returns where it leaves the choice to the rule's definition.
+UNSURE = -3
 
 #: Enough for any hand of limit hold'em.
 MAX_BETTING = 24

@@ -1,24 +1,16 @@
-"""The two decorators that compile a function, and where its machine code is cached."""
+"""The two decorators that compile a function."""
 
-import contextlib
-import functools
-import hashlib
-import re
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
-from numba.core.caching import FunctionCache, NullCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
-F = TypeVar("F", bound=Callable[..., Any])
+from .cache import Cache
 
-_RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import", re.MULTILINE)
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def kernel(function: F) -> F:
@@ -49,7 +41,10 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
         inner = options | {"no_cpython_wrapper": True}
         self._callee = _Callee(function, targetoptions=inner, pipeline_class=_CalleeCompiler)
         super().__init__(function, targetoptions=options)
-        self._cache, self._callee._cache = _Cache(function, "kernels"), _Cache(function, "callees")
+        self._cache, self._callee._cache = Cache(function, "kernels"), Cache(function, "callees")
+
+    def __reduce__(self) -> str:
+        return str(self.__qualname__)  # It travels by name, as a plain function does.
 
     @property
     def _numba_type_(self) -> Any:
@@ -83,76 +78,3 @@ class _CalleeLibrary(JITCodeLibrary):  # type: ignore[misc]
             if not function.is_declaration:
                 function.linkage = "available_externally"
         super()._finalize_final_module()
-
-
-class _Cache(NullCache):  # type: ignore[misc]
-    """numba's cache of one function, in our folder, and opened only if the function is called."""
-
-    def __init__(self, function: Callable[..., Any], kind: str) -> None:
-        self._function, self._kind = function, kind
-        self._folder = _cache_folder(Path(function.__code__.co_filename))  # as it was imported
-
-    @functools.cached_property
-    def _files(self) -> Any:
-        if self._folder is None:
-            return None
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self._folder / self._kind)
-        try:
-            return FunctionCache(self._function)
-        finally:
-            numba.config.CACHE_DIR = usual
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # numba's own method first loads the whole compiler, which a kernel does not need to run.
-        with contextlib.suppress(PermissionError):  # On Windows, while another process saves.
-            return self._files and self._files._load_overload(signature, context)
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(OSError):  # A full disk only costs the next start a compilation.
-            if self._files:
-                self._files.save_overload(signature, compiled)
-
-
-@functools.cache
-def _cache_folder(source: Path) -> Path | None:
-    """Return a folder named for the `compiled_sources`, or None if nowhere is writable.
-
-    numba alone watches only a function's own file, and would run a stale copy of its callees.
-    """
-    root = _cache_root()
-    if root is None or not source.is_file():
-        return None
-    digest = hashlib.sha256()
-    for path in sorted(compiled_sources(source, set())):
-        digest.update(path.read_bytes())
-    return root / digest.hexdigest()[:16]
-
-
-def compiled_sources(source: Path, found: set[Path]) -> set[Path]:
-    """Add a file and all that it imports, as far as they are in this folder or import from it.
-
-    Only such files may define what a kernel calls or reads, so editing another compiles nothing.
-    """
-    if source.is_file() and source not in found:
-        imports = _RELATIVE_IMPORT.findall(source.read_bytes())
-        if source.parent.name == "jit" or any(b"jit" in name.split(b".") for _, name in imports):
-            found.add(source)
-            for dots, module in imports:
-                target = source.parents[len(dots) - 1].joinpath(*module.decode().split("."))
-                file = target / "__init__.py" if target.is_dir() else Path(f"{target}.py")
-                compiled_sources(file, found)
-    return found
-
-
-@functools.cache
-def _cache_root() -> Path | None:
-    places = [Path(numba.config.CACHE_DIR, "blufflab").absolute()] if numba.config.CACHE_DIR else []
-    places.append(Path(__file__).parent / "__pycache__" / "blufflab")
-    with contextlib.suppress(RuntimeError):  # An account may have no home at all.
-        places.append(platformdirs.user_cache_path("blufflab"))
-    for place in filter(Path.is_absolute, places):
-        with contextlib.suppress(OSError):
-            place.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=place).close()
-            return place
-    return None

@@ -4,14 +4,26 @@ import numpy as np
 
 from ..memory import HAND_WITH_DECISIONS, Memory
 from ..rule import Rule
-from . import equilibrium, fixed, learner, table, truncnorm, truncnorm_sampler, utility
+from . import (
+    equilibrium,
+    fixed,
+    learner,
+    table,
+    truncnorm,
+    truncnorm_sampler,
+    utility,
+    utility_sampler,
+)
 from .value_table import VALUES
 
 RULES = {
     "truncnorm": Rule(
-        truncnorm.truncnorm, sampler=truncnorm_sampler.sample, canonical=truncnorm.canonical
+        truncnorm.truncnorm,
+        sampler=truncnorm_sampler.sample,
+        canonical=truncnorm.canonical,
+        many_sizes=True,
     ),
-    "utility": Rule(utility.utility, utility.EXTRA_TRAITS),
+    "utility": Rule(utility.utility, utility.EXTRA_TRAITS, sampler=utility_sampler.sample),
     "learner": Rule(
         learner.learner,
         learner.EXTRA_TRAITS,

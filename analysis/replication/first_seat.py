@@ -16,7 +16,7 @@ from ...model.engine.deals import tables_for
 from ...model.engine.lineup import Lineup
 from ...model.engine.matches import ROUND, STRETCH
 from ...model.engine.rng import hand_keys
-from ...model.engine.shared import play_shared, waiting_nodes
+from ...model.engine.shared import play_shared, twin_sets, waiting_nodes
 from ...model.engine.totals import TOTALS
 from ...model.games import game_named
 from ...model.inputs.files import Files
@@ -66,7 +66,7 @@ class FirstSeat:
         current["cards_key"], current["decisions_key"] = hand_keys(self.seed, 0)
         tile = np.array([(0, len(plans)), (len(plans), len(folds))], np.int64)
         totals = np.zeros((BLOCKS, len(plans) * len(folds)), TOTALS)
-        fixed = tables_for(lineup.game), current, tile
+        fixed = tables_for(lineup.game), current, tile, twin_sets(lineup.records, tile)
         for block in range(BLOCKS):
             deals = np.array([(block, BLOCKS, len(range(block, self.hands, BLOCKS)), 0)], STRETCH)
             lineup.call(play_shared, *fixed, deals, totals[block : block + 1], *waiting_nodes())

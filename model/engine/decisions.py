@@ -9,7 +9,7 @@ from ...agents.bluff import beliefs, believed
 from ...agents.jit import Record, array_reader, copy_record, inlined, kernel, local_record
 from ...agents.jit.addresses import call_for_integer, call_for_nothing
 from ...agents.record import PLAYER
-from ...agents.view import ACTIONS, CALL, FOLD, VIEW
+from ...agents.view import ACTIONS, CALL, FOLD, UNSURE, VIEW
 from ..games.betting import legal
 
 #: In place of an action: the rule raised an exception, or its probabilities were not any.
@@ -66,7 +66,8 @@ def decide(
         real, seen.strength = seen.strength, strength
         action = call_for_integer(player.sampler, (seen, player, draws[1]))[1]
         seen.strength = real
-        return legal(game, seen, action)
+        if action != UNSURE:
+            return legal(game, seen, action)
     if not consult(game, player, seen, strength, actions):
         return FAULT
     action, left = FAULT, draws[1]

@@ -51,7 +51,8 @@ class Lineup:
         if rule.memory:
             memory = self._memories.setdefault(rule, rule.memory.initial.copy()).ctypes.data
         code = rule.code
-        self._addresses[index] = *data, memory, code.definition.address, code.sampler.address
+        addresses = *data, memory, code.definition.address, code.sampler.address
+        self._addresses[index] = *addresses, rule.many_sizes
 
     @property
     def minds(self) -> NDArray[Any]:

@@ -11,22 +11,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.bluff import believed
 from ...agents.jit import Record, copy_record, inlined, kernel, local_record
+from ...agents.jit.vectors import PLACES, fill_places, places_of
 from ..cards.deck import lowest_bit
 from ..games.betting import PLAYING, STATE, apply, start
 from .deals import see
 from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
-from .matches import deal_hand, new_deal
+from .matches import deal_hand, new_deal, new_state
 from .rng import decision_draws
 from .totals import add, new_totals, outcome
 
-TILE = 63  # players in a set, which is the bits of one integer
+TILE = PLACES - 1  # players in a set, which is the bits of one integer
 #: The pairing whose deals everyone plays.
 SHARED = 0
 # Each waiting node has taken at least one player out of one of the two sets.
 MAX_NODES = 2 * TILE + 1
 
-_new_split = local_record(np.dtype([("action", "i8", TILE), ("members", "i8", TILE)], align=True))
+_new_choices = local_record(np.dtype([("action", "i4", PLACES)]))
 
 
 def waiting_nodes() -> tuple[NDArray[Any], NDArray[np.int64]]:
@@ -34,15 +36,29 @@ def waiting_nodes() -> tuple[NDArray[Any], NDArray[np.int64]]:
     return np.zeros(MAX_NODES, STATE), np.zeros((MAX_NODES, 2), np.int64)
 
 
+def twin_sets(players: NDArray[Any], tile: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return for `[seat, i]` the players of that seat who differ from `i` in bluffing at most.
+
+    A grid has many. Only rules with samplers count, since another might read `bluff` itself.
+    """
+    twins = np.zeros((2, TILE), np.int64)
+    for seat, (first, count) in enumerate(tile):
+        some = players[first : first + count].copy()
+        some["bluff"] = some["feigns"] = 0
+        kinds = np.unique(some.view(f"V{some.itemsize}"), return_inverse=True)[1]
+        same = (kinds[:, None] == kinds) & (some["sampler"] != 0) | np.eye(count, dtype=bool)
+        twins[seat, :count] = same @ (1 << np.arange(count))
+    return twins
+
+
 @inlined
-def _join(split: Record, branches: int, action: int, member: int) -> int:
-    """Put a player with the others who chose `action`, and return the number of branches."""
-    for branch in range(branches - 1, -1, -1):
-        if split.action[branch] == action:
-            split.members[branch] |= member
-            return branches
-    split.action[branches], split.members[branches] = action, member
-    return branches + 1
+def _bluffers(players: NDArray[Any], first: int, among: int, seen: Record, draw: float) -> int:
+    found = 0
+    while among:
+        bluffs = believed(seen, players[first + lowest_bit(among)], draw) != seen.strength
+        found |= among & -among if bluffs else 0
+        among &= among - 1
+    return found
 
 
 @inlined
@@ -62,6 +78,7 @@ def play_shared(
     tables: Record,
     current: Record,
     tile: NDArray[np.int64],
+    twins: NDArray[np.int64],
     stretches: NDArray[Any],
     totals: NDArray[Any],
     states: NDArray[Any],
@@ -72,9 +89,13 @@ def play_shared(
 
     `tile[seat]` is the (first, count) of the players in that seat. Seat 0's results are added to
     `totals[stretch, i * tile[1, 1] + j]`. `states` and `sets` come from `waiting_nodes`.
+    `twins[seat, i]` is the set who choose as `i` does whenever they believe what it believes.
     """
     deal, seen = new_deal(), new_view()
-    actions, result, split = new_actions(), new_totals(), _new_split()
+    actions, result, chosen = new_actions(), new_totals(), _new_choices()
+    state = new_state()
+    for member in range(PLACES):
+        chosen.action[member] = 0
     for s in range(len(stretches)):
         stretch = stretches[s]
         for n in range(stretch.count):
@@ -89,26 +110,34 @@ def play_shared(
                     _credit(totals[s], tile[1, 1], sets[waiting, 0], sets[waiting, 1], result)
                     continue
 
-                state = states[waiting]
+                copy_record(state, states[waiting])
                 seat = state.seat
                 deciding, opposing = sets[waiting, seat], sets[waiting, 1 - seat]
                 see(game, tables, deal, state, seen)
                 draws = decision_draws(deal.key, state.street, state.index)
-                branches = 0
-                while deciding:
-                    who = tile[seat, 0] + lowest_bit(deciding)
+                left, bluffers = (
+                    deciding,
+                    _bluffers(players, tile[seat, 0], deciding, seen, draws[0]),
+                )
+                while left:
+                    member = lowest_bit(left)
+                    who = tile[seat, 0] + member
                     action = decide(game, players[who], seen, draws, actions)
                     if action == FAULT:
                         copy_record(fault, seen)
                         return int(who)
-                    branches = _join(split, branches, action, deciding & -deciding)
-                    deciding &= deciding - 1
+                    alike = twins[seat, member] & (
+                        bluffers if bluffers >> member & 1 else ~bluffers
+                    )
+                    fill_places(chosen.action, alike, action)
+                    left &= ~alike
 
-                for branch in range(branches - 1, -1, -1):  # The first takes the node's place.
-                    node = waiting + branch
-                    if branch:
-                        copy_record(states[node], state)
-                    apply(game, states[node], split.action[branch])
-                    sets[node, seat], sets[node, 1 - seat] = split.members[branch], opposing
-                waiting += branches
+                while deciding:  # Those who chose alike go on together.
+                    action = chosen.action[lowest_bit(deciding) & TILE]
+                    alike = deciding & places_of(chosen.action, action)
+                    copy_record(states[waiting], state)
+                    apply(game, states[waiting], action)
+                    sets[waiting, seat], sets[waiting, 1 - seat] = alike, opposing
+                    deciding ^= alike
+                    waiting += 1
     return NO_FAULT

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...agents.jit import Record, inlined, local_record
+from ...agents.jit.vectors import add_record
 from ..games.betting import SHOWDOWN, payoff
 from .deals import best_seat
 
@@ -55,15 +56,7 @@ def outcome(game: Record, deal: Record, state: Record, hand: Record) -> None:
 
 @inlined
 def add(total: Record, part: Record, weight: float = 1.0) -> None:
-    total.hands += weight * part.hands
-    total.winnings += weight * part.winnings
-    total.squares += weight * part.squares
-    total.wins += weight * part.wins
-    total.showdown_hands += weight * part.showdown_hands
-    total.lean += weight * part.lean
-    total.actions += weight * part.actions
-    total.opponent_lean += weight * part.opponent_lean
-    total.opponent_actions += weight * part.opponent_actions
+    add_record(total, part, weight)
 
 
 @inlined

@@ -16,7 +16,7 @@ from ...agents.jit import Record
 from ..engine.deals import tables_for
 from ..engine.lineup import Lineup
 from ..engine.matches import STRETCH, play_matches
-from ..engine.shared import TILE, play_shared, waiting_nodes
+from ..engine.shared import TILE, play_shared, twin_sets, waiting_nodes
 from ..engine.totals import TOTALS
 from ..pairing.schedule import Pairs
 from ..solvers.tree import tree_of
@@ -79,9 +79,9 @@ def shared_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units) 
     )
     columns[pairs[:, 1], pairs[:, 0], 1] = 1
 
-    def play(tile: Pairs, stretches: NDArray[Any]) -> Sums:
+    def play(tile: Pairs, twins: NDArray[np.int64], stretches: NDArray[Any]) -> Sums:
         totals = np.zeros((len(stretches), tile[0, 1] * tile[1, 1]), TOTALS)
-        lineup.call(play_shared, tables, current, tile, stretches, totals, *waiting_nodes())
+        lineup.call(play_shared, tables, current, tile, twins, stretches, totals, *waiting_nodes())
         return (totals,)
 
     # Where one side only meets the other, a tile within either would be played for nothing.
@@ -93,9 +93,11 @@ def shared_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units) 
         part = columns[np.ix_(firsts, seconds)].reshape(-1, 2).astype(np.int64)
         if (part[:, 0] == NO_PAIRING).all():
             continue
+        twins = twin_sets(lineup.records, tile)
         deals = min(SHARED_HANDS // len(part), OWN_COUPLES)
         for stretches in _stretches(current, units, deals, MAX_TOTALS // len(part)):
-            yield Batch(stretches["unit"].copy(), part, functools.partial(play, tile, stretches))
+            work = functools.partial(play, tile, twins, stretches)
+            yield Batch(stretches["unit"].copy(), part, work)
 
 
 def exact_batches(

@@ -8,7 +8,9 @@ import pytest
 from scipy import stats
 
 from blufflab.agents.jit import new_record
-from blufflab.agents.view import ACTIONS, CALL, FOLD, VIEW
+from blufflab.agents.record import read_as
+from blufflab.agents.rules import RULES, quick_math, utility_sampler
+from blufflab.agents.view import ACTIONS, CALL, FOLD, UNSURE, VIEW
 from blufflab.model.engine.decisions import decide
 from blufflab.model.engine.lineup import Lineup
 from blufflab.model.games import GAMES
@@ -118,6 +120,35 @@ def test_truncnorm_with_no_ceiling_checks_or_folds():
     lineup = lineup_of("confidence=-0.5,risk_appetite=-0.5")
     assert distribution(lineup, 0, view_of(strength=0.5, pot=8, to_call=0)) == {CALL: 1}
     assert distribution(lineup, 0, view_of(strength=0.5, pot=8, to_call=2)) == {FOLD: 1}
+
+
+def test_quick_powers_and_logarithms_are_within_their_stated_error():
+    rng = np.random.default_rng(4)
+    for x in [0, 700, -700, *rng.uniform(-700, 700, 5000), *rng.normal(0, 1, 5000)]:
+        assert abs(quick_math.quick_exp(float(x)) / math.exp(x) - 1) < quick_math.ERROR
+        if x > -690:
+            assert abs(quick_math.quick_log(math.exp(x)) - x) < quick_math.ERROR
+
+
+def test_utilitys_sampler_gives_the_definitions_action_even_beside_a_boundary():
+    rng = np.random.default_rng(5)
+    nearness = np.outer([-1, 1], 10.0 ** -np.arange(2, 13)).ravel()
+    for traits, seen in situations(600, seed=6):
+        traits["risk_appetite"] = rng.choice([-3, 3, 0, 2e-8, -1e-5, rng.uniform(-3, 3)])
+        traits["precision"] = rng.choice([0, 10, 100])
+        seen.strength = rng.choice([seen.strength, 1 - 1e-4 * rng.random(), 1e-3])
+        lineup = lineup_of(traits | {"rule": "utility"})
+        chances = distribution(lineup, 0, seen)
+        draws = (np.cumsum(list(chances.values()))[:, None] + nearness).ravel()
+        draws = [*draws[(draws > 1e-10) & (draws < 1 - 1e-10)], *rng.random(10)]
+        assert sampled(lineup, seen, draws) == by_inverse_cdf(chances, draws)
+
+
+def test_utilitys_sampler_seldom_needs_the_definition():
+    record = lineup_of("rule=utility,confidence=0.1,risk_appetite=-0.1").records[0]
+    traits, seen = read_as(record, RULES["utility"].dtype), view_of(strength=0.6, pot=9, to_call=3)
+    actions = [utility_sampler.sample(seen, traits, u) for u in np.linspace(0.01, 0.99, 2000)]
+    assert actions.count(UNSURE) < 20
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import blufflab.agents
 import blufflab.model
 from blufflab.agents import CALL, FOLD, offer
 from blufflab.agents.jit import kernel, new_record
-from blufflab.agents.jit.kernels import compiled_sources
+from blufflab.agents.jit.cache import compiled_sources
 from blufflab.agents.rule import Rule
 from blufflab.agents.rules.truncnorm import action_for
 from blufflab.agents.rules.truncnorm_sampler import quick_action
@@ -101,3 +101,19 @@ def test_a_kernels_cache_follows_all_that_it_reads_and_no_wording():
                 assert Path(source.__file__) in watched, (module.__name__, node.module)
                 checked += 1
     assert checked > 20
+
+
+def cagey(view, traits, actions):
+    offer(actions, CALL, 1 - traits.bluff)
+    offer(actions, 6, traits.bluff)
+
+
+@pytest.mark.parametrize("rule", ["truncnorm", "utility", cagey])
+def test_players_who_differ_only_in_bluffing_play_shared_deals_as_they_do_alone(here, rule):
+    grid = {"confidence": [0, 0.2], "bluff": [0, 0.3, 0.9]}
+    results = run(Experiment(rule=rule, grid=grid, rounds=1, hands=600, benchmarks=[]))
+    players = [{"rule": rule} | row for row in results.players[list(grid)].to_dict("records")]
+    assert len(results.matches) == 15
+    for row in results.matches.itertuples():
+        alone = Match(players[row.id], players[row.opponent], hands=600).results()
+        assert row.winnings == pytest.approx(600 * alone["profit"].item())
