@@ -1,0 +1,63 @@
+"""Features two at a time. Each pair runs and can be analysed, or is refused before it starts."""
+
+import itertools
+
+import pytest
+
+from blufflab.agents import InputError
+from blufflab.analysis import effects, export, rank
+from blufflab.runs import Experiment, run
+
+MODEL = """
+from blufflab.agents import PokerAgent
+from blufflab.model import PokerModel
+
+class Sulker(PokerAgent):
+    def step(self):
+        if self.profit < 0:
+            self.set_traits(confidence=0.9 * self.traits["confidence"])
+
+class Club(PokerModel):
+    agent_class = Sulker
+"""
+BASE = {"rounds": 2, "hands": 40, "replicates": 2, "session": 20}
+BASE |= {"population": {"size": 6, "confidence": {"sd": 0.1}}}
+FEATURES = {
+    "moods": {"population.risk_after_loss": 0.5},
+    "types": {"types": {"calm": {}, "bold": {"share": 0.5, "risk_appetite": 0.3}}},
+    "model": {"model": "club.py:Club"},
+    "solver": {"benchmarks": ["solver"]},
+    "stacks": {"sweep.stack": [2, 100]},
+    "carried": {"carry_stacks": True},
+    "evolution": {"evolution": {"update": "moran"}},
+    "network": {"pairing": "network", "network": {"kind": "lattice", "degree": 2}},
+    "learner": {"population.rule": "learner"},
+    "equilibrium": {"rule": "equilibrium"},
+    "exact": {"game": "kuhn", "exact": True},
+}
+REFUSED = {
+    ("moods", "exact"): "has a mood",
+    ("carried", "exact"): "needs stacks",
+    ("learner", "exact"): "has a memory",
+}
+
+
+@pytest.mark.parametrize("pair", list(itertools.combinations(FEATURES, 2)), ids="+".join)
+def test_a_pair_of_features(here, pair):
+    (here / "club.py").write_text(MODEL)
+    changes = FEATURES[pair[0]] | FEATURES[pair[1]]
+    if pair in REFUSED:
+        with pytest.raises(InputError, match=REFUSED[pair]):
+            run(Experiment(**BASE).replace(changes), "out", workers=1)
+        assert not (here / "out").exists()
+        return
+    results = run(Experiment(**BASE).replace(changes), "out", workers=1)
+    ranking = rank(results, by="profit")
+    assert ranking["profit"].notna().all()
+    # One player's gain is another's loss, whatever else is going on.
+    assert results.scores.query("group == 'field'")["winnings"].sum() == pytest.approx(0, abs=1e-9)
+    assert export(ranking)
+    if "types" in pair:
+        assert set(rank(results, group="type")["type"]) == {"calm", "bold"}
+    if "stacks" in pair:
+        assert set(effects(results, kind="mean")["stack"].dropna()) == {2, 100}
