@@ -106,7 +106,9 @@ def _from_arrays(model: PokerModel, arrays: Any) -> PokerModel:
     if batches:
         model.play()  # This pairs the round, and plays nothing.
     model.dealer.batches_done = batches
-    for name in model.dealer.ledger.arrays():
-        setattr(model.dealer.ledger, name, arrays[name])
+    for name, new in model.dealer.ledger.arrays().items():
+        setattr(
+            model.dealer.ledger, name, arrays[name].view(new.dtype)
+        )  # Saving forgets alignment.
     model.observer.drain()  # Round 0 is stored already.
     return model

@@ -23,7 +23,9 @@ def _add_record(typing: Any, total: Any, part: Any, weight: Any) -> Any:
         old, more = (builder.load(place, align=8) for place in places)
         builder.store(builder.fadd(old, builder.fmul(weights, more)), places[0], align=8)
 
-    floats = total == part and all(kind == numba.float64 for _, kind in total.members)
+    floats = total.members == part.members and all(
+        kind == numba.float64 for _, kind in total.members
+    )
     return (numba.void(total, part, numba.float64), generate) if floats else None
 
 

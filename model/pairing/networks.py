@@ -1,11 +1,15 @@
 """Networks on which players meet only their neighbours. Nodes are numbered from 0."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
-
-import networkx as nx
+from typing import TYPE_CHECKING
 
 from ...agents.errors import InputError
+
+if TYPE_CHECKING:  # Each network imports it, so that only those who use one wait for it.
+    import networkx as nx
 
 
 def lattice_shape(size: int) -> tuple[int, int]:
@@ -16,6 +20,8 @@ def lattice_shape(size: int) -> tuple[int, int]:
 
 def lattice(size: int, degree: int, rewiring: float, seed: int) -> nx.Graph:
     """A ring (degree 2), or a grid that wraps round, without (4) or with (8) its diagonals."""
+    import networkx as nx
+
     if degree == 2:
         return nx.cycle_graph(size)
     product = nx.cartesian_product if degree == 4 else nx.strong_product
@@ -25,11 +31,15 @@ def lattice(size: int, degree: int, rewiring: float, seed: int) -> nx.Graph:
 
 def small_world(size: int, degree: int, rewiring: float, seed: int) -> nx.Graph:
     """Watts and Strogatz's ring, each link rewired with a chance of `rewiring`."""
+    import networkx as nx
+
     return nx.watts_strogatz_graph(size, degree, rewiring, seed)
 
 
 def scale_free(size: int, degree: int, rewiring: float, seed: int) -> nx.Graph:
     """Barabási and Albert's preferential attachment, with a mean degree near `degree`."""
+    import networkx as nx
+
     return nx.barabasi_albert_graph(size, degree // 2, seed)
 
 
