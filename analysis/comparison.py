@@ -1,7 +1,6 @@
 """Paired differences. Where deals are shared, overlapping intervals are no test; this is."""
 
 import dataclasses
-import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -20,7 +19,7 @@ from ..runs.schemas import FIELD
 from .inference.captions import describe_field, finish, notes_on
 from .inference.estimates import Estimates
 from .inference.outcomes import field_mean, final_state
-from .inference.panel import Panel, panels, split_measure
+from .inference.panel import Panel, by_cell, panels, split_measure
 from .inference.types import by_type, type_panels
 from .tables.layout import words
 
@@ -126,9 +125,7 @@ def _of_players(
     results: Results, a: str, b: str, measure: str, against: str | None, notes: list[str]
 ) -> Iterator[pd.DataFrame]:
     found, missing = False, InputError("There are no results.")
-    everyone = panels(results, shares=measure == SHARE_LEFT)
-    for _, grouped in itertools.groupby(everyone, lambda panel: panel.facts.cell):
-        cell = list(grouped)
+    for cell in by_cell(results, shares=measure == SHARE_LEFT):
         try:
             chosen = [
                 [_player(p, side, results.manifest["traits"]) for side in (a, b)] for p in cell

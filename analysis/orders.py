@@ -27,14 +27,14 @@ class Order(NamedTuple):
     columns: dict[str, Any]  # any that the order brings with it
 
 
-def by_measure(panel: Panel, measure: str, group: str, columns: dict[str, Any]) -> Order:
-    """`columns` has the estimates of every measure that the panel allows."""
+def by_measure(panel: Panel, measure: str, group: str, errors: Array) -> Order:
+    """`errors` are the measure's standard errors, which are missing where it has no interval."""
     values, influences = influence(panel.against(group), measure)
     place = ranks(values, TIE if panel.facts.exact or measure == SHARE_LEFT else 0)
     if panel.exact:
         return Order(place, (place, place), {})
     units = len(panel.units) if measure == SHARE_LEFT else panel.units_against(group)
-    units = np.where(np.isnan(columns[f"{measure}_se"]), 0, units)
+    units = np.where(np.isnan(errors), 0, units)
     return Order(place, rank_intervals(values, influences, units, _rng(panel)), {})
 
 

@@ -1,5 +1,7 @@
 """Who does best, and how sure that is."""
 
+import itertools
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ import pandas as pd
 from ..agents.errors import InputError, unknown
 from ..agents.traits import TRAITS
 from ..model.inputs.players import NAMED
-from ..model.measures import MEASURES, SESSION_MEASURES, SHARE_LEFT
+from ..model.measures import MEASURES, SESSION_MEASURES, SHARE_LEFT, units_of
 from ..model.notes import LOWER_BOUND
 from ..model.play.ledger import PAIRWISE_BLOCKS
 from ..runs.results import Results, ResultsLike, load
@@ -16,12 +18,13 @@ from ..runs.schemas import BOUND_COLUMNS, FIELD
 from . import orders
 from .inference.captions import describe_field, finish, notes_on
 from .inference.facts import cell_facts
-from .inference.panel import Panel, panels, split_measure
+from .inference.panel import Panel, estimate_of, panels, split_measure, stacked
 from .inference.types import type_panels
 from .metagame.invasion import Selection
-from .orders import BOUND
+from .orders import BOUND, Order
 from .tables.layout import words
 
+MAX_STACKED = 100_000  # rows times units, of panels that are estimated together
 _OF_PLAYERS = ("nash_average", "alpha_rank", "exploitability", BOUND)
 _RESAMPLED = f"Its intervals, from resampling {PAIRWISE_BLOCKS} blocks of deals, are approximate."
 
@@ -59,10 +62,10 @@ def rank(
     population = Selection.checked(given)
 
     parts, notes, used = [], [describe_field(results)], dict[str, None]()
-    for panel in (type_panels if group else panels)(results, shares=True):
-        own = SHARE_LEFT if by is None and opponents == FIELD and panel.selects else measure
-        parts.append(_ranking(results, panel, own, opponents, population))
-        notes += notes_on(panel)
+    for alike in _stacks((type_panels if group else panels)(results, shares=True)):
+        own = SHARE_LEFT if by is None and opponents == FIELD and alike[0].selects else measure
+        parts.append(_ranking(results, alike, own, opponents, population))
+        notes += [note for panel in alike for note in notes_on(panel)]
         used[own] = None
     table = pd.concat(parts, ignore_index=True)
     notes += _notes(table, measure, population)
@@ -73,57 +76,89 @@ def rank(
     return finish(table, results, title.replace(words(BOUND), "exploitability bound"), notes)
 
 
+def _stacks(everyone: Iterable[Panel]) -> Iterator[list[Panel]]:
+    """Gather successive panels that have the same columns, since small ones are slow one by one."""
+
+    def design(panel: Panel) -> Any:
+        facts, columns = panel.facts, [list(panel.labels), list(panel.groups[FIELD])]
+        kind = facts.game, facts.independent_unit, facts.changes, facts.changed_by_user
+        return columns, list(panel.groups), len(panel.units), kind, panel.selects
+
+    for _, alike in itertools.groupby(everyone, design):
+        stack, size = list[Panel](), 0
+        for panel in alike:
+            stack.append(panel)
+            if (size := size + panel.groups[FIELD]["hands"].size) > MAX_STACKED:
+                yield stack
+                stack, size = [], 0
+        if stack:
+            yield stack
+
+
 def _ranking(
-    results: Results, panel: Panel, measure: str, group: str, population: Selection
+    results: Results, alike: list[Panel], measure: str, group: str, population: Selection
 ) -> pd.DataFrame:
-    sums, players = panel.against(group), panel.players
+    first, sums = alike[0], stacked(alike, group)
+    players = pd.concat([panel.players for panel in alike], ignore_index=True)
     columns: dict[str, Any] = {}
-    for name in [*MEASURES, *SESSION_MEASURES] if panel.facts.session else MEASURES:
-        columns |= panel.estimate(name, group)
-    for other in panel.groups:
+    for name in [*MEASURES, *SESSION_MEASURES] if first.facts.session else MEASURES:
+        columns |= estimate_of(alike, name, group)
+    for other in first.groups:
         if other != FIELD or group != FIELD:
-            columns |= panel.estimate("profit", other, f"profit_vs_{other}")
+            columns |= estimate_of(alike, "profit", other, f"profit_vs_{other}")
     for names in (["exploitability"], BOUND_COLUMNS):
         if names[0] in players and players[names[0]].notna().any():
             columns |= {name: players[name].to_numpy() for name in names}
-    if "living" in panel.groups[FIELD]:
-        columns |= panel.estimate(SHARE_LEFT, FIELD)
+    if "living" in first.groups[FIELD]:
+        columns |= estimate_of(alike, SHARE_LEFT, FIELD)
         columns["extinct"] = columns[SHARE_LEFT] == 0
 
-    if measure == "exploitability":
-        order = orders.by_exploitability(panel)
-    elif measure == BOUND:
-        order = orders.by_bound(panel)
-    elif measure == "nash_average":
-        order = orders.by_nash_average(results, panel)
-    elif measure == "alpha_rank":
-        order = orders.by_alpha_rank(results, panel, population)
-    else:
-        order = orders.by_measure(panel, measure, group, columns)
-    low, high = order.ends or (np.nan * order.place,) * 2
-    places = {"rank": order.place, "rank_low": low, "rank_high": high}
+    sizes = [len(panel.players) for panel in alike]
+    errors = np.split(columns.get(f"{measure}_se", np.zeros(0)), np.cumsum(sizes)[:-1])
+    found = [
+        _order(results, panel, measure, group, population, own)
+        for panel, own in zip(alike, errors, strict=True)
+    ]
+    ends = ((o.place, *(o.ends or (np.nan * o.place,) * 2)) for o in found)
+    places = dict(zip(("rank", "rank_low", "rank_high"), np.hstack(list(ends)), strict=True))
+    owner = np.repeat(np.arange(len(alike)), sizes)
+    labels = pd.DataFrame([panel.labels for panel in alike]).iloc[owner].reset_index(drop=True)
 
-    if panel.of_types:
+    if first.of_types:
         described, known = {"type": players["name"], "members": players["members"]}, {}
     else:
         described = {name: players[name] for name in ("name", "type") if name in players}
         known = {name: players[name] for name in ("plays_like", "id")}
-    units = len(panel.units) if measure == SHARE_LEFT else panel.units_against(group)
+    units = len(first.units) if measure == SHARE_LEFT else units_of(sums, first.facts.changes)
+    hands = sums["hands"].sum(axis=1).round().astype(np.int64)
     table = pd.DataFrame(
-        panel.labels
+        dict(labels.items())
         | {name: pd.array(ranked, "Int64") for name, ranked in places.items()}
         | described
         | {name: players[name] for name in ("rule", *results.manifest["traits"])}
-        | ({"traits_of": "first round"} if panel.facts.changed_by_user else {})
+        | ({"traits_of": "first round"} if first.facts.changed_by_user else {})
         | columns
-        | order.columns
+        | {name: np.concatenate([o.columns[name] for o in found]) for name in found[0].columns}
         | known
-        | {"against": group, "n_hands": sums["hands"].sum(axis=1).round().astype(np.int64)}
-        | panel.context(units)
+        | {"against": group, "n_hands": hands}
+        | first.context(units)
     )
-    if measure == SHARE_LEFT:  # Of those who tie, the longer-lived come first.
-        table = table.sort_values("n_hands", ascending=False, kind="stable")
-    return table.sort_values("rank", kind="stable")
+    # Of lines that tie, the longer-lived come first.
+    return table.iloc[np.lexsort((-hands * (measure == SHARE_LEFT), places["rank"], owner))]
+
+
+def _order(
+    results: Results, panel: Panel, measure: str, group: str, population: Selection, errors: Any
+) -> Order:
+    if measure == "exploitability":
+        return orders.by_exploitability(panel)
+    if measure == BOUND:
+        return orders.by_bound(panel)
+    if measure == "nash_average":
+        return orders.by_nash_average(results, panel)
+    if measure == "alpha_rank":
+        return orders.by_alpha_rank(results, panel, population)
+    return orders.by_measure(panel, measure, group, errors)
 
 
 def _notes(table: pd.DataFrame, measure: str, population: Selection) -> list[str]:

@@ -22,15 +22,17 @@ from ..agents.rules.custom import rule_from_function
 from ..agents.traits import parse_number
 from ..model.inputs.files import Files, decode, read_bytes
 from ..model.model import PokerModel
-from ..model.settings.keys import with_keys
+from ..model.settings.keys import plain, with_keys
 from ..model.settings.keywords import MAX_RUNS, Replicates
 from ..model.settings.own_model import PLAIN
 from ..model.settings.run import Settings
+from ..model.settings.sharing import sharing
 from .sweeps import Sampling, cell_values, flattened
 
 #: Raised whenever the same experiment and seed would give other numbers.
 ENGINE_VERSION = 1
 MAX_EXPERIMENT_BYTES = 10_000_000
+MAX_LABEL = 1_000  # letters of a cell's values, in an error
 BUNDLED = {path.stem: path for path in sorted(Path(__file__).with_name("bundled").glob("*.toml"))}
 DEFAULT = "tournament"
 
@@ -120,15 +122,20 @@ class Experiment(Replicates, Settings):
         base = self.to_dict()
         for key in ("sweep", "sampling", "log"):
             base.pop(key, None)
+        swept = cell_values(self.sweep or {}, self.sampling, self.seed, self.log or ())
+        counts = [_replicates(values, self.replicates) for values in swept]
+        if (runs := sum(counts)) > MAX_RUNS:
+            raise InputError(f"Cells and replicates make {runs:,} runs. The limit is {MAX_RUNS:,}.")
         cells, seen = [], set()
-        for values in cell_values(self.sweep or {}, self.sampling, self.seed, self.log or ()):
-            keys = with_keys(base, values)
-            inputs = repr([keys.get("roster"), keys.get("network")])
-            place = f"in the cell {_label(values)}" if values else ""
-            with quietly(inputs in seen), located(place):
-                replicates = Replicates.checked({"replicates": keys.pop("replicates")}).replicates
-                cells.append(Cell(values, Settings(self.files, **keys), replicates))
-            seen.add(inputs)
+        with sharing():
+            for values, replicates in zip(swept, counts, strict=True):
+                with located(_place(values)):
+                    keys = with_keys(base, values)
+                    del keys["replicates"]
+                    inputs = repr([keys.get("roster"), keys.get("network")])
+                    with quietly(inputs in seen):
+                        cells.append(Cell(values, Settings(self.files, **keys), replicates))
+                seen.add(inputs)
         return cells
 
     @property
@@ -172,8 +179,6 @@ class Experiment(Replicates, Settings):
                 and min(parse_number(key, c.values[key]) for c in self.cells) < 0
             ):
                 raise InputError(f"{key} has values below 0, so it cannot be on a log scale.")
-        if (runs := sum(cell.replicates for cell in self.cells)) > MAX_RUNS:
-            raise InputError(f"Cells and replicates make {runs:,} runs. The limit is {MAX_RUNS:,}.")
 
 
 ExperimentLike = Experiment | str | os.PathLike[str]
@@ -203,7 +208,7 @@ _TOML_HINTS = (
 
 
 def _changed(keys: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    keys = with_keys(keys, changes)
+    keys = plain(with_keys(keys, changes))
     sampling = keys.get("sampling")
     if isinstance(sampling, dict):
         keys["sampling"] = sampling = dict(sampling)
@@ -223,6 +228,17 @@ def _changed(keys: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
 def _holds_none(value: Any) -> bool:
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return value is None or any(map(_holds_none, inner))
+
+
+def _replicates(values: Mapping[str, Any], otherwise: int) -> int:
+    if "replicates" not in values:
+        return otherwise
+    with located(_place(values)):
+        return Replicates.checked({"replicates": values["replicates"]}).replicates
+
+
+def _place(values: Mapping[str, Any]) -> str:
+    return f"in the cell {_label(values)[:MAX_LABEL]}" if values else ""
 
 
 def _label(values: Mapping[str, Any]) -> str:

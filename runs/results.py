@@ -2,13 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ..agents.errors import InputError, quietly, unknown
 from ..model.hooks import is_own
@@ -18,11 +17,12 @@ from ..model.observer import SWEPT
 from . import schemas, tabulation
 from .experiment import Experiment
 from .storage.manifest import MANIFEST, cells_table, new_manifest, own_facts, read_manifest
-from .storage.receipts import Receipt, read_receipts, read_verified
-from .storage.store import CELLS
+from .storage.reading import Shelf, damage
+from .storage.receipts import PROGRESS, Receipt, note_strays, read_receipts
+from .storage.store import CELLS, INPUTS, read_cells
 
-#: Returns a table's rows for one cell, or for all.
-Reader = Callable[[str, int | None], pd.DataFrame]
+#: Returns a table's rows for some cells, or for all.
+Reader = Callable[[str, Sequence[int] | None], pd.DataFrame]
 
 
 def _table(name: str) -> property:
@@ -89,27 +89,23 @@ class Results:
     def table(self, name: str, cell: int | None = None) -> pd.DataFrame:
         """Return a table, or only one cell's rows of it."""
         _check_table(name)
-        return self._reader(name, cell)
+        return self._reader(name, None if cell is None else [cell])
 
     def with_tables(self, **tables: pd.DataFrame) -> "Results":
         """Return results in which some tables are replaced, to analyse a subset or your own."""
         for name in tables:
             _check_table(name)
 
-        def read(name: str, cell: int | None) -> pd.DataFrame:
-            if name not in tables:
-                return self.table(name, cell)
-            return tables[name] if cell is None else tables[name][tables[name]["cell"] == cell]
+        def read(name: str, cells: Sequence[int] | None) -> pd.DataFrame:
+            if (table := tables.get(name)) is None:
+                return self._reader(name, cells)
+            return table if cells is None else table[table["cell"].isin(cells)]
 
         return Results(self.manifest, self.cells, self.runs, read, survivors=self._survivors)
 
     def survivors(self, cell: int) -> pd.DataFrame:
         """Return the `replicate` and `line` of each agent, as last recorded."""
-        if self._survivors is not None:
-            return self._survivors
-        rounds = self.table("rounds", cell)
-        last = rounds["round"] == rounds.groupby("replicate")["round"].transform("max")
-        return rounds.loc[last, ["replicate", "line"]]
+        return survivors_of(self, [cell])[["replicate", "line"]]
 
     @property
     def swept(self) -> list[str]:
@@ -129,6 +125,19 @@ class Results:
             "Repeat the `blufflab run` command to finish them.",
             Kind.UNFINISHED,
         )
+
+
+def rows_of(results: Results, table: str, cells: Sequence[int]) -> pd.DataFrame:
+    """Return several cells' rows of a table at once."""
+    return results._reader(table, cells)
+
+
+def survivors_of(results: Results, cells: Sequence[int]) -> pd.DataFrame:
+    if results._survivors is not None:
+        return results._survivors.assign(cell=0)
+    rounds = rows_of(results, "rounds", cells)
+    last = rounds["round"] == rounds.groupby(["cell", "replicate"])["round"].transform("max")
+    return rounds.loc[last, ["cell", "replicate", "line"]]
 
 
 ResultsLike = Results | PokerModel | str | os.PathLike[str]
@@ -151,10 +160,9 @@ def from_folder(folder: Path, replicates: int | None = None) -> Results:
     """Return a folder's results, or only the first so many replicates of each cell."""
     if (manifest := read_manifest(folder)) is None:
         raise _no_results(folder)
-    try:
-        cells = pd.read_parquet(folder / CELLS)
-    except (OSError, ValueError):
-        raise _damaged(folder / CELLS) from None
+    if (cells := read_cells(folder)) is None:
+        raise damage(folder / CELLS)
+    note_strays(folder, schemas.tables_of(manifest))
     if replicates is not None and f"{SWEPT}replicates" not in cells:
         cells["replicates"] = manifest["experiment"]["replicates"] = replicates
     planned = cells["replicates"].to_dict()
@@ -165,21 +173,16 @@ def from_folder(folder: Path, replicates: int | None = None) -> Results:
     receipts = [receipt for some in by_cell.values() for receipt in some]
     columns = ["cell", "replicate", "rounds", "hands", "finished"]
     runs = pd.DataFrame([[getattr(r, key) for key in columns] for r in receipts], columns=columns)
-    layouts, place = schemas.schemas(manifest), folder.absolute()
+    layouts, shelf = schemas.schemas(manifest), Shelf(folder)
 
-    def read(table: str, cell: int | None) -> pd.DataFrame:
-        parts = [layouts[table].empty_table()]
-        for receipt in receipts if cell is None else by_cell.get(cell, ()):
-            for name, expected in receipt.files.items():
-                if name.startswith(f"{table}/"):
-                    if (data := read_verified(place, name, expected)) is None:
-                        raise _damaged(folder / name)
-                    parts.append(pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False))
-        return pa.concat_tables(parts).to_pandas(use_threads=False)
+    def read(table: str, chosen: Sequence[int] | None) -> pd.DataFrame:
+        some = receipts if chosen is None else [r for c in chosen for r in by_cell.get(c, ())]
+        parts = [part for receipt in some for part in shelf.parts(table, receipt)]
+        return pa.concat_tables([layouts[table].empty_table(), *parts]).to_pandas(use_threads=False)
 
     for cell in cells.index[cells["hooks"] != ""] if "hooks" in cells else ():
         drawn = cells.loc[cell, "redrawn"]
-        if "players" not in drawn and _starts_differ(read("players", cell)):
+        if "players" not in drawn and _starts_differ(read("players", [cell])):
             cells.loc[cell, "redrawn"] = f"players and {drawn}" if drawn else "players"
     return Results(manifest, cells, runs, read, folder)
 
@@ -213,7 +216,7 @@ def _of_model(model: PokerModel) -> Results:
         "population": lambda: tabulation.population(model, _history(model), layouts["population"]),
     }
 
-    def read(table: str, cell: int | None) -> pd.DataFrame:
+    def read(table: str, cells: Sequence[int] | None) -> pd.DataFrame:
         if table not in ("scores", "players", "curves") and model.round != keys["rounds"]:
             raise InputError("The model has played on since these results. Load it again.")
         columns = (
@@ -234,16 +237,15 @@ def _history(model: PokerModel) -> schemas.Columns:
     return {name: [*collected[name], now] for name, now in model.observer.observed().items()}
 
 
-def _damaged(path: Path) -> InputError:
-    return InputError(
-        f"{path} is missing or damaged, or a run has just replaced it. "
-        "Try again, or repeat the `blufflab run` command to restore it."
-    )
-
-
 def _no_results(folder: Path) -> InputError:
-    if (folder / MANIFEST).is_file() and (folder / CELLS).is_file():
-        return _damaged(folder / MANIFEST)
+    begun = (folder / MANIFEST).is_file() and (folder / CELLS).is_file()
+    if begun or any(folder.glob(f"{PROGRESS}/c*-r*.json")):
+        again = folder / INPUTS / "experiment.toml"
+        return InputError(
+            f"{folder / MANIFEST} is missing or damaged. Repeating the `blufflab run` command "
+            "restores it, and plays nothing that is stored."
+            + (f" So does: blufflab run {again} --out {folder}" if again.is_file() else "")
+        )
     inside = sorted(folder.glob(f"*/{MANIFEST}")) if folder.is_dir() else []
     hint = f"Did you mean {inside[-1].parent}?" if inside else "Give a folder that `run` wrote."
     return InputError(f"There are no results in {folder}. {hint}")

@@ -1,5 +1,6 @@
 """A model's players, sums and records, as the columns of the stored tables."""
 
+import itertools
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
@@ -13,7 +14,7 @@ from ..model.engine.totals import OWN_SUMS, PARTS, SESSION_SUMS, SUMS
 from ..model.lineage import Birth
 from ..model.model import PokerModel
 from ..model.observer import Matches, agent_report
-from ..model.queries.curves import action_curves
+from ..model.queries.curves import curve_columns
 from ..model.solvers.values import behaviours
 from .schemas import BOUND_COLUMNS, FIELD, Columns, Reporters, checked_reports, sort_of
 
@@ -68,8 +69,8 @@ def births(born: Sequence[Birth], traits: Sequence[str]) -> Columns:
 
 def curves(model: PokerModel, lines: Sequence[Birth]) -> Columns:
     shown = [*lines[:MAX_CURVES], *_benchmarks(model)]
-    table = action_curves(model.settings.played_game, [birth.player for birth in shown])
-    return dict(table.items()) | {"id": np.array([birth.id for birth in shown])[table["id"]]}
+    table = curve_columns(model.settings.played_game, [birth.player for birth in shown])
+    return table | {"id": np.array([birth.id for birth in shown])[table["id"]]}
 
 
 def scores(model: PokerModel) -> Columns:
@@ -128,9 +129,12 @@ def standing_tables(model: PokerModel) -> dict[str, Columns]:
 
 def rounds(model: PokerModel, collector: mesa.DataCollector, schema: pa.Schema) -> Columns:
     """Return what a collector holds of the agents."""
-    table = collector.get_agent_vars_dataframe()
-    columns = {"agent": table.index.get_level_values("AgentID").to_numpy() - 1}
-    return columns | _checked(dict(table.items()), model.agent_reporters, schema)
+    # Mesa's DataFrame of these would take longer than the whole of a small run.
+    records = itertools.chain.from_iterable(collector._agent_records.values())
+    names = collector.agent_reporters
+    _, ids, *reports = list(zip(*records, strict=True)) or [()] * (2 + len(names))
+    columns, agents = dict(zip(names, reports, strict=True)), np.array(ids, np.int64) - 1
+    return {"agent": agents} | _checked(columns, model.agent_reporters, schema)
 
 
 def population(model: PokerModel, figures: Columns, schema: pa.Schema) -> Columns:

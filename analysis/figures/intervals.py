@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -23,6 +22,7 @@ from .parts import (
     place_ticks,
     ranked_by,
     short_names,
+    thinned,
     zero_line,
 )
 from .style import COLOURS
@@ -52,10 +52,11 @@ def ranking(
     who = "type" if isinstance(table, pd.DataFrame) and "members" in table else "name"
     check(table, "rank(results)", [who, by], ["cell", "replicate"])
     table = table.sort_values(by, ascending=by.startswith("exploitability"), kind="stable")
-    named, places = len(table) <= MAX_NAMED, np.arange(1, len(table) + 1)
-    value, low, high = ends(table, by)
+    named = len(table) <= MAX_NAMED
     with canvas(table, ax, max(0.8 + 0.115 * len(table), 1.7) if named else 3.4) as ax:
-        colours = colours_by(table, hue, ax)
+        rows = thinned(table, ax)
+        places, drawn = rows + 1, table.iloc[rows]
+        (value, low, high), colours = ends(drawn, by), colours_by(drawn, hue, ax)
         many = len(table) > 1000
         ax.hlines(places, low, high, colours, linewidth=1 if named else 0.5, rasterized=many)
         ax.scatter(value, places, 9 if named else 3, colours, linewidths=0, rasterized=many)

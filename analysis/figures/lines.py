@@ -26,6 +26,7 @@ from .parts import (
     measure_label,
     panels_for,
     short_names,
+    thinned,
     zero_line,
 )
 from .style import COLOURS, DASHES
@@ -118,8 +119,8 @@ def profit_against_trait(
     others = [name for name in others if table[name].nunique() > 1]
     hue = hue or next((name for name in others if name != "replicate"), None)
     with canvas(table, ax) as ax:
-        rest = [name for name in others if name != hue]
-        _draw(ax, table, ends(table, by), trait, hue, _styles(table, hue), rest)
+        rest, drawn = [name for name in others if name != hue], table.iloc[thinned(table, ax)]
+        _draw(ax, drawn, ends(drawn, by), trait, hue, _styles(table, hue), rest)
         _axis(ax, table[trait], log)
         if by.startswith("profit") and by != "profit_sd":
             zero_line(ax)
@@ -175,10 +176,10 @@ def _draw(
         ax.vlines(
             at, low[own.index], high[own.index], style["color"], linewidth=0.5 if many else 0.8
         )
-        lines = own.groupby(rest or (lambda row: 0), dropna=False, sort=False).groups.values()
-        joined = [line for line in lines if numbers and len(line) == own.loc[line, x].nunique() > 1]
-        joined = joined if own[x].nunique() <= 25 else []
-        for line in joined:
+        keys = rest or (lambda row: 0)
+        few = numbers and own[x].nunique() <= 25
+        lines = own.groupby(keys, dropna=False, sort=False).groups.values() if few else []
+        for line in (line for line in lines if len(line) == own.loc[line, x].nunique() > 1):
             look = {key: style[key] for key in ("color", "linestyle") if key in style}
             ax.plot(at[line], value[line], linewidth=0.8, **look)
         dots: dict[str, Any] = style | {"linestyle": "none", "markersize": 2 if many else 3.5}

@@ -29,6 +29,7 @@ GREY = "0.6"
 MARKERS = "osD^vPX"
 LONGEST_NAME = 24
 MAX_PANELS = 12
+MAX_POINTS = 2_000  # players in a figure
 UNFINISHED: dict[str, Any] = {"t": "Unfinished results", "size": "medium", "color": COLOURS[1]}
 #: Viridis without its palest end, which is lost on white paper.
 SEQUENTIAL = ListedColormap(matplotlib.colormaps["viridis"](range(225)))
@@ -163,6 +164,16 @@ def ends(table: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series, pd.Serie
     return chosen.iloc[:, 0], chosen.iloc[:, 1], chosen.iloc[:, 2]
 
 
+def thinned(table: pd.DataFrame, ax: Axes) -> NDArray[np.intp]:
+    """Return the rows to draw. Of too many to see, they are evenly spaced, and the axes say so."""
+    if len(table) <= MAX_POINTS:
+        return np.arange(len(table))
+    text = f"{MAX_POINTS:,} of {len(table):,} players shown"
+    below: dict[str, Any] = {"xytext": (0, -3), "textcoords": "offset points", "va": "top"}
+    ax.annotate(text, (0.5, 0), xycoords=ax.xaxis.label, ha="center", fontsize="small", **below)
+    return np.linspace(0, len(table) - 1, MAX_POINTS).round().astype(np.intp)
+
+
 def colours_by(table: pd.DataFrame, hue: str | None, ax: Axes) -> list[Any]:
     """Return a colour for each row by a column, and add its key. Grey is for none."""
     if hue in ("type", "rule") and hue in table:
@@ -185,7 +196,8 @@ def colours_by(table: pd.DataFrame, hue: str | None, ax: Axes) -> list[Any]:
                 scale, ax=ax, label=header(hue), ticks=ticks, shrink=0.4 if tall else 0.9, pad=0.03
             )
             key.ax.spines[:].set_visible(False)
-            return [GREY if pd.isna(value) else scale.to_rgba(value) for value in values]
+            colours = map(tuple, scale.to_rgba(values.to_numpy()).tolist())
+            return [GREY if no else c for no, c in zip(values.isna(), colours, strict=True)]
     return [COLOURS[0]] * len(table)
 
 

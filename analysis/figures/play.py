@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from ...agents.errors import InputError, unknown
 from ...model.games import game_named
 from ...model.queries.curves import ACTION_COLUMNS, SITUATIONS, card_names
-from .parts import canvas, check, colours_by, ends, legend_above, measure_label, zero_line
+from .parts import canvas, check, colours_by, ends, legend_above, measure_label, thinned, zero_line
 from .style import COLOURS
 
 _FILLS = ["0.88", COLOURS[5], COLOURS[1]]  # From light to dark, so they also differ in grey.
@@ -20,8 +20,9 @@ def profit_against_hands_won(
 ) -> Axes:
     """Draw each player of `rank` by its share of hands won and its profit, with 95% intervals."""
     check(table, "rank(results)", ["profit", "hands_won"], ["cell", "replicate"])
-    (x, left, right), (y, low, high) = ends(table, "hands_won"), ends(table, "profit")
     with canvas(table, ax) as ax:
+        table = table.iloc[thinned(table, ax)]
+        (x, left, right), (y, low, high) = ends(table, "hands_won"), ends(table, "profit")
         colours, many = colours_by(table, hue, ax), len(table) > 1000
         ax.hlines(y, left, right, colours, linewidth=0.5, alpha=0.6, rasterized=many)
         ax.vlines(x, low, high, colours, linewidth=0.5, alpha=0.6, rasterized=many)

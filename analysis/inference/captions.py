@@ -42,7 +42,7 @@ def notes_on(panel: Panel) -> list[str]:
                 f"Each replicate draws its own {facts.redrawn}, and its estimates are "
                 "conditional on that draw. Claims about the population rest on replicates."
             )
-    follows = panel.players["rule"].isin(["solver", "equilibrium"]).any()
+    follows = not {"solver", "equilibrium"}.isdisjoint(panel.players["rule"].tolist())
     if facts.profit_unit == "big blinds" and (follows or "solver" in facts.benchmarks):
         notes.append(APPROXIMATE)
     if facts.independent_unit == "round" and panel.rounds > len(panel.units):

@@ -1,5 +1,6 @@
 """What analyses must know about a cell."""
 
+import functools
 import json
 import shlex
 from collections.abc import Collection, Iterator, Mapping
@@ -49,6 +50,11 @@ class CellFacts:
         return set() if self.model else idle if self.update == "ruin" else {*idle, "bankroll"}
 
     @property
+    def pools(self) -> bool:
+        """Whether its replicates have the same players and network, and so can be pooled."""
+        return not (self.redrawn and self.replicates > 1)
+
+    @property
     def changed_by_user(self) -> bool:
         return self.changes and bool(self.hooks or not self.update)
 
@@ -60,12 +66,20 @@ class CellFacts:
         return {"cell": self.cell, **swept} if swept else {}
 
 
+_FIELDS = [field.name for field in fields(CellFacts)]
+
+
+@functools.lru_cache
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(shlex.split(text))
+
+
 def cell_facts(results: Results, cells: Collection[int] | None = None) -> Iterator[CellFacts]:
     """Yield the facts of some cells or of all, in order."""
     table, keys = results.cells, results.swept
     for row in (table if cells is None else table[table["cell"].isin(cells)]).to_dict("records"):
         row = UNUSED | row
-        row |= {key: tuple(shlex.split(row[key])) for key in ("benchmarks", "hooks")}
+        row |= {key: _names(row[key]) for key in ("benchmarks", "hooks")}
         row["swept"] = swept = {key: row[SWEPT + key] for key in keys}
         row["changes"] = row["independent_unit"] == "replicate"
         for name, section, used in (
@@ -73,7 +87,7 @@ def cell_facts(results: Results, cells: Collection[int] | None = None) -> Iterat
             ("network", Network, row["pairing"] == "network"),
         ):
             row[name] = section.checked(_table(results, swept, name)) if used else None
-        yield CellFacts(*(row[field.name] for field in fields(CellFacts)))
+        yield CellFacts(*(row[name] for name in _FIELDS))
 
 
 def _table(results: Results, swept: Mapping[str, Any], name: str) -> dict[str, Any]:

@@ -1,6 +1,9 @@
 """Scores as arrays of players by independent units, grouped as they may be pooled."""
 
-from collections.abc import Iterator
+import functools
+import itertools
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,9 +24,8 @@ from ...model.measures import (
 )
 from ...runs.results import Results
 from ...runs.schemas import FIELD
+from .batches import LIVING, POOLED, Batch, in_batches
 from .facts import CellFacts, cell_facts
-
-_LIVING = ""  # Surviving agents are matched to rows as the hands of a group with no name.
 
 
 @dataclass(frozen=True)
@@ -67,16 +69,16 @@ class Panel:
 
     def estimate(self, measure: str, group: str, name: str | None = None) -> dict[str, Array]:
         """Return each row's measure against a group, with its interval."""
-        sums, uneven = self.against(group), self.facts.changes
-        return estimate(sums, measure, self.exact, name, copies=self.copies(group), uneven=uneven)
+        return estimate_of([self], measure, group, name)
 
     def units_against(self, group: str) -> NDArray[np.int64]:
         return units_of(self.against(group), self.facts.changes)
 
-    @property
+    @functools.cached_property
     def kinds(self) -> NDArray[Any]:
         """For each row, a name that it shares with just those who play identically."""
-        return np.asarray(self.players["plays_like"].fillna(self.players["name"]))
+        like, names = (self.players[name].to_numpy(object) for name in ("plays_like", "name"))
+        return np.where(pd.isna(like), names, like)
 
     def copies(self, group: str) -> NDArray[np.bool_]:
         """Return the rows that play just as all of a group do."""
@@ -90,78 +92,103 @@ class Panel:
         return bool(self.facts.update) or self.bred
 
 
+def stacked(alike: list[Panel], group: str) -> Sums:
+    """Return the sums of panels with as many units and the same design, one below the other."""
+    each = [panel.against(group) for panel in alike]
+    if len(each) == 1:
+        return each[0]
+    return {name: np.concatenate([sums[name] for sums in each]) for name in each[0]}
+
+
+def estimate_of(
+    alike: list[Panel], measure: str, group: str, name: str | None = None
+) -> dict[str, Array]:
+    """Return a measure and its interval for each row of such panels."""
+    sums, exact, uneven = stacked(alike, group), alike[0].exact, alike[0].facts.changes
+    copies = np.concatenate([panel.copies(group) for panel in alike])
+    return estimate(sums, measure, exact, name, copies=copies, uneven=uneven)
+
+
 def panels(
-    results: Results, cells: list[int] | None = None, shares: bool = False
+    results: Results, cells: Collection[int] | None = None, shares: bool = False
 ) -> Iterator[Panel]:
-    """Yield the panels of some cells or of all, reading one cell at a time.
+    """Yield the panels of some cells or of all, reading only so many cells at a time.
 
     With `shares`, a population that changes also has the sums of `final_share`.
     """
     started = results.runs[results.runs["rounds"] > 0]
     if started.empty:
         raise InputError(f"No round is finished yet. {results.unfinished}")
-    runs = dict(iter(started.groupby("cell")))
-    for facts in cell_facts(results, cells):
-        if (cell := facts.cell) not in runs:
-            continue
-        rounds = runs[cell].set_index("replicate")["rounds"]
-        players, scores = results.table("players", cell), results.table("scores", cell)
-        players = players[players["id"] == players["line"]]
-        if shares and facts.changes:
-            living = results.survivors(cell).value_counts().reset_index(name="hands")
-            living = living.rename(columns={"line": "id"}).assign(unit=0, group=_LIVING)
-            scores = pd.concat([scores, living[living["replicate"].isin(scores["replicate"])]])
-        if not (facts.redrawn and facts.replicates > 1):
-            yield _panel(facts, facts.labels, rounds, players, scores)
-            continue
-        for replicate, some in scores.groupby("replicate"):
-            named = facts.labels | {"replicate": replicate}
-            yield _panel(facts, named, rounds.loc[[replicate]], players, some)
+    runs: dict[int, dict[int, int]] = defaultdict(dict)
+    for cell, replicate, rounds in started[["cell", "replicate", "rounds"]].to_numpy().tolist():
+        runs[cell][replicate] = rounds
+    for some in in_batches(facts for facts in cell_facts(results, cells) if facts.cell in runs):
+        batch = Batch(results, some, shares)
+        for facts in some:
+            played = runs[facts.cell]
+            if facts.pools:
+                yield _panel(batch, facts, POOLED, played)
+                continue
+            for replicate in sorted(played):
+                if (facts.cell, replicate) in batch.score_rows:
+                    yield _panel(batch, facts, replicate, {replicate: played[replicate]})
 
 
-def _panel(
-    facts: CellFacts,
-    labels: dict[str, Any],
-    rounds: pd.Series,
-    players: pd.DataFrame,
-    scores: pd.DataFrame,
-) -> Panel:
-    players = players[players["replicate"].isin(rounds.index)]
-    outside, players = players[players["benchmark"]], players[~players["benchmark"]]
-    marks = dict(zip(outside["name"], outside["plays_like"].fillna(outside["name"]), strict=True))
+def by_cell(
+    results: Results, cells: Collection[int] | None = None, shares: bool = False
+) -> Iterator[list[Panel]]:
+    """Yield the `panels` of each cell together."""
+    for _, cell in itertools.groupby(panels(results, cells, shares), lambda p: p.facts.cell):
+        yield list(cell)
+
+
+def _panel(batch: Batch, facts: CellFacts, part: int, rounds: dict[int, int]) -> Panel:
+    """`rounds` are those that each of the panel's replicates has played."""
+    founders, replicates = batch.founders, list(rounds)
+    field, entries = batch.founder_rows[facts.cell, part], batch.score_rows[facts.cell, part]
+    field = field[np.isin(founders["replicate"][field], replicates)]
+    outside, field = field[founders["benchmark"][field]], field[~founders["benchmark"][field]]
+    marks = dict(zip(founders["name"][outside], founders["kind"][outside], strict=True))
     if facts.changed_by_user:
-        players, row = _in_every_replicate(players, scores, rounds.index)
+        keys = pd.DataFrame({name: batch.scores[name][entries] for name in ("replicate", "id")})
+        players, row = _in_every_replicate(batch.frame(field), keys, replicates)
     else:
-        players = players[players["replicate"] == rounds.index[0]].reset_index(drop=True)
-        row = pd.Index(players["id"]).get_indexer(scores["id"])
-        scores, row = scores[row >= 0], row[row >= 0]
-    width = int(scores["unit"].max()) + 1
-    codes, column = np.unique(scores["replicate"] * width + scores["unit"], return_inverse=True)
-    units = pd.MultiIndex.from_arrays(np.divmod(codes, width), names=["replicate", "unit"])
+        field = field[founders["replicate"][field] == replicates[0]]
+        row = pd.Index(founders["id"][field]).get_indexer(batch.scores["id"][entries])
+        players, entries, row = batch.frame(field), entries[row >= 0], row[row >= 0]
+    replicate, unit, against = (batch.scores[n][entries] for n in ("replicate", "unit", "group"))
+    width = int(unit.max()) + 1
+    codes, column = np.unique(replicate * width + unit, return_inverse=True)
+    units = _units(codes.astype(np.int64).tobytes(), width)
     groups: dict[str, Sums] = {}
     others: dict[str, Sums] = {}
     names = [*OWN_SUMS, *SESSION_SUMS] if facts.session else OWN_SUMS
-    values = scores[names].to_numpy(na_value=0)
-    for group in (FIELD, *facts.benchmarks, _LIVING):
-        chosen = (scores["group"] == group).to_numpy()
+    values = np.array([batch.sums[name][entries] for name in names])
+    for group in (FIELD, *facts.benchmarks, LIVING):
+        chosen = against == batch.groups.get(group, -1)
         sums = np.zeros((len(names), len(players) + 1, len(units)))  # Row -1 is for the others.
-        sums[:, row[chosen], column[chosen]] = values[chosen].T
+        sums[:, row[chosen], column[chosen]] = values[:, chosen]
         if (rest := chosen & (row < 0)).any():
-            sums[:, -1] = [np.bincount(column[rest], v, len(units)) for v in values[rest].T]
+            sums[:, -1] = [np.bincount(column[rest], v, len(units)) for v in values[:, rest]]
             others[group] = dict(zip(names, sums[:, -1:], strict=True))
         groups[group] = dict(zip(names, sums[:, :-1], strict=True))
-    living, unlisted = groups.pop(_LIVING)["hands"], others.pop(_LIVING, {}).get("hands", 0)
-    if (scores["group"] == _LIVING).any():
+    living, unlisted = groups.pop(LIVING)["hands"], others.pop(LIVING, {}).get("hands", 0)
+    if (against == batch.groups.get(LIVING, -1)).any():
         share = living / np.maximum(living.sum(axis=0) + unlisted, 1)
         groups[FIELD] = {**groups[FIELD], "living": share, "censuses": np.ones_like(share)}
-    played = list(rounds.index), int(rounds.sum())
-    return Panel(
-        facts, labels, *played, players, units, groups, others, marks, bool((living > 1).any())
-    )
+    labels = facts.labels | ({} if part == POOLED else {"replicate": part})
+    played, bred = (replicates, sum(rounds.values())), bool((living > 1).any())
+    return Panel(facts, labels, *played, players, units, groups, others, marks, bred)
+
+
+@functools.lru_cache(maxsize=8)  # Most cells have the same.
+def _units(codes: bytes, width: int) -> pd.MultiIndex:
+    places = np.divmod(np.frombuffer(codes, np.int64), width)
+    return pd.MultiIndex.from_arrays(places, names=["replicate", "unit"])
 
 
 def _in_every_replicate(
-    players: pd.DataFrame, scores: pd.DataFrame, replicates: pd.Index
+    players: pd.DataFrame, scores: pd.DataFrame, replicates: list[int]
 ) -> tuple[pd.DataFrame, NDArray[np.intp]]:
     """Return the founders whom all replicates have, and the row of each score, or else -1.
 

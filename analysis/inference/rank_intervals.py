@@ -60,20 +60,21 @@ def _significant(
     weights = np.divide(1, variance, out=np.zeros_like(variance), where=variance > 0)
 
     count, fewest = influences.shape[1], units.min()
+    gap = values[:, None] - values
+    above = gap > ROUNDING * np.abs(values)
+    critical = _bonferroni(1, fewest) ** 2 * count / (count - 1)  # of a single test
     if fewest < BOOTSTRAP_UNITS:
         pairs = max(int(np.count_nonzero(variance)) // 2, 1)
         critical = _bonferroni(pairs, fewest) ** 2 * fewest / (fewest - 1)
-    else:
+    elif (above & (gap**2 > critical * variance)).any():  # Else no bootstrap would part any.
         shifts = np.einsum("ru,iu->ri", rng.choice([-1.0, 1.0], (RESAMPLES, count)), influences)
         ratios = np.zeros(RESAMPLES)
         _largest_ratios(shifts, weights, ratios)
         ratio = np.quantile(ratios, CONFIDENCE_LEVEL, method="higher")
         # A resample's own variance is the first one less the square of its mean.
-        critical = ratio / max(1 - ratio / count, ROUNDING)
-        critical = max(critical, _bonferroni(1, fewest) ** 2 * count / (count - 1))
+        critical = max(ratio / max(1 - ratio / count, ROUNDING), critical)
 
-    gap = values[:, None] - values
-    better = (gap > ROUNDING * np.abs(values)) & (gap**2 > critical * variance)
+    better = above & (gap**2 > critical * variance)
     return better.sum(axis=0), better.sum(axis=1)
 
 

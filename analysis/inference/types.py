@@ -1,7 +1,6 @@
 """Panels whose rows are types."""
 
 import dataclasses
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,7 +10,7 @@ from ...agents.errors import InputError
 from ...model.measures import Array, Sums
 from ...runs.results import Results
 from .estimates import whole_units
-from .panel import Panel, panels
+from .panel import Panel, by_cell
 
 NO_TYPE = "(no type)"  # a newcomer whom a user's model gave none
 
@@ -23,8 +22,8 @@ def type_panels(results: Results, shares: bool) -> Iterator[Panel]:
             "These results have no types. Add [types] to the experiment, or give listed players "
             "a `count` or a `type`."
         )
-    for _, cell in itertools.groupby(panels(results, shares=shares), lambda p: p.facts.cell):
-        yield by_type(list(cell), results.manifest["traits"])
+    for cell in by_cell(results, shares=shares):
+        yield by_type(cell, results.manifest["traits"])
 
 
 def by_type(cell: list[Panel], traits: list[str]) -> Panel:

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -45,7 +45,7 @@ def one_cell(results: Results, cell: int) -> tuple[Results, str]:
         runs, cells = runs.nsmallest(1, "replicate"), cells.assign(replicates=1)
         where += f", replicate {runs['replicate'].iloc[0]}"
 
-    def read(name: str, _: int | None) -> pd.DataFrame:
+    def read(name: str, _: Sequence[int] | None) -> pd.DataFrame:
         table = results.table(name, cell)
         return table[table["replicate"].isin(runs["replicate"])]
 

@@ -1,7 +1,6 @@
 """Numbers as text: as many digits as their precision earns, lined up at the decimal point."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -51,7 +50,8 @@ def estimates(values: pd.Series, low: pd.Series, high: pd.Series, kinds: pd.Seri
             return f"{_fixed(value, n)} [{_fixed(low, n) or '?'}, {_fixed(high, n) or '?'}]"
         return f"{_fixed(value, n)} ± {_fixed(margin, n)}"
 
-    return list(map(cell, values, low, high, margins, map(int, places), among_sampled))
+    columns = values, low, high, margins, places.astype(int), among_sampled
+    return list(map(cell, *(column.tolist() for column in columns)))
 
 
 def plain(values: pd.Series, name: str) -> list[str]:
@@ -90,24 +90,29 @@ def aligned(cells: list[str], blank: Callable[[str], str], ink: Callable[[str], 
 
     `ink` writes text in the format at hand, and `blank` writes space as wide as some text.
     """
-
-    def shapes(text: str) -> Counter[str]:
-        return Counter(re.sub(r"\d", "0", text))
-
-    split = [cell.partition(" ") for cell in cells]
-    parts = [(shapes("".join(n.partition(".")[1:])), shapes(gap + t)) for n, gap, t in split]
+    text = "\n".join(cells)
+    for digit in "123456789":
+        text = text.replace(digit, "0")
+    shapes = text.split("\n") if cells else []
+    split = {shape: shape.partition(" ") for shape in dict.fromkeys(shapes)}
+    parts = {
+        shape: (Counter("".join(number.partition(".")[1:])), Counter(gap + tail))
+        for shape, (number, gap, tail) in split.items()
+    }
     widest: tuple[Counter[str], Counter[str]] = Counter(), Counter()
-    for fraction, tail in parts:
-        widest = widest[0] | fraction, widest[1] | tail
+    for fraction, rest in parts.values():
+        widest = widest[0] | fraction, widest[1] | rest
 
     def padding(room: Counter[str]) -> str:
         return blank("".join(room.elements())) if room else ""
 
+    plans = {
+        shape: (len(split[shape][0]), padding(widest[0] - fraction), padding(widest[1] - rest))
+        for shape, (fraction, rest) in parts.items()
+    }
     return [
-        ink(number) + padding(widest[0] - fraction) + ink(gap + rest) + padding(widest[1] - tail)
-        if number
-        else ""
-        for (number, gap, rest), (fraction, tail) in zip(split, parts, strict=True)
+        f"{ink(cell[:end])}{within}{ink(cell[end:])}{after}" if end else ""
+        for cell, (end, within, after) in zip(cells, map(plans.__getitem__, shapes), strict=True)
     ]
 
 

@@ -141,7 +141,10 @@ def _shown(table: pd.DataFrame) -> list[str]:
 def _column(table: pd.DataFrame, name: str) -> Column:
     values, title = table[name].infer_objects(), header(name)
     if values.dtype.kind not in "iuf":
-        return Column(title, [_text(name, value) for value in values], False, name)
+        listed = values.tolist()
+        texts = {text: _text(name, text) for text in {v for v in listed if isinstance(v, str)}}
+        cells = [texts[v] if isinstance(v, str) else _text(name, v) for v in listed]
+        return Column(title, cells, False, name)
     if not has_interval(table, name):
         return Column(title, digits.plain(values, name), True, name)
     ends = values, table[f"{name}_low"], table[f"{name}_high"]

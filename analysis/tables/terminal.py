@@ -1,13 +1,12 @@
 """A table in plain text, for reading."""
 
-import itertools
 import shutil
 import textwrap
 
 import pandas as pd
+from rich.align import VerticalAlignMethod
 from rich.cells import cell_len
 from rich.console import Console
-from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
@@ -32,24 +31,37 @@ def to_text(table: pd.DataFrame) -> str:
 def _body(columns: list[Column], width: int) -> str:
     bodies = [aligned(c.cells, _blank, str) if c.numeric else c.cells for c in columns]
     widths = _widths(columns, bodies, width)
-    grid = Table(box=None, padding=(0, GAP, 0, 0), show_header=any(c.header for c in columns))
+    # rich is slow by the cell, so it gets only the headers and the rows that must be wrapped.
+    filled, wrapped = [], set[int]()
     for column, cells, size in zip(columns, bodies, widths, strict=True):
-        header = Text(f"{column.header}\n{'-' * size}", justify="right" if column.numeric else None)
-        grid.add_column(header, width=size, overflow="fold")
         if column.numeric:  # rich would strip the spaces that line up the points.
             cells[:] = [cell.rjust(size) for cell in cells]
-
-    def fits(row: tuple[str, ...]) -> bool:
-        return all(cell_len(cell) <= size for cell, size in zip(row, widths, strict=True))
-
-    for unbroken, rows in itertools.groupby(zip(*bodies, strict=True), fits):
-        if unbroken:  # rich is slow by the cell, so these rows go in as one.
-            stacks = zip(*rows, strict=True)
-            grid.add_row(*(Segments(map(Segment, stack), new_lines=True) for stack in stacks))
-        else:
-            for row in rows:
-                grid.add_row(*map(Text, row))
+            filled.append(cells)
+            continue
+        room = {cell: size - cell_len(cell) for cell in set(cells)}
+        padded = {cell: cell + " " * spare for cell, spare in room.items()}
+        filled.append([padded[cell] for cell in cells])
+        wrapped |= {row for row, cell in enumerate(cells) if room[cell] < 0}
+    lines = list(map(str.rstrip, map((" " * GAP).join, zip(*filled, strict=True))))
     console = Console()
+    for row in wrapped:
+        lines[row] = _wrapped([Text(cells[row]) for cells in bodies], widths, console)
+    if any(column.header for column in columns):
+        headers = [
+            Text(f"{column.header}\n{'-' * size}", justify="right" if column.numeric else None)
+            for column, size in zip(columns, widths, strict=True)
+        ]
+        lines.insert(0, _wrapped(headers, widths, console, "bottom"))
+    return "\n".join(lines)
+
+
+def _wrapped(
+    cells: list[Text], widths: list[int], console: Console, side: VerticalAlignMethod = "top"
+) -> str:
+    grid = Table(box=None, padding=(0, GAP, 0, 0), show_header=False)
+    for size in widths:
+        grid.add_column(width=size, overflow="fold", vertical=side)
+    grid.add_row(*cells)
     room = console.options.update_width(sum(widths) + GAP * len(widths))
     lines = console.render_lines(grid, room)
     return "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)
@@ -63,9 +75,11 @@ def _widths(columns: list[Column], bodies: list[list[str]], width: int) -> list[
     """Return widths that fit `width` as nearly as they can without breaking a word or a number."""
     least, most = [], []
     for column, cells in zip(columns, bodies, strict=True):
-        whole = cells if column.numeric else " ".join(cells).split()
+        # A number's signs are all one letter wide.
+        distinct = [max(cells, key=len, default="")] if column.numeric else list(set(cells))
+        whole = distinct if column.numeric else " ".join(distinct).split()
         least.append(max(map(cell_len, ["-", *column.header.split(), *whole])))
-        most.append(max([least[-1], *map(cell_len, cells)]))
+        most.append(max([least[-1], *map(cell_len, distinct)]))
     limit = max(most)
     while limit > NARROWEST and sum(min(size, limit) + GAP for size in most) > width:
         limit -= 1

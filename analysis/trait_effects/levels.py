@@ -15,7 +15,7 @@ from ..inference.drift import neutral_drift
 from ..inference.estimates import Estimates
 from ..inference.facts import CellFacts, cell_facts
 from ..inference.outcomes import FinalState, field_mean, final_state
-from ..inference.panel import panels
+from ..inference.panel import by_cell
 from ..inference.types import by_type
 from ..tables.layout import TENDENCY, words
 from .parts import noted
@@ -49,8 +49,10 @@ def ends_of(results: Results) -> list[End]:
         fixed = (*results.manifest["traits"], *(n for n in names if n.startswith(SHARE)))
         rows = [row for row, name in enumerate(names) if changing or name not in fixed]
         state = FinalState([names[row] for row in rows], final.take(rows), change.take(rows))
-        luck = on_luck(next(panels(results, [facts.cell]))) if facts.update else []
-        ends.append(End(facts, state, luck))
+        ends.append(End(facts, state, []))
+    evolving = {end.facts.cell: end for end in ends if end.facts.update}
+    for first, *_ in by_cell(results, evolving) if evolving else ():
+        evolving[first.facts.cell].notes.extend(on_luck(first))
     return ends
 
 
@@ -98,14 +100,13 @@ def _on_drift(facts: CellFacts, name: str, drift: dict[str, float]) -> list[str]
 
 def of_scores(results: Results, against: str | None) -> Iterator[pd.DataFrame]:
     """Yield each cell's mean scores: those of each type, or else of the whole field."""
-    started = set(results.runs.loc[results.runs["rounds"] > 0, "cell"])
-    if not started:
+    if not results.runs["rounds"].any():
         raise InputError(f"No round is finished yet. {results.unfinished}")
     groups = [FIELD, *(name for facts in cell_facts(results) for name in facts.benchmarks)]
     if against not in (None, *groups):
         raise unknown("opponent in these results:", against, dict.fromkeys(groups))
-    for facts in cell_facts(results, started):
-        cell = list(panels(results, [facts.cell]))
+    for cell in by_cell(results):
+        facts = cell[0].facts
         types = by_type(cell, results.manifest["traits"]) if "types" in results.manifest else None
         notes = notes_on(types) if types else [] if len(cell) > 1 else notes_on(cell[0])
         for group in (g for g in cell[0].groups if against in (None, g)):

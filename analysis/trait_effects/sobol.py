@@ -1,5 +1,6 @@
 """The rows of a Sobol design."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -11,9 +12,8 @@ from ...model.notes import Kind, Note
 from ...runs.results import Results
 from ...runs.sweeps import flattened
 from ..inference.estimates import Estimates
-from ..inference.facts import cell_facts
 from ..inference.outcomes import field_mean, final_state, follows_population
-from ..inference.panel import panels
+from ..inference.panel import by_cell
 from ..inference.sensitivity import sobol_indices
 from .parts import OUTCOMES, noted
 
@@ -38,16 +38,16 @@ def of_sobol_design(results: Results, against: str | None) -> Iterator[pd.DataFr
     sampling = results.manifest["experiment"].get("sampling", {})
     if sampling.get("method") != "sobol" or results.unfinished:
         return
-    keys, cells = list(flattened(sampling["ranges"])), list(cell_facts(results))
+    keys, cells = list(flattened(sampling["ranges"])), by_cell(results)
     size = sampling["size"] * (len(keys) + 2)
-    for start in range(0, len(cells), size):  # once for each cell of any grid
+    for _ in range(0, len(results.cells), size):  # once for each cell of any grid
         outcomes: dict[tuple[str, str | None], list[Estimates]] = defaultdict(list)
-        for facts in cells[start : start + size]:
+        for cell in itertools.islice(cells, size):
+            facts = cell[0].facts
             if against is None and follows_population(results, facts):
                 names, final, _ = final_state(results, facts.cell)
                 for row, name in enumerate(names):
                     outcomes[name, None].append(final.take([row]))
-            cell = list(panels(results, [facts.cell]))
             for group in (g for g in facts.benchmarks if against in (None, g)):
                 for measure in OUTCOMES:
                     outcomes[measure, group].append(field_mean(cell, measure, group))

@@ -28,6 +28,8 @@ from .transcript import Hand, transcribe
 class Dealer:
     """Plays the round that was last opened. Rounds are counted from 0 here."""
 
+    _finished = -1  # the last round that was played to its end
+
     def __init__(
         self,
         settings: PlaySettings,
@@ -80,6 +82,7 @@ class Dealer:
             self.pairs = np.ascontiguousarray(np.concatenate([pairs, outside]), np.int64)
             self._within, self._exact = pairs, None
         self.round, self._lines, self.batches_done = round, lines, 0
+        self._finished = -1
         sizes = len(field), int(lines.max(initial=0)) + 1, len(self.pairs)
         self.ledger.open_round(*sizes, self.design)
 
@@ -91,6 +94,8 @@ class Dealer:
 
     def play(self, workers: int) -> Iterator[int]:
         """Play what is left of the round, and after each batch yield the hands planned in it."""
+        if self._finished == self.round:  # Finding that out would mean cutting it all again.
+            return
         remaining = itertools.islice(self._batches(), self.batches_done, None)
         for batch, (totals, *by_session) in played(remaining, workers):
             sums = self.ledger.arrays().values()
@@ -103,6 +108,7 @@ class Dealer:
             self.hands += hands
             self.planned += batch.planned or hands
             yield batch.planned or hands
+        self._finished = self.round
 
     def transcribe(self, pairing: int, first: int = 0, chances: bool = False) -> Iterator[Hand]:
         """Yield the hands of the row `pairing` of `pairs`, from one counted within the round."""

@@ -1,5 +1,6 @@
 """How players' actions vary with the strength of their hand."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -28,16 +29,17 @@ def action_curves(game: Game, players: Sequence[Player]) -> pd.DataFrame:
     raise before the flop and then checks; the bet faced is the nearest legal one to the pot. In
     small games they are the first round's opening decision and the answer to an opening bet.
     """
+    return pd.DataFrame(curve_columns(game, players))
+
+
+def curve_columns(game: Game, players: Sequence[Player]) -> dict[str, Any]:
     situations, views = _small(game) if game.is_small else _river(game)
     chances = Lineup(game, players).chances(views).reshape(-1, 3)
-    return pd.DataFrame(
-        {
-            "id": np.repeat(np.arange(len(players)), len(views)),
-            "situation": situations * len(players),
-            "strength": np.tile(views["strength"], len(players)),
-        }
-        | dict(zip(ACTION_COLUMNS, chances.T, strict=True))
-    )
+    return {
+        "id": np.repeat(np.arange(len(players)), len(views)),
+        "situation": situations * len(players),
+        "strength": np.tile(views["strength"], len(players)),
+    } | dict(zip(ACTION_COLUMNS, chances.T, strict=True))
 
 
 def card_names(game: Game, situation: str) -> dict[float, str]:
@@ -57,6 +59,7 @@ def _small(game: Game) -> tuple[list[str], NDArray[Any]]:
     return [SITUATIONS[seat] for seat in views["seat"]], views
 
 
+@functools.lru_cache(maxsize=8)
 def _river(game: Game) -> tuple[list[str], NDArray[Any]]:
     record, state, seen = game.with_stack(100).record, new_record(STATE), new_record(VIEW)
     if game.stack[0] > 3 * game.big_blind:  # Shorter stacks would be all-in before the river.

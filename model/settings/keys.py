@@ -11,6 +11,8 @@ import pydantic
 from ...agents.errors import InputError, shown, unknown
 from ...agents.traits import parse_number
 
+MAX_DEPTH = 32  # parts of a dotted key, or tables and lists within each other
+
 
 def _not_a_switch(value: Any) -> Any:
     if isinstance(value, bool):
@@ -56,15 +58,27 @@ class Section(pydantic.BaseModel):
             raise explained(error, cls, prefix) from None
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, within: tuple[Any, ...] = ()) -> Any:
     """Return a copy in which arrays, ranges and paths are the lists and text that TOML has."""
+    if len(within) > MAX_DEPTH:
+        raise _too_deep(within[0])
+    if isinstance(value, str | int | float) and not isinstance(value, np.generic):
+        return value
     if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
+        return {key: plain(item, (*within, key)) for key, item in value.items()}
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, list | tuple | range):
-        return [plain(item) for item in value]
+        inside = *within, "[]"
+        return [plain(item, inside) for item in value]
     return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _too_deep(key: Any) -> InputError:
+    return InputError(
+        f"The key {shown(key)} goes too deep. The limit is {MAX_DEPTH} dotted parts, or tables "
+        "and lists within each other."
+    )
 
 
 def explained(error: pydantic.ValidationError, root: type[Section], prefix: str = "") -> InputError:
@@ -87,6 +101,8 @@ def explained(error: pydantic.ValidationError, root: type[Section], prefix: str 
     reason = (
         problem["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
     )
+    if isinstance(most := problem.get("ctx", {}).get("le"), float) and most >= 1e15:
+        reason = f"should be less than or equal to {most:g}"
     if problem["type"] in ("model_type", "dict_type"):
         reason = "should be a table of keys and values"
     return InputError(f"{key} = {shown(problem['input'])} {reason[0].lower()}{reason[1:]}.")
@@ -106,6 +122,8 @@ def with_keys(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
     for dotted, value in sorted(changes.items(), key=lambda change: change[0].count(".")):
         table: Any = changed
         *path, last = dotted.split(".")
+        if len(path) >= MAX_DEPTH:
+            raise _too_deep(path[0])
         for part in path:
             place = _place(table, part, dotted)
             inner = table[place] if isinstance(table, list) else table.get(place)

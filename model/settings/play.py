@@ -14,6 +14,7 @@ from ..games.game import Game
 from ..inputs.files import Files
 from ..inputs.players import PlayerReader
 from .keys import Section, Whole, explained, one_of, plain, with_keys
+from .sharing import shared
 
 MAX_HANDS = 10**11  # a pairing and round
 MAX_STACK = 10_000  # big blinds
@@ -100,7 +101,8 @@ class PlaySettings(Section):
 
     @functools.cached_property
     def reader(self) -> PlayerReader:
-        return PlayerReader(self.played_game, self.files, self.rule)
+        make = functools.partial(PlayerReader, self.played_game, self.files, self.rule)
+        return shared(make, PlayerReader, self.game, self.stack, self.files, self.rule)
 
     @property
     def strategies(self) -> dict[str, bytes]:

@@ -1,12 +1,13 @@
 """Who starts a run: the players of a roster, a list, a grid and a drawn population."""
 
+import copy
 import dataclasses
 import functools
-import itertools
-import math
+import re
 import zlib
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,7 +17,10 @@ from ...agents.player import Player, Traits
 from ...agents.traits import TRAITS
 from ..engine.rng import Stream, generator
 from ..inputs.copies import read_copies
+from ..inputs.edges import read_edges
 from ..inputs.roster import read_roster
+from ..pairing.schedule import Pairs
+from .grid import Grid, kinds_of
 from .play import PlaySettings
 from .types import MAX_PLAYERS, MAX_TYPES, check_spellings, drawn_types, explained
 
@@ -47,20 +51,21 @@ class Population:
             with located(f"players, entry {number}"), explained(entry, "[players]", outer_keys):
                 listed += read_copies(entry, self.reader, MAX_PLAYERS - len(listed))
         with explained(grid, "grid", outer_keys):
-            gridded = [] if grid is None else self._grid(grid)
+            self._grid = Grid(grid, self.reader)
         self._drawn = drawn_types(self.reader, population, types, outer_keys)
         self.drawn = sum(some.count for some in self._drawn)
         self._mixed = mixed and sum(some.count > 0 for some in self._drawn) > 1
 
         check_spellings([*(player.type for player in listed), *(types or ())])
         # Once anyone has a type, everyone has.
-        if types is not None or any(player.type for player in listed):
+        typed = types is not None or any(player.type for player in listed)
+        self._grid_type = "grid" if typed else ""
+        if typed:
             listed = [dataclasses.replace(p, type=p.type or p.name) for p in listed]
-            gridded = [dataclasses.replace(player, type="grid") for player in gridded]
             if types is None and self.drawn:
                 self._drawn = [dataclasses.replace(self._drawn[0], name="population")]
-        self.listed = listed + gridded
-        everyone = [*(player.type for player in self.listed), *(some.name for some in self._drawn)]
+        kinds = kinds_of([*listed, *map(self._of_grid, self._grid.kinds)])
+        everyone = [*(player.type for player in kinds), *(some.name for some in self._drawn)]
         self.types = list(filter(None, dict.fromkeys(everyone)))
         if len(self.types) > MAX_TYPES:
             raise InputError(
@@ -70,32 +75,58 @@ class Population:
 
         # Whoever can have a mood trait that is named anywhere gets it, so that it can evolve.
         named = {t for some in self._drawn for t in some.given if t not in some.rule.traits}
-        named |= {t for p in self.listed for t in p.traits if t not in p.rule.traits}
-        named |= {*mutating} - {trait for rule in self._rules for trait in rule.traits}
+        named |= {t for p in kinds for t in p.traits if t not in p.rule.traits}
+        rules = [*(p.rule for p in kinds), self.reader.rule, *(some.rule for some in self._drawn)]
+        of_rules = [trait for rule in dict.fromkeys(rules) for trait in rule.traits]
+        named |= {*mutating} - {*of_rules}
         self.mood_traits = [trait for trait in MOOD_TRAITS if trait in named]
-        if named:
-            self.listed = [self._with_mood_traits(player) for player in self.listed]
+        #: Every trait that any player or `ideal` has.
+        self.traits = list(dict.fromkeys([*TRAITS, *of_rules, *self.mood_traits]))
+        self._listed = list(map(self._with_mood_traits, listed))
+        self.size = len(listed) + self._grid.size + self.drawn
         #: For each drawn type, those of its traits.
         self.distributions = [some.distributions(self.mood_traits) for some in self._drawn]
         self._copulas = [s.copula(d) for s, d in zip(self._drawn, self.distributions, strict=True)]
 
-    def _with_mood_traits(self, player: Player) -> Player:
-        more = {t: player.value(t) for t in self.mood_traits if t in player.rule.mood_traits}
-        return dataclasses.replace(player, traits={**player.traits, **more})
-
-    @functools.cached_property
-    def extremes(self) -> list[Player]:
-        """The listed players, and for each drawn type the least and the most of every trait."""
-        return self.listed + [
-            Player(some.name or self.names[-1], some.rule, dict(zip(shapes, end, strict=True)))
+        #: A listed player of each kind, and for each drawn type the least and most of every trait.
+        self.extremes = kinds + [
+            Player(
+                some.name or self._name(self.drawn), some.rule, dict(zip(shapes, end, strict=True))
+            )
             for some, shapes in zip(self._drawn, self.distributions, strict=True)
             if some.count
             for end in zip(*((shape.low, shape.high) for shape in shapes.values()), strict=True)
         ]
+        #: A name that several players have, and how many, if there is one.
+        self.repeated = self._repeated() if self.size <= MAX_PLAYERS else None
+        self._links: dict[str, Pairs] = {}
+        self._unseeded = self
+
+    def with_seed(self, seed: int) -> Self:
+        """Return the population that another seed draws, without reading anything again."""
+        other = copy.copy(self)
+        other.seed = seed
+        return other
+
+    def _of_grid(self, player: Player) -> Player:
+        return dataclasses.replace(player, type=self._grid_type) if self._grid_type else player
+
+    def _with_mood_traits(self, player: Player) -> Player:
+        more = {t: player.value(t) for t in self.mood_traits if t in player.rule.mood_traits}
+        return dataclasses.replace(player, traits={**player.traits, **more}) if more else player
+
+    def _repeated(self) -> tuple[str, int] | None:
+        names = Counter(player.name for player in self._listed)
+        if self._grid.may_repeat(names):
+            names.update(player.name for player in self._grid.players())
+        for name in [name for name in names if re.fullmatch("p[0-9]{1,9}", name)]:
+            names[name] += 0 < int(name[1:]) <= self.drawn and name == self._name(int(name[1:]))
+        return next((pair for pair in names.most_common(1) if pair[1] > 1), None)
 
     @property
-    def size(self) -> int:
-        return len(self.listed) + self.drawn
+    def listed(self) -> list[Player]:
+        """The players that are not drawn."""
+        return _listed(self._unseeded)
 
     @property
     def varies(self) -> bool:
@@ -105,22 +136,20 @@ class Population:
             for some, shapes in zip(self._drawn, self.distributions, strict=True)
         )
 
-    @functools.cached_property
+    @property
     def names(self) -> list[str]:
-        width = len(str(self.drawn))
-        drawn = (f"p{number:0{width}}" for number in range(1, self.drawn + 1))
+        drawn = map(self._name, range(1, self.drawn + 1))
         return [*(player.name for player in self.listed), *drawn]
 
-    @property
-    def _rules(self) -> list[Any]:
-        rules = [*(p.rule for p in self.listed), self.reader.rule, *(s.rule for s in self._drawn)]
-        return list(dict.fromkeys(rules))
+    def _name(self, number: int) -> str:
+        return f"p{number:0{len(str(self.drawn))}}"
 
-    @functools.cached_property
-    def traits(self) -> list[str]:
-        """Every trait that any player or `ideal` has."""
-        own = (trait for rule in self._rules for trait in rule.traits)
-        return list(dict.fromkeys([*TRAITS, *own, *self.mood_traits]))
+    def links_in(self, file: str) -> Pairs:
+        """Return the links of an edge list, as pairs of places."""
+        if file not in self._links:
+            edges = read_edges(self.reader.files.read(file), file, self.names)
+            self._links[file] = np.array(edges, np.int64)
+        return self._links[file]
 
     def players(self, replicate: int) -> list[Player]:
         """Return the field at the start of a replicate.
@@ -137,7 +166,7 @@ class Population:
         owners = np.repeat(np.arange(len(self._drawn)), [some.count for some in self._drawn])
         if self._mixed:
             owners = generator(self.seed, Stream.PLACES, replicate).permutation(owners)
-        names, drawn = self.names[len(self.listed) :], {}
+        drawn = {}
         for index, some in enumerate(self._drawn):
             places, shapes = np.flatnonzero(owners == index), self.distributions[index]
             joint = self._copulas[index].joined({trait: draws[trait][places] for trait in shapes})
@@ -145,18 +174,11 @@ class Population:
             data = self.reader.data_for(some.rule) if some.count else None
             for place, *values in zip(places.tolist(), *columns, strict=True):
                 traits = Traits(zip(shapes, values, strict=True))
-                drawn[place] = Player(names[place], some.rule, traits, data, some.name)
+                drawn[place] = Player(self._name(place + 1), some.rule, traits, data, some.name)
         return self.listed + [drawn[place] for place in range(self.drawn)]
 
-    def _grid(self, grid: Mapping[str, Any]) -> list[Player]:
-        axes = {key: given if isinstance(given, list) else [given] for key, given in grid.items()}
-        for key, values in axes.items():
-            if not values:
-                raise InputError(f"grid.{key} = [] has no values. Give some, or remove the key.")
-        if (size := math.prod(map(len, axes.values()))) > MAX_PLAYERS:
-            raise InputError(f"The grid has {size:,} players. The limit is {MAX_PLAYERS:,}.")
-        with located("grid"):
-            return [
-                self.reader.read(dict(zip(axes, values, strict=True)))
-                for values in itertools.product(*axes.values())
-            ]
+
+@functools.lru_cache(maxsize=1)  # A sweep may have more grids than fit in memory.
+def _listed(population: Population) -> list[Player]:
+    gridded = map(population._of_grid, population._grid.players())
+    return [*population._listed, *map(population._with_mood_traits, gridded)]

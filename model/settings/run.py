@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import math
-from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -17,7 +16,6 @@ from ...agents.traits import parse_number
 from ..defaults import DEFAULT_OPPONENT, DEFAULT_SELECTION, DEFAULT_SESSION
 from ..engine.rng import Stream, generator
 from ..evolution import UPDATES
-from ..inputs.edges import read_edges
 from ..inputs.files import Files
 from ..inputs.players import FOLLOWERS
 from ..pairing.networks import NETWORKS, check_network
@@ -29,12 +27,14 @@ from .keys import Number, Section, Whole, one_of
 from .own_model import checked_parameters, hooks_of, parameters_of, read_model
 from .play import PlaySettings
 from .population import Population
+from .sharing import shared
 from .types import MAX_PLAYERS
 
 MAX_ROUNDS = 10**7
 MAX_ROUND_ROBIN = 2_000  # players
 MAX_BOUNDS = 1_000  # players
 MAX_LINKS = 2_000_000
+MAX_SELECTION = 1e100  # Times any profit, it is still a number.
 MAX_STEP = 1_000_000  # of one trait's mutation
 
 #: The field when no players are given: the values that Chakraborty, Sarkar and Saha tried.
@@ -67,7 +67,7 @@ def _mutation(given: Any) -> float | dict[str, float]:
 
 class Evolution(Section):
     update: Annotated[str, one_of("update rule", UPDATES)] = "imitation"
-    selection: Number = Field(default=DEFAULT_SELECTION, ge=0)
+    selection: Number = Field(default=DEFAULT_SELECTION, ge=0, le=MAX_SELECTION)
     mutation: Annotated[Any, BeforeValidator(_mutation)] = 0.02
 
     def mutation_of(self, trait: str) -> float:
@@ -138,8 +138,8 @@ class Settings(PlaySettings):
                 f"There are {size:,} players, and the limit for a round-robin is "
                 f'{MAX_ROUND_ROBIN:,}. Set pairing = "random", which takes {MAX_PLAYERS:,}.'
             )
-        name, times = Counter(self.initial_population.names).most_common(1)[0]
-        if times > 1:
+        if repeated := self.initial_population.repeated:
+            name, times = repeated
             raise InputError(f"{times} players have the name {name!r}. Each needs its own.")
         traits = self.initial_population.traits
         for trait in self.evolution.by_trait if self.evolution else ():
@@ -172,13 +172,14 @@ class Settings(PlaySettings):
     def initial_population(self) -> Population:
         sources = self.roster, self.players, self.grid, self.population, self.types
         grid = DEFAULT_GRID if all(source is None for source in sources) else self.grid
-        return Population(
-            self,
-            *(self.roster, self.players, grid, self.population, self.types),
-            outer_keys=(*Settings.model_fields, "replicates"),
-            mutating=self.evolution.by_trait if self.evolution else (),
-            mixed=self.pairing == "network",
-        )
+        given = self.roster, self.players, grid, self.population, self.types
+        options: dict[str, Any] = {
+            "mutating": list(self.evolution.by_trait if self.evolution else ()),
+            "mixed": self.pairing == "network",
+        }
+        outer = *Settings.model_fields, "replicates"
+        make = functools.partial(Population, self, *given, outer_keys=outer, **options)
+        return shared(make, Population, self.reader, given, options).with_seed(self.seed)
 
     @functools.cached_property
     def own_model(self) -> type | None:
@@ -257,7 +258,6 @@ class Settings(PlaySettings):
         graph = NETWORKS[network.kind](size, network.degree, network.rewiring, seed)
         return np.unique(np.sort(np.array(graph.edges, np.int64), axis=1), axis=0)
 
-    @functools.cached_property
+    @property
     def _file_links(self) -> Pairs:
-        name, players = str(self.used_network.file), self.initial_population.names
-        return np.array(read_edges(self.files.read(name), name, players), np.int64)
+        return self.initial_population.links_in(str(self.used_network.file))

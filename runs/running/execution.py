@@ -9,9 +9,9 @@ from ...agents.errors import InputError, log
 from ...model.play.threads import worker_count
 from ..experiment import DEFAULT, Experiment, ExperimentLike
 from ..results import Results, from_folder
-from ..storage.manifest import new_manifest
-from ..storage.receipts import read_receipts
-from ..storage.store import Piece, Store, check_folder, open_store
+from ..storage.manifest import MANIFEST, new_manifest
+from ..storage.receipts import damaged, read_receipts
+from ..storage.store import CELLS, Piece, Store, check_folder, open_store, read_cells
 from .executors import Pool, cluster_pool, local_pool
 from .pieces import Run, next_piece, pieces
 from .plan import Plan, plan, runs_of
@@ -56,8 +56,13 @@ def run(
 def dry_run(experiment: Experiment, folder: Path) -> Plan:
     """Return the work that `execute` would do, and write nothing."""
     manifest = new_manifest(experiment)
-    check_folder(folder, manifest)
+    stored = check_folder(folder, manifest)
     receipts = read_receipts(folder, experiment.identity)
+    if receipts and not (stored and read_cells(folder) is not None):
+        name = CELLS if stored else MANIFEST
+        log.warning("%s is missing or damaged, and is to be written again.", folder / name)
+    for receipt in damaged(folder, receipts.values()):
+        del receipts[receipt.cell, receipt.replicate]
     finished = {key for key, receipt in receipts.items() if receipt.finished}
     runs = [run for run in runs_of(experiment, manifest) if run[:2] not in finished]
     return plan(runs, receipts, always_time=True)

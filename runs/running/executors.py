@@ -1,12 +1,13 @@
 """Where pieces are played: in local processes, or on a Dask cluster."""
 
 import contextlib
+import multiprocessing
 import os
 import signal
 import threading
-import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 import loky
@@ -27,25 +28,29 @@ class Pool(NamedTuple):
 @contextlib.contextmanager
 def local_pool(workers: int, runs: int) -> Iterator[Pool]:
     """Start fresh processes. Unlike multiprocessing's, they do not run the user's script again."""
+    lifeline, held = multiprocessing.Pipe(duplex=False)
     executor = loky.ProcessPoolExecutor(
         min(workers, runs),
         initializer=_serve,
-        initargs=(os.getpid(),),
+        initargs=(lifeline,),
         env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
     )
     try:
         yield Pool(executor, 2 * workers, workers)
     finally:
         executor.shutdown(kill_workers=True)
+        lifeline.close()
+        held.close()
 
 
-def _serve(parent: int) -> None:
+def _serve(lifeline: Connection) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        # Nothing is ever sent. The system closes the other end when the parent ends in any way.
+        with contextlib.suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

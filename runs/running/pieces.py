@@ -16,12 +16,14 @@ from ...model.settings.run import Settings
 from .. import tabulation
 from ..experiment import ENGINE_VERSION
 from ..schemas import Columns, to_arrow
+from ..storage.manifest import library_versions
 from ..storage.store import Piece
 
 #: A piece ends with the first round to finish after this long, or within a round at twice this.
 PIECE_SECONDS = 20.0
 PIECE_BYTES = 16_000_000
 ROWS_IN_MEMORY = 20_000
+FEW_ROWS = 1_000
 
 
 class Run(NamedTuple):
@@ -162,10 +164,13 @@ class _Recorder:
 
     def write(self, table: str, columns: Columns) -> None:
         schema = self.run.schemas[table]
-        if table not in self.writers:
-            buffer = io.BytesIO()
-            self.writers[table] = pq.ParquetWriter(pa.PythonFile(buffer, "w"), schema), buffer
         rows = to_arrow(columns, schema, self.run.cell, self.run.replicate)
+        if table not in self.writers:
+            # In a last and small piece, these would cost more than they save.
+            buffer, large = io.BytesIO(), self.model.running or len(rows) > FEW_ROWS
+            options = {"use_dictionary": large, "write_statistics": large}
+            writer = pq.ParquetWriter(pa.PythonFile(buffer, "w"), schema, **options)
+            self.writers[table] = writer, buffer
         self.writers[table][0].write_table(rows)
 
     def piece(self) -> Piece:
@@ -179,7 +184,7 @@ class _Recorder:
         state = checkpoint.save(model) if model.running or model.within_round else None
         hands, planned = model.dealer.hands, model.dealer.planned
         counts = model.round, hands - self.before[0], planned - self.before[1]
-        piece = Piece(added, self._files(), state, *counts)
+        piece = Piece(added, self._files(), state, *counts, library_versions())
         self.before, self.started = (hands, planned), time.monotonic()
         return piece
 

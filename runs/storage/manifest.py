@@ -58,7 +58,7 @@ def new_manifest(experiment: Experiment, model: PokerModel | None = None) -> dic
         "files": experiment.file_hashes,
         "traits": list(dict.fromkeys(traits)),
         **added,
-        "versions": dict(_versions()),
+        "versions": dict(library_versions()),
     }
 
 
@@ -79,7 +79,7 @@ def _reporters(models: list[PokerModel]) -> Reporters:
 
 
 @functools.cache
-def _versions() -> dict[str, str]:
+def library_versions() -> dict[str, str]:
     return {package: metadata.version(package) for package in _NUMERIC}
 
 

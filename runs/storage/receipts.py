@@ -1,17 +1,22 @@
 """A receipt lists a run's files with their hashes. A file counts only once a receipt names it."""
 
-import dataclasses
 import hashlib
 import json
+import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .writing import write_whole
+from ...agents.errors import log
+from .writing import CLUTTER, write_whole
 
 PROGRESS = "progress"
 #: The files that a run writes, within their table's folder or in `progress`.
 RUN_FILE = re.compile(r"c\d{5}-r\d{6}-p\d{6}\.(parquet|npz)")
+_LISTED = re.compile(f"[a-z]+/{RUN_FILE.pattern}")
+_RECEIPT = re.compile(r"c\d{5}-r\d{6}\.json")
+MAX_NAMED = 10  # files in a note
 
 
 @dataclass
@@ -38,7 +43,7 @@ class Receipt:
         return self.added | self.standing | self.state
 
     def save(self, folder: Path) -> None:
-        contents = dataclasses.asdict(self)
+        contents = vars(self)
         text = json.dumps(contents | {"sha256": _digest_of(contents)}, indent=1)
         write_whole(folder / PROGRESS / f"{self.stem}.json", text.encode())
 
@@ -59,13 +64,46 @@ def read_receipts(folder: Path, identity: str) -> dict[tuple[int, int], Receipt]
             contents = json.loads(path.read_bytes())
             sound = contents.pop("sha256") == _digest_of(contents)
             receipt = Receipt(**contents)
-            inside = all(RUN_FILE.fullmatch(name.partition("/")[2]) for name in receipt.files)
-            inside &= all(name.partition("/")[0].isalpha() for name in receipt.files)
+            inside = all(map(_LISTED.fullmatch, receipt.files)) and path.stem == receipt.stem
         except (OSError, ValueError, TypeError, KeyError, AttributeError):
             continue
         if sound and inside and receipt.identity == identity:
             receipts[receipt.cell, receipt.replicate] = receipt
     return receipts
+
+
+def damaged(folder: Path, receipts: Iterable[Receipt]) -> list[Receipt]:
+    """Return the runs of which a file is missing or is not what was written, and name those."""
+    found: list[Receipt] = []
+    for receipt in receipts:
+        files = receipt.files.items()
+        if name := next((n for n, sha in files if read_verified(folder, n, sha) is None), None):
+            found.append(receipt)
+            if len(found) <= MAX_NAMED:
+                text = "%s is damaged, so cell %d, replicate %d is to be played again."
+                log.warning(text, folder / name, receipt.cell, receipt.replicate)
+    if len(found) > MAX_NAMED:
+        log.warning("So are %d more runs.", len(found) - MAX_NAMED)
+    return found
+
+
+def note_strays(folder: Path, tables: Iterable[str]) -> None:
+    """Name the files among the results that no run wrote, such as a cloud drive's copies."""
+    strays = sorted(
+        f"{part}/{name}"
+        for part in (*tables, PROGRESS)
+        if (folder / part).is_dir()
+        for name in os.listdir(folder / part)  # noqa: PTH208  There may be millions.
+        if not (RUN_FILE.fullmatch(name) or _RECEIPT.fullmatch(name))
+        and not (name.startswith(".") or name in CLUTTER)
+    )
+    if strays:
+        log.warning(
+            "%s has files that no run wrote: %s. They are left out here, but pandas or R would "
+            "read them with a table, so move them away.",
+            folder,
+            ", ".join(strays[:MAX_NAMED] + ["..."][: len(strays) > MAX_NAMED]),
+        )
 
 
 def read_verified(folder: Path, name: str, expected: str) -> bytes | None:

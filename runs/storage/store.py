@@ -7,15 +7,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import filelock
+import pandas as pd
 
 from ...agents.errors import InputError, log
 from ...model.inputs.files import stored_name
 from ..experiment import Experiment
 from ..schemas import tables_of
-from .manifest import MANIFEST, cells_table, difference, new_manifest, read_manifest
-from .receipts import PROGRESS, RUN_FILE, Receipt, digest, read_receipts, read_verified
-from .writing import LOCK, PARTIAL, check_unused, write_whole, writing_to
+from .locking import locked
+from .manifest import (
+    MANIFEST,
+    cells_table,
+    difference,
+    library_versions,
+    new_manifest,
+    read_manifest,
+)
+from .receipts import PROGRESS, RUN_FILE, Receipt, damaged, digest, read_receipts
+from .writing import PARTIAL, check_unused, write_whole, writing_to
 
 CELLS = "cells.parquet"
 INPUTS = "inputs"
@@ -31,6 +39,15 @@ class Piece:
     rounds: int  # finished, in the whole run
     hands: int  # played in this piece
     planned: int  # the same, with any that its sessions did not reach
+    versions: dict[str, str]  # of the libraries that played it
+
+
+def read_cells(folder: Path) -> pd.DataFrame | None:
+    """Return a folder's table of cells, or None if it is missing or damaged."""
+    try:
+        return pd.read_parquet(folder / CELLS)
+    except (OSError, ValueError):
+        return None
 
 
 def check_folder(folder: Path, manifest: dict[str, Any]) -> dict[str, Any] | None:
@@ -47,22 +64,13 @@ def check_folder(folder: Path, manifest: dict[str, Any]) -> dict[str, Any] | Non
 
 @contextlib.contextmanager
 def open_store(folder: Path, experiment: Experiment) -> Iterator["Store"]:
-    """Hold a folder for one experiment. The system frees the lock if the process dies."""
+    """Hold a folder for one experiment."""
     manifest = new_manifest(experiment)
-    lock = filelock.FileLock(folder / LOCK, timeout=0)
     with writing_to(folder):
         check_folder(folder, manifest)
         folder.mkdir(parents=True, exist_ok=True)
-        try:
-            lock.acquire()
-        except filelock.Timeout:
-            raise InputError(
-                f"Another process is writing {folder}. Wait for it, or choose another with --out."
-            ) from None
-    try:
+    with locked(folder):
         yield Store(folder, experiment, manifest)
-    finally:
-        lock.release()
 
 
 class Store:
@@ -83,11 +91,13 @@ class Store:
             for receipt in list(self.receipts.values()):
                 if receipt.state and experiment.cells[receipt.cell].settings.own_model:
                     self._forget(receipt)
+        if stored and "worker_versions" in stored:
+            manifest["worker_versions"] = stored["worker_versions"]
         begun = 1 + max((replicate for _, replicate in self.receipts), default=0)
         if begun > max(cell.replicates for cell in experiment.cells):  # Those stay in the folder.
             experiment = experiment.replace({"replicates": begun})
             manifest["experiment"] = experiment.resolved()
-        write_whole(folder / MANIFEST, json.dumps(manifest, indent=1).encode())
+        self._save_manifest()
         for name in (*tables_of(manifest), PROGRESS, INPUTS):
             (folder / name).mkdir(exist_ok=True)
         write_whole(folder / CELLS, cells_table(experiment).to_parquet())
@@ -107,6 +117,7 @@ class Store:
     def add(self, cell: int, replicate: int, piece: Piece) -> None:
         """Store a piece. Until its receipt is in place, the run stands as it was before."""
         old = self.receipt(cell, replicate)
+        self._record(piece.versions)
 
         def written(files: dict[str, bytes], kind: str) -> dict[str, str]:
             named = {f"{k}/{old.stem}-p{old.pieces:06}.{kind}": data for k, data in files.items()}
@@ -131,6 +142,22 @@ class Store:
         for name in old.files.keys() - new.files.keys():
             (self.folder / name).unlink(missing_ok=True)
 
+    def _record(self, versions: dict[str, str]) -> None:
+        """Keep in the manifest the libraries of all who played, such as a cluster's workers."""
+        first, others = self.manifest["versions"], self.manifest.get("worker_versions", [])
+        if versions != first and versions not in others:
+            if differing := sorted(map(" ".join, versions.items() - library_versions().items())):
+                log.warning(
+                    "A worker has other library versions (%s), so last digits may differ from "
+                    "those of a run here. The manifest records them.",
+                    ", ".join(differing),
+                )
+            self.manifest["worker_versions"] = [*others, versions]
+            self._save_manifest()
+
+    def _save_manifest(self) -> None:
+        write_whole(self.folder / MANIFEST, json.dumps(self.manifest, indent=1).encode())
+
     def _copy_inputs(self, experiment: Experiment) -> None:
         """Keep what it takes to run the experiment again, where a referee will look."""
         inputs = self.folder / INPUTS
@@ -144,12 +171,8 @@ class Store:
         del self.receipts[receipt.cell, receipt.replicate]
 
     def _clean(self) -> None:
-        for receipt in list(self.receipts.values()):
-            for name, expected in receipt.files.items():
-                if read_verified(self.folder, name, expected) is None:
-                    log.warning("%s is damaged, so its run is played again.", self.folder / name)
-                    self._forget(receipt)
-                    break
+        for receipt in damaged(self.folder, self.receipts.values()):
+            self._forget(receipt)
         kept = {name for receipt in self.receipts.values() for name in receipt.files}
         for part in (".", *tables_of(self.manifest), PROGRESS, INPUTS):
             for path in (self.folder / part).iterdir():

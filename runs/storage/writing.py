@@ -11,7 +11,7 @@ from ...agents.errors import InputError
 
 PARTIAL = ".partial"
 LOCK = ".blufflab.lock"
-_CLUTTER = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
+CLUTTER = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 @contextlib.contextmanager
@@ -68,7 +68,7 @@ def check_unused(folder: Path) -> None:
     """Refuse any place but a new or empty folder."""
     check_not_file(folder)
     for entry in sorted(folder.iterdir()) if folder.is_dir() else ():
-        if entry.name not in _CLUTTER and entry.suffix != PARTIAL:
+        if entry.name not in CLUTTER and entry.suffix != PARTIAL:
             raise occupied(folder, f"other files, such as {entry.name}")
 
 

@@ -1,0 +1,79 @@
+"""The founders and scores of many small cells, read together. pandas is slow by the call."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...model.engine.totals import OWN_SUMS, SESSION_SUMS
+from ...model.play.ledger import unit_count
+from ...runs.results import Results, rows_of, survivors_of
+from .facts import CellFacts
+
+MAX_ROWS = 200_000  # in a batch, unless one cell has more
+LIVING = ""  # Surviving agents are matched to rows as the hands of a group with no name.
+POOLED = -1  # in place of a replicate
+
+Rows = NDArray[np.intp]
+
+
+def in_batches(cells: Iterable[CellFacts]) -> Iterator[list[CellFacts]]:
+    batch: list[CellFacts] = []
+    rows = 0
+    for facts in cells:
+        each = facts.rounds if facts.changes else unit_count(facts.players)
+        size = facts.replicates * facts.players * (each + 1) * (1 + len(facts.benchmarks))
+        if batch and rows + size > MAX_ROWS:
+            yield batch
+            batch, rows = [], 0
+        batch.append(facts)
+        rows += size
+    if batch:
+        yield batch
+
+
+class Batch:
+    """Columns of the founders and of the scores, and the rows of each cell in them."""
+
+    def __init__(self, results: Results, cells: list[CellFacts], shares: bool) -> None:
+        numbers = [facts.cell for facts in cells]
+        players, scores = rows_of(results, "players", numbers), rows_of(results, "scores", numbers)
+        self.players = players = players[players["id"] == players["line"]]
+        if changing := [facts.cell for facts in cells if shares and facts.changes]:
+            living = survivors_of(results, changing).value_counts().reset_index(name="hands")
+            living = living.rename(columns={"line": "id"}).assign(unit=0, group=LIVING)
+            scores = pd.concat(
+                [scores, living.merge(scores[["cell", "replicate"]].drop_duplicates())]
+            )
+        self.founders: dict[str, NDArray[Any]] = {
+            name: players[name].to_numpy() for name in ("replicate", "id", "benchmark", "name")
+        } | {"kind": players["plays_like"].fillna(players["name"]).to_numpy()}
+        self.scores = {name: scores[name].to_numpy() for name in ("replicate", "id", "unit")}
+        self.scores["group"], groups = pd.factorize(scores["group"])
+        self.groups = {name: code for code, name in enumerate(groups)}
+        names = [name for name in (*OWN_SUMS, *SESSION_SUMS) if name in scores]
+        self.sums = {name: scores[name].to_numpy(float, na_value=0) for name in names}
+        apart = [facts.cell for facts in cells if not facts.pools]
+        #: By cell and replicate, or by cell and `POOLED`.
+        self.founder_rows, self.score_rows = _places(players, apart), _places(scores, apart)
+
+    def frame(self, rows: Rows) -> pd.DataFrame:
+        """Return some founders as a table."""
+        run = len(rows) and rows[-1] - rows[0] == len(rows) - 1  # A slice is far quicker.
+        table = self.players.iloc[rows[0] : rows[-1] + 1] if run else self.players.take(rows)
+        table.index = pd.RangeIndex(len(rows))
+        return table
+
+
+def _places(table: pd.DataFrame, apart: list[int]) -> dict[tuple[int, int], Rows]:
+    cells = table["cell"].to_numpy()
+    parts = np.where(np.isin(cells, apart), table["replicate"], POOLED)
+    order = np.lexsort((parts, cells))
+    starts = np.flatnonzero(np.diff(cells[order]) | np.diff(parts[order])) + 1
+    return {
+        (int(cells[rows[0]]), int(parts[rows[0]])): rows
+        for rows in np.split(order, starts)
+        if len(rows)
+    }
