@@ -2,12 +2,11 @@
 
 import functools
 import hashlib
-import inspect
 import json
 import os
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -15,18 +14,13 @@ import pydantic
 import tomli_w
 
 from ..agents.errors import InputError, located, log, quietly, unknown
-from ..agents.fingerprint import of_class
-from ..agents.rule import Rule
-from ..agents.rules import RULES
-from ..agents.rules.custom import rule_from_function
 from ..agents.traits import parse_number
 from ..model.inputs.files import Files, decode, read_bytes
-from ..model.model import PokerModel
 from ..model.settings.keys import plain, with_keys
 from ..model.settings.keywords import MAX_RUNS, Replicates
-from ..model.settings.own_model import PLAIN
 from ..model.settings.run import Settings
 from ..model.settings.sharing import sharing
+from .labels import as_text, described
 from .sweeps import Sampling, cell_values, flattened
 
 #: Raised whenever the same experiment and seed would give other numbers.
@@ -102,7 +96,7 @@ class Experiment(Replicates, Settings):
 
     def resolved(self) -> dict[str, Any]:
         """Return `to_dict()` with each Python rule or class as its name and a hash of its code."""
-        resolved: dict[str, Any] = json.loads(json.dumps(self.to_dict(), default=_describe))
+        resolved: dict[str, Any] = json.loads(json.dumps(self.to_dict(), default=described))
         return resolved
 
     def for_model(self) -> Settings:
@@ -243,23 +237,3 @@ def _place(values: Mapping[str, Any]) -> str:
 
 def _label(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{key}={as_text(value)}" for key, value in values.items())
-
-
-def as_text(value: Any) -> str:
-    """Return a swept value as a label shows it."""
-    if isinstance(value, Rule) or callable(value):
-        return str(_describe(value))
-    if isinstance(value, float):
-        return f"{value:.6g}"
-    return value if isinstance(value, str) else json.dumps(value, default=_describe)
-
-
-def _describe(rule: Rule | Callable[..., None]) -> str:
-    if not (isinstance(rule, Rule) or callable(rule)):
-        return str(rule)
-    if inspect.isclass(rule) and issubclass(rule, PokerModel):
-        return PLAIN if rule is PokerModel else f"python:{rule.__name__}@{of_class(rule)[:12]}"
-    if isinstance(rule, Rule) and rule in RULES.values():
-        return rule.name
-    made = rule_from_function(rule)
-    return f"python:{made.name}@{made.fingerprint[:12]}"

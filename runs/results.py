@@ -4,22 +4,21 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
-from ..agents.errors import InputError, quietly, unknown
+from ..agents.errors import InputError, unknown
 from ..model.columns import SWEPT
-from ..model.hooks import is_own
-from ..model.model import PokerModel
 from ..model.notes import UNFINISHED_OPENING, Kind, Note
-from . import schemas, tabulation
-from .experiment import Experiment
-from .storage.manifest import MANIFEST, cells_table, new_manifest, own_facts, read_manifest
+from . import schemas
+from .storage.manifest import CELLS, INPUTS, MANIFEST, read_cells, read_manifest
 from .storage.reading import Shelf, damage
 from .storage.receipts import PROGRESS, Receipt, note_strays, read_receipts
-from .storage.store import CELLS, INPUTS, read_cells
+
+if TYPE_CHECKING:
+    from ..model.model import PokerModel
 
 #: Returns a table's rows for some cells, or for all.
 Reader = Callable[[str, Sequence[int] | None], pd.DataFrame]
@@ -140,20 +139,18 @@ def survivors_of(results: Results, cells: Sequence[int]) -> pd.DataFrame:
     return rounds.loc[last, ["cell", "replicate", "line"]]
 
 
-ResultsLike = Results | PokerModel | str | os.PathLike[str]
+ResultsLike: TypeAlias = "Results | PokerModel | str | os.PathLike[str]"
 
 
 def load(source: ResultsLike) -> Results:
     """Return the results in a folder, or those of a model's rounds so far."""
     if isinstance(source, Results):
         return source
-    if isinstance(source, PokerModel):
-        return _of_model(source)
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(
-            f"A {type(source).__name__} is not results. Give what `run` returned, or its folder."
-        )
-    return from_folder(Path(source))
+    if isinstance(source, str | os.PathLike):
+        return from_folder(Path(source))
+    from .unsaved import parts_of  # It brings in Mesa, which stored results do without.
+
+    return Results(*parts_of(source))
 
 
 def from_folder(folder: Path, replicates: int | None = None) -> Results:
@@ -192,49 +189,6 @@ def _starts_differ(players: pd.DataFrame) -> bool:
     first = players[players["born"] == 0]
     copies = first.drop(columns="replicate").value_counts(dropna=False)
     return bool((copies != first["replicate"].nunique()).any())
-
-
-def _of_model(model: PokerModel) -> Results:
-    if model.round == 0:
-        raise InputError("This model has played no round yet. Call its step() first.")
-    with quietly():
-        keys = model.settings.to_dict() | {"rounds": model.round}
-        experiment = Experiment(model.settings.files, **keys)
-    manifest, cells = new_manifest(experiment, model), cells_table(experiment)
-    cells["independent_unit"] = model.dealer.design.unit
-    if is_own(type(model)):
-        cells = cells.assign(**own_facts(type(model)))
-    layouts, lines = schemas.schemas(manifest), list(model.lineage.founders)
-    scores, collector = tabulation.scores(model), model.observer.records.collector
-    later = {
-        "scores": lambda: scores,
-        "players": lambda: tabulation.with_bounds(
-            model, lines, tabulation.founders(model, lines, manifest["traits"])
-        ),
-        "curves": lambda: tabulation.curves(model, lines),
-        "rounds": lambda: tabulation.rounds(model, collector, layouts["rounds"]),
-        "population": lambda: tabulation.population(model, _history(model), layouts["population"]),
-    }
-
-    def read(table: str, cells: Sequence[int] | None) -> pd.DataFrame:
-        if table not in ("scores", "players", "curves") and model.round != keys["rounds"]:
-            raise InputError("The model has played on since these results. Load it again.")
-        columns = (
-            later[table]() if table in later else tabulation.standing_tables(model).get(table, {})
-        )
-        return schemas.to_arrow(columns, layouts[table], 0, 0).to_pandas(use_threads=False)
-
-    run = {"cell": 0, "replicate": 0, "rounds": model.round, "hands": model.dealer.hands}
-    living = pd.DataFrame({"replicate": 0, "line": [a.line for a in model.agents]}, dtype=int)
-    return Results(manifest, cells, pd.DataFrame([run | {"finished": True}]), read, None, living)
-
-
-def _history(model: PokerModel) -> schemas.Columns:
-    """Return what was collected of the population, and the present round even if it was not."""
-    collected = model.observer.records.collector.model_vars
-    if model.round in collected["round"][-1:]:
-        return dict(collected)
-    return {name: [*collected[name], now] for name, now in model.observer.observed().items()}
 
 
 def _no_results(folder: Path) -> InputError:

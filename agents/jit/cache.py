@@ -64,15 +64,25 @@ def compiled_sources(source: Path, found: set[Path]) -> set[Path]:
 
     Only such files may define what a kernel calls or reads, so editing another compiles nothing.
     """
-    if source.is_file() and source not in found:
-        imports = _RELATIVE_IMPORT.findall(source.read_bytes())
-        if source.parent.name == "jit" or any(b"jit" in name.split(b".") for _, name in imports):
-            found.add(source)
-            for dots, module in imports:
-                target = source.parents[len(dots) - 1].joinpath(*module.decode().split("."))
-                file = target / "__init__.py" if target.is_dir() else Path(f"{target}.py")
-                compiled_sources(file, found)
+    if source not in found and (imported := _imports(source)) is not None:
+        found.add(source)
+        for file in imported:
+            compiled_sources(file, found)
     return found
+
+
+@functools.cache
+def _imports(source: Path) -> list[Path] | None:
+    """Return the files that a file of compiled code imports, or None if it is not one."""
+    if not source.is_file():
+        return None
+    imports = _RELATIVE_IMPORT.findall(source.read_bytes())
+    if source.parent.name != "jit" and not any(b"jit" in name.split(b".") for _, name in imports):
+        return None
+    targets = (
+        source.parents[len(up) - 1].joinpath(*name.decode().split(".")) for up, name in imports
+    )
+    return [path / "__init__.py" if path.is_dir() else Path(f"{path}.py") for path in targets]
 
 
 @functools.cache

@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from ...agents.errors import InputError, unknown
 from ...model.columns import SHARE, SWEPT
 from ...model.measures import MIN_UNITS, share_interval, with_interval
-from ...runs.experiment import as_text
+from ...runs.labels import as_text
 from ..tables.layout import header, words
 from .parts import (
     canvas,

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ...agents.errors import InputError, unknown
-from ...runs.experiment import as_text
+from ...runs.labels import as_text
 from ..tables.layout import SHARES, header, words
 from ..trait_effects.parts import FITTED, SOBOL
 from .parts import (

@@ -12,7 +12,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from ...agents.errors import InputError, unknown
 from ...agents.mood import MOOD_TRAITS
 from ...agents.rules import RULES
-from ...runs.experiment import as_text
+from ...runs.labels import as_text
 from ..inference.surface import is_uneven
 from ..tables.layout import SHARES, header, words
 from ..trait_effects.parts import LEVELS, swept_keys

@@ -20,7 +20,7 @@ from ...agents.errors import InputError
 from ...agents.traits import format_number
 from ...model.measures import RATIOS, SHARE_LEFT
 from ...model.notes import Kind, kind_of
-from ...runs.experiment import as_text
+from ...runs.labels import as_text
 from ..tables.layout import SHARES, header, one_line
 from .style import COLOURS, COLUMN_WIDTH, new_figure, styled
 

@@ -10,7 +10,7 @@ import pandas as pd
 from ...agents.errors import InputError, shown
 from ...model.games import game_named
 from ...model.queries.curves import SITUATIONS
-from ...runs.experiment import as_text
+from ...runs.labels import as_text
 from ...runs.results import Results
 from .. import figures
 from ..figures import prices

@@ -10,7 +10,7 @@ from ...model.columns import SWEPT
 from ...model.inputs.files import stored_name
 from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS
 from ...runs.results import Results
-from ...runs.storage.store import INPUTS
+from ...runs.storage.manifest import INPUTS
 from ...runs.sweeps import flattened
 from ..inference.facts import cell_facts
 from ..tables.layout import one_line, words

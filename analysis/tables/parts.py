@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...runs.experiment import as_text
+from ...runs.labels import as_text
 from .layout import has_interval, header
 
 _ENDS = ("", "_low", "_high")

@@ -41,7 +41,7 @@ def card_tables() -> Record:
     """Return the tables for every street."""
     stored = stored_points()
     equity = np.array([stored[class_of(*holding)] for holding in HOLDINGS])
-    sets = np.array([card_set(holding) for holding in HOLDINGS])
+    sets = (1 << np.array(HOLDINGS, np.int64)).sum(axis=1)
     points = (equity[:, None] > equity).view(np.int8) + (equity[:, None] >= equity)
     possible = (sets[:, None] & sets) == 0
     shares = (points * possible).sum(axis=1) / (2 * math.comb(50, 2))

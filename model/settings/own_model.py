@@ -5,9 +5,7 @@ import numbers
 from collections.abc import Mapping
 from typing import Any
 
-import mesa
-
-from ...agents.agent import PokerAgent
+from ... import agents
 from ...agents.errors import InputError, shown, unknown
 from ...agents.sources import defined_in
 from ...agents.traits import parse_number
@@ -41,6 +39,8 @@ def read_model(given: Any, files: Files) -> type | None:
 
 
 def _is_model(kind: Any) -> bool:
+    import mesa  # Only here, since it takes long, and matches and analyses do without it.
+
     return inspect.isclass(kind) and issubclass(kind, mesa.Model) and hasattr(kind, "agent_class")
 
 
@@ -53,7 +53,7 @@ def _members(kind: type) -> dict[str, Any]:
 
 def hooks_of(kind: Any) -> list[str]:
     """Return which methods of a model's class, and of its agents', are the user's."""
-    if not (inspect.isclass(kind.agent_class) and issubclass(kind.agent_class, PokerAgent)):
+    if not (inspect.isclass(kind.agent_class) and issubclass(kind.agent_class, agents.PokerAgent)):
         raise InputError(f"{kind.__name__}.agent_class must be a subclass of PokerAgent.")
     model, agent = _members(kind), _members(kind.agent_class)
     hooks = [name for name in ("__init__", "step", "pair", "evolve") if name in model]

@@ -9,9 +9,10 @@ from ...agents.errors import InputError, log
 from ...model.play.threads import worker_count
 from ..experiment import DEFAULT, Experiment, ExperimentLike
 from ..results import Results, from_folder
-from ..storage.manifest import MANIFEST, new_manifest
+from ..storage.description import new_manifest
+from ..storage.manifest import CELLS, MANIFEST, read_cells
 from ..storage.receipts import damaged, read_receipts
-from ..storage.store import CELLS, Piece, Store, check_folder, open_store, read_cells
+from ..storage.store import Piece, Store, check_folder, open_store
 from .executors import Pool, cluster_pool, local_pool
 from .pieces import Run, next_piece, pieces
 from .plan import Plan, plan, runs_of

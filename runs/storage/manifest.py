@@ -1,10 +1,7 @@
 """What a folder of results says about itself: its manifest, and its table of cells."""
 
-import contextlib
 import functools
 import json
-import shlex
-from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -12,70 +9,15 @@ from typing import Any
 import pandas as pd
 
 from ...agents.errors import InputError
-from ...agents.traits import parse_number
-from ...model import checkpoint
-from ...model.columns import SWEPT
-from ...model.hooks import is_own
-from ...model.model import PokerModel
-from ...model.settings.own_model import hooks_of
-from ...model.settings.run import Settings
-from ..experiment import ENGINE_VERSION, Experiment, as_text
-from ..schemas import Reporters
-from ..sweeps import flattened
-from ..tabulation import reporters_of
-from .receipts import digest
 
 #: Format 2 adds what sessions, the solver, types and users' models need. The rest is format 1.
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+CELLS = "cells.parquet"
+INPUTS = "inputs"
 #: Columns of the cells that exist only if some cell uses them, with what other cells have there.
 UNUSED = {"model": "", "hooks": "", "session": 0, "carry_stacks": False}
 _NUMERIC = ("blufflab", "numpy", "scipy", "numba", "mesa", "networkx", "highspy", "pandas")
-
-
-def new_manifest(experiment: Experiment, model: PokerModel | None = None) -> dict[str, Any]:
-    """Return the manifest of an experiment that is about to be run, or of a live model."""
-    traits = (t for cell in experiment.cells for t in cell.settings.initial_population.traits)
-    own = [model] if model and is_own(type(model)) else list(_trial_models(experiment))
-    added: dict[str, Any] = {"reporters": _reporters(own)} if own else {}
-    if any(cell.settings.design.sessions for cell in experiment.cells):
-        added["sessions"] = True
-    if any(cell.settings.exploitability for cell in experiment.cells):
-        added["exploitability"] = True
-    types = (name for cell in experiment.cells for name in cell.settings.initial_population.types)
-    if listed := list(dict.fromkeys(types)):
-        added["types"] = listed
-    strategies = {n: s for cell in experiment.cells for n, s in cell.settings.strategies.items()}
-    if strategies:
-        added["strategies"] = {name: digest(packed) for name, packed in strategies.items()}
-    return {
-        "format": "blufflab",
-        "format_version": FORMAT_VERSION if added else 1,
-        "engine_version": ENGINE_VERSION,
-        "name": experiment.name,
-        "identity": experiment.identity,
-        "experiment": experiment.resolved(),
-        "files": experiment.file_hashes,
-        "traits": list(dict.fromkeys(traits)),
-        **added,
-        "versions": dict(library_versions()),
-    }
-
-
-def _trial_models(experiment: Experiment) -> Iterator[PokerModel]:
-    """Make and save one model of each of the user's classes, so that faults show before any run."""
-    settings = {cell.settings.own_model: cell.settings for cell in reversed(experiment.cells)}
-    for kind in filter(None, reversed(settings)):
-        checkpoint.save(model := checkpoint.begin(settings[kind], 0))
-        yield model
-
-
-def _reporters(models: list[PokerModel]) -> Reporters:
-    merged: dict[str, dict[str, str]] = {}
-    for model in models:
-        for table, sorts in reporters_of(model).items():
-            merged[table] = {**sorts, **merged.get(table, {})}
-    return merged
 
 
 @functools.cache
@@ -100,69 +42,9 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     return manifest if needed <= set(manifest) else None
 
 
-def difference(stored: dict[str, Any], wanted: dict[str, Any]) -> str | None:
-    """Return why stored results cannot be continued as `wanted`, if they cannot."""
-    if stored["engine_version"] != wanted["engine_version"]:
-        return f"it is from engine version {stored['engine_version']}, not {ENGINE_VERSION}"
-    if stored["identity"] == wanted["identity"]:
-        if stored.get("strategies") != wanted.get("strategies"):
-            return "its solver played another strategy"
-        if more := [trait for trait in wanted["traits"] if trait not in stored["traits"]]:
-            return f"{more[0]} was ignored there, and is a trait here"
-        if stored.get("types") != wanted.get("types"):
-            return "the roster's column count or type was ignored there, and makes types here"
+def read_cells(folder: Path) -> pd.DataFrame | None:
+    """Return a folder's table of cells, or None if it is missing or damaged."""
+    try:
+        return pd.read_parquet(folder / CELLS)
+    except (OSError, ValueError):
         return None
-    old, new = flattened(stored["experiment"]), flattened(wanted["experiment"])
-    for key in new | old:
-        if key != "replicates" and old.get(key) != new.get(key):
-            there, here = (
-                as_text(keys[key])[:80] if key in keys else "unset" for keys in (old, new)
-            )
-            return f"{key} is {there} there and {here} here"
-    for name, content in wanted["files"].items():
-        if stored["files"].get(name) != content:
-            return f"{name} has changed"
-    return "its keys are in another order"
-
-
-def cells_table(experiment: Experiment) -> pd.DataFrame:
-    """Return a row for each cell: its swept values, and what analyses must know about it."""
-    table = pd.DataFrame(
-        {"cell": index, "replicates": cell.replicates} | _facts(cell.settings)
-        for index, cell in enumerate(experiment.cells)
-    )
-    for column, unused in UNUSED.items():
-        if column in table:
-            table[column] = table[column].where(table[column].notna(), unused).astype(type(unused))
-    for key in experiment.cells[0].values:
-        values = [cell.values[key] for cell in experiment.cells]
-        if any(isinstance(value, str) for value in values):
-            with contextlib.suppress(InputError):  # "1/3" is a number.
-                values = [parse_number(key, value) for value in values]
-        kinds = {type(value) for value in values}
-        uniform = kinds <= {int, float} or kinds == {bool}
-        table[SWEPT + key] = values if uniform else [as_text(value) for value in values]
-    return table
-
-
-def _facts(settings: Settings) -> dict[str, Any]:
-    copied = ("game", "seed", "rounds", "hands", "duplicate", "exact", "pairing")
-    facts = {key: getattr(settings, key) for key in copied} | {
-        "players": settings.initial_population.size,
-        "drawn": settings.initial_population.drawn,
-        "redrawn": " and ".join(settings.redraws),
-        "benchmarks": shlex.join(settings.marks),
-        "update": settings.evolution.update if settings.evolution else "",
-        "profit_unit": settings.played_game.profit_unit,
-        "independent_unit": settings.design.unit,
-    }
-    if settings.design.sessions:
-        facts |= {"session": settings.session_length, "carry_stacks": settings.carry_stacks}
-    return facts | own_facts(settings.own_model) if settings.own_model else facts
-
-
-def own_facts(kind: type) -> dict[str, str]:
-    """Return what a cell's row says of a user's model."""
-    hooks = hooks_of(kind)
-    facts = {"model": kind.__name__, "hooks": " ".join(hooks)}
-    return facts | {"pairing": "own"} if "pair" in hooks else facts

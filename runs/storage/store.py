@@ -7,26 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from ...agents.errors import InputError, log
 from ...model.inputs.files import stored_name
 from ..experiment import Experiment
 from ..schemas import tables_of
+from .description import cells_table, difference, new_manifest
 from .locking import locked
-from .manifest import (
-    MANIFEST,
-    cells_table,
-    difference,
-    library_versions,
-    new_manifest,
-    read_manifest,
-)
+from .manifest import CELLS, INPUTS, MANIFEST, library_versions, read_manifest
 from .receipts import PROGRESS, RUN_FILE, Receipt, damaged, digest, read_receipts
 from .writing import PARTIAL, check_unused, write_whole, writing_to
-
-CELLS = "cells.parquet"
-INPUTS = "inputs"
 
 
 @dataclass(frozen=True)
@@ -40,14 +29,6 @@ class Piece:
     hands: int  # played in this piece
     planned: int  # the same, with any that its sessions did not reach
     versions: dict[str, str]  # of the libraries that played it
-
-
-def read_cells(folder: Path) -> pd.DataFrame | None:
-    """Return a folder's table of cells, or None if it is missing or damaged."""
-    try:
-        return pd.read_parquet(folder / CELLS)
-    except (OSError, ValueError):
-        return None
 
 
 def check_folder(folder: Path, manifest: dict[str, Any]) -> dict[str, Any] | None:

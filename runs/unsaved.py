@@ -1,0 +1,61 @@
+"""The tables of a model that is still in memory."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from ..agents.errors import InputError, quietly
+from ..model.hooks import is_own
+from ..model.model import PokerModel
+from . import schemas, tabulation
+from .experiment import Experiment
+from .storage.description import cells_table, new_manifest, own_facts
+
+
+def parts_of(model: Any) -> tuple[Any, ...]:
+    """Return the arguments of the `Results` of a model's rounds so far."""
+    if not isinstance(model, PokerModel):
+        raise InputError(
+            f"A {type(model).__name__} is not results. Give what `run` returned, or its folder."
+        )
+    if model.round == 0:
+        raise InputError("This model has played no round yet. Call its step() first.")
+    with quietly():
+        keys = model.settings.to_dict() | {"rounds": model.round}
+        experiment = Experiment(model.settings.files, **keys)
+    manifest, cells = new_manifest(experiment, model), cells_table(experiment)
+    cells["independent_unit"] = model.dealer.design.unit
+    if is_own(type(model)):
+        cells = cells.assign(**own_facts(type(model)))
+    layouts, lines = schemas.schemas(manifest), list(model.lineage.founders)
+    scores, collector = tabulation.scores(model), model.observer.records.collector
+    later = {
+        "scores": lambda: scores,
+        "players": lambda: tabulation.with_bounds(
+            model, lines, tabulation.founders(model, lines, manifest["traits"])
+        ),
+        "curves": lambda: tabulation.curves(model, lines),
+        "rounds": lambda: tabulation.rounds(model, collector, layouts["rounds"]),
+        "population": lambda: tabulation.population(model, _history(model), layouts["population"]),
+    }
+
+    def read(table: str, cells: Sequence[int] | None) -> pd.DataFrame:
+        if table not in ("scores", "players", "curves") and model.round != keys["rounds"]:
+            raise InputError("The model has played on since these results. Load it again.")
+        columns = (
+            later[table]() if table in later else tabulation.standing_tables(model).get(table, {})
+        )
+        return schemas.to_arrow(columns, layouts[table], 0, 0).to_pandas(use_threads=False)
+
+    run = {"cell": 0, "replicate": 0, "rounds": model.round, "hands": model.dealer.hands}
+    living = pd.DataFrame({"replicate": 0, "line": [a.line for a in model.agents]}, dtype=int)
+    return manifest, cells, pd.DataFrame([run | {"finished": True}]), read, None, living
+
+
+def _history(model: PokerModel) -> schemas.Columns:
+    """Return what was collected of the population, and the present round even if it was not."""
+    collected = model.observer.records.collector.model_vars
+    if model.round in collected["round"][-1:]:
+        return dict(collected)
+    return {name: [*collected[name], now] for name, now in model.observer.observed().items()}
