@@ -82,7 +82,8 @@ def _stacks(everyone: Iterable[Panel]) -> Iterator[list[Panel]]:
     def design(panel: Panel) -> Any:
         facts, columns = panel.facts, [list(panel.labels), list(panel.groups[FIELD])]
         kind = facts.game, facts.independent_unit, facts.changes, facts.changed_by_user
-        return columns, list(panel.groups), len(panel.units), kind, panel.selects
+        bounded = BOUND in panel.players and panel.players[BOUND].notna().any()
+        return columns, bounded, list(panel.groups), len(panel.units), kind, panel.selects
 
     for _, alike in itertools.groupby(everyone, design):
         stack, size = list[Panel](), 0

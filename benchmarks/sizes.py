@@ -4,6 +4,7 @@ Run with: python benchmarks/sizes.py [commands | estimates]. Times are CPU time 
 """
 
 import contextlib
+import gc
 import io
 import sys
 import tempfile
@@ -81,6 +82,7 @@ def estimates():
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # as the command does
     with tempfile.TemporaryDirectory() as scratch:
         seconds(blufflab, ["run", "--set", "rounds=1", "--out", scratch])  # Kernels are loaded.
     for part in sys.argv[1:] or ["commands", "estimates"]:

@@ -95,7 +95,9 @@ def standard_error(influences: Array, units: Any) -> Array:
 
 def with_interval(name: str, estimate: Any, error: Any, units: Any) -> dict[str, Array]:
     """Return the columns `name`, `name_se`, `name_low` and `name_high`, by Student's t."""
-    margin = error * stdtrit(np.maximum(np.asarray(units) - 1, 1), (1 + CONFIDENCE_LEVEL) / 2)
+    # The quantile is slow, and most rows have the same units.
+    freedom, place = np.unique(np.maximum(np.asarray(units) - 1, 1), return_inverse=True)
+    margin = error * stdtrit(freedom, (1 + CONFIDENCE_LEVEL) / 2)[place.reshape(np.shape(units))]
     low, high = estimate - margin, estimate + margin
     return {name: estimate + 0.0, f"{name}_se": error, f"{name}_low": low, f"{name}_high": high}
 

@@ -208,7 +208,7 @@ _TOML_HINTS = (
 
 
 def _changed(keys: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    keys = plain(with_keys(keys, changes))
+    keys = dict(plain(with_keys(keys, changes)))  # which refuses what is nested too deep
     sampling = keys.get("sampling")
     if isinstance(sampling, dict):
         keys["sampling"] = sampling = dict(sampling)

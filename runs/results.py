@@ -132,6 +132,11 @@ def rows_of(results: Results, table: str, cells: Sequence[int]) -> pd.DataFrame:
     return results._reader(table, cells)
 
 
+def first_cells(results: Results, count: int) -> Results:
+    runs = results.runs[results.runs["cell"] < count]
+    return Results(results.manifest, results.cells[:count], runs, results._reader, results.folder)
+
+
 def survivors_of(results: Results, cells: Sequence[int]) -> pd.DataFrame:
     if results._survivors is not None:
         return results._survivors.assign(cell=0)

@@ -46,7 +46,7 @@ def ranking(
     """Draw the players of `rank` from best to worst, each with its 95% interval.
 
     `by` is the measure, by default the one ranked by. `hue` is a trait or `type`, for the colours.
-    Above 60 players, places stand in for names.
+    Above 60 players, places stand in for names. Above 2,000, so many are drawn, evenly spaced.
     """
     by = by or ranked_by(table)
     who = "type" if isinstance(table, pd.DataFrame) and "members" in table else "name"

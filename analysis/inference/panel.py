@@ -77,8 +77,9 @@ class Panel:
     @functools.cached_property
     def kinds(self) -> NDArray[Any]:
         """For each row, a name that it shares with just those who play identically."""
-        like, names = (self.players[name].to_numpy(object) for name in ("plays_like", "name"))
-        return np.where(pd.isna(like), names, like)
+        like, names = (self.players[name].tolist() for name in ("plays_like", "name"))
+        pairs = zip(like, names, strict=True)
+        return np.array([kind if isinstance(kind, str) else name for kind, name in pairs], object)
 
     def copies(self, group: str) -> NDArray[np.bool_]:
         """Return the rows that play just as all of a group do."""
@@ -154,7 +155,10 @@ def _panel(batch: Batch, facts: CellFacts, part: int, rounds: dict[int, int]) ->
         players, row = _in_every_replicate(batch.frame(field), keys, replicates)
     else:
         field = field[founders["replicate"][field] == replicates[0]]
-        row = pd.Index(founders["id"][field]).get_indexer(batch.scores["id"][entries])
+        ids, wanted = founders["id"][field], batch.scores["id"][entries]
+        rows = np.full(max(ids.max(initial=0), wanted.max()) + 1, -1)
+        rows[ids] = np.arange(len(ids))
+        row = rows[wanted]
         players, entries, row = batch.frame(field), entries[row >= 0], row[row >= 0]
     replicate, unit, against = (batch.scores[n][entries] for n in ("replicate", "unit", "group"))
     width = int(unit.max()) + 1

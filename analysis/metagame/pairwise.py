@@ -76,15 +76,17 @@ def pairing_sums(results: Results, panel: Panel) -> tuple[np.ndarray, Sums]:
             f"These results keep no pairwise sums by {unit}. "
             f"They are stored by `run`, for up to {MAX_PAIRWISE:,} pairings."
         )
-    rows = rows.assign(unit=rows["unit"] if unit == "block" else rows["round"].fillna(0))
-    ends = rows[["id", "opponent"]].to_numpy()
-    width = ends.max() + 1
-    codes, row = np.unique(ends.min(axis=1) * width + ends.max(axis=1), return_inverse=True)
+    first, second = rows["id"].to_numpy(), rows["opponent"].to_numpy()
+    width = max(first.max(), second.max()) + 1
+    pairs = np.minimum(first, second) * width + np.maximum(first, second)
+    order = np.argsort(pairs, kind="stable")
+    starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+    codes, counts = pairs[order[starts]], np.diff(starts, append=len(pairs))
     # Under random pairing few pairs share a round, so each pair counts its own units.
-    column = rows.groupby(row).cumcount().to_numpy()
-    hands, winnings = np.zeros((2, len(codes), column.max() + 1))
-    hands[row, column] = rows["hands"]
-    winnings[row, column] = np.where(ends[:, 0] < ends[:, 1], 1, -1) * rows["winnings"]
+    filled = np.arange(counts.max()) < counts[:, None]
+    hands, winnings = np.zeros((2, *filled.shape))
+    hands[filled] = rows["hands"].to_numpy()[order]
+    winnings[filled] = (np.where(first < second, 1, -1) * rows["winnings"].to_numpy())[order]
     return np.column_stack(np.divmod(codes, width)), {"hands": hands, "winnings": winnings}
 
 

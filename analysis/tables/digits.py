@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...agents.traits import TRAITS, format_number
 
@@ -43,15 +44,15 @@ def estimates(values: pd.Series, low: pd.Series, high: pd.Series, kinds: pd.Seri
     lopsided = (((high - values) - (values - low)).abs() > 10.0**-places).any()
     lopsided |= (low.isna() != high.isna()).any()
 
-    def cell(value: float, low: float, high: float, margin: float, n: int, known: bool) -> str:
-        if math.isnan(value) or math.isnan(margin) or not known:
-            return _fixed(value, n)
-        if lopsided:
-            return f"{_fixed(value, n)} [{_fixed(low, n) or '?'}, {_fixed(high, n) or '?'}]"
-        return f"{_fixed(value, n)} ± {_fixed(margin, n)}"
-
-    columns = values, low, high, margins, places.astype(int), among_sampled
-    return list(map(cell, *(column.tolist() for column in columns)))
+    decimal_places = places.to_numpy(int)
+    middles = _all_fixed(values, decimal_places)
+    if lopsided:
+        ends = zip(_all_fixed(low, decimal_places), _all_fixed(high, decimal_places), strict=True)
+        tails = [f" [{first or '?'}, {last or '?'}]" for first, last in ends]
+    else:
+        tails = [f" ± {margin}" for margin in _all_fixed(margins, decimal_places)]
+    known = (values.notna() & margins.notna() & among_sampled).tolist()
+    return [a + b if told else a for a, b, told in zip(middles, tails, known, strict=True)]
 
 
 def plain(values: pd.Series, name: str) -> list[str]:
@@ -128,6 +129,16 @@ def typeset(cells: list[str]) -> list[str]:
 
 def _exact_decimals(values: Any) -> int:
     return int(np.clip(decimals(values, 3), EXACT_DECIMALS, 8))
+
+
+def _all_fixed(values: pd.Series, places: NDArray[np.int64]) -> list[str]:
+    """Write each distinct number once, since a long table repeats many."""
+    texts = np.empty(len(values), object)
+    for count in np.unique(places).tolist():
+        rows, distinct = pd.factorize(values.to_numpy()[places == count], use_na_sentinel=False)
+        written = np.array([_fixed(value, count) for value in distinct.tolist()], object)
+        texts[places == count] = written[rows]
+    return list(texts)
 
 
 def _fixed(value: float, places: int) -> str:

@@ -167,7 +167,7 @@ def _show(results: "Results", output: Output) -> None:
             effects(results, kind="final" if (cells["update"] != "").all() else ["final", "mean"])
         )
     if not (tables and (typed or (cells["update"] != "").all())):
-        tables.append(_leaders(rank(results, group="type" if typed else None), results))
+        tables.append(_leaders(results, "type" if typed else None))
     if changes and not results.swept:
         tables.append(effects(results, means=False))
     said: list[str] = []
@@ -178,14 +178,19 @@ def _show(results: "Results", output: Output) -> None:
         output.show(table)
 
 
-def _leaders(ranking: "pd.DataFrame", results: "Results") -> "pd.DataFrame":
-    """Return a long ranking cut to the best players of each cell and replicate."""
-    if len(ranking) <= MAX_ROWS:
+def _leaders(results: "Results", group: str | None) -> "pd.DataFrame":
+    """Return the ranking, or if it is long the best players of each cell and replicate."""
+    from ...analysis import rank
+    from ...runs.results import first_cells
+
+    ranking, cells = rank(first_cells(results, MAX_ROWS), group=group), len(results.cells)
+    if len(ranking) <= MAX_ROWS and cells <= MAX_ROWS:
         return ranking
     keys = [key for key in ("cell", "replicate") if key in ranking]
     groups = ranking.groupby(keys or (lambda row: 0), sort=False)
     short = groups.head(max(MAX_ROWS // 2 // groups.ngroups, 1)).head(MAX_ROWS)
-    remark = f"These are the best {len(short)} of {len(ranking):,} rows. For all: blufflab rank"
-    group = " --group type" if "members" in ranking else ""
-    short.attrs["notes"] = [*ranking.attrs["notes"], f"{remark} {results.folder}{group}"]
+    some = f", from the first {MAX_ROWS} of {cells:,} cells" if cells > MAX_ROWS else ""
+    remark = f"These are the best {len(short)} of {len(ranking):,} rows{some}."
+    command = f"blufflab rank {results.folder}{' --group type' if group else ''}"
+    short.attrs["notes"] = [*ranking.attrs["notes"], f"{remark} For all: {command}"]
     return short

@@ -23,7 +23,7 @@ PILOT_SECONDS = 0.1
 MAX_PILOTS = 6
 # Rough costs, in seconds, of what a pilot does not do or is too short to see.
 PER_RUN, PER_PLAYER, PER_ROW, PER_BOUND = 0.01, 5e-5, 3e-7, 2.0
-PER_AGENT_STEP, PER_AGENT_RECORD = 8e-6, 4e-6
+PER_AGENT_STEP, PER_AGENT_RECORD = 1.2e-5, 6e-6
 clock = time.perf_counter
 
 
@@ -101,7 +101,7 @@ def plan(
         size = settings.initial_population.size
         seconds += cell.hands * rate.hand + cell.rounds * size * rate.agent
         seconds += cell.runs * _seconds_to_store(settings)
-    return Plan(len(runs), hands, seconds)
+    return Plan(len(runs), hands, float(seconds))
 
 
 def _left_of(runs: list[Run], done: Mapping[tuple[int, int], Receipt]) -> _Left:
@@ -151,15 +151,16 @@ def _pilot(settings: Settings) -> _Rates:
     batches = model.play()
     next(batches, None)  # This compiles, which is no part of a rate.
     hands, rounds, playing, stepping = 0, 0, 0.0, 0.0
+    end = clock() + PILOT_SECONDS
     while True:
         started = clock()
         for batch in batches:
             hands += batch
-            if playing + clock() - started > PILOT_SECONDS:
+            if clock() > end:
                 break
         playing += clock() - started
-        # A user's model may pair nobody, or end at once.
-        if playing + stepping > PILOT_SECONDS and (hands or rounds > 1):
+        # A user's model may pair nobody.
+        if clock() > end and (hands or rounds):
             steps = rounds * settings.initial_population.size
             each = stepping / steps if steps else PER_AGENT_STEP
             return _Rates(playing / (hands or hands_in(settings)), each)

@@ -221,16 +221,19 @@ def test_an_estimate_does_not_take_a_rounds_start_for_the_cost_of_hands(
     now, cut = [0.0], dealer.shared_batches
 
     def slow(lineup, pairs, *others):
-        now[0] += len(pairs) * 1e-4
-        for batch in cut(lineup, pairs, *others):
-            now[0] += 1e-3 * batch.play()[0]["hands"][:, batch.columns[:, 0] >= 0].sum()
-            yield batch
+        now[0] += len(pairs) * 2e-4
+        return (b._replace(play=lambda b=b: timed(b)) for b in cut(lineup, pairs, *others))
+
+    def timed(batch):
+        (totals,) = batch.play()
+        now[0] += 1e-3 * totals["hands"][:, batch.columns[:, 0] >= 0].sum()
+        return (totals,)
 
     monkeypatch.setattr(dealer, "shared_batches", slow)
     monkeypatch.setattr(plan, "clock", lambda: now[0])
     experiment = Experiment(population={"size": size}, hands=4, rounds=rounds, replicates=9)
     work = execution.dry_run(experiment, here / "out")
-    assert 0.9 < work.seconds / (work.hands * 1e-3) < 1.6
+    assert 1 <= work.seconds / (work.hands * 1e-3) < 1.6
 
 
 @pytest.fixture(scope="module")
@@ -254,6 +257,16 @@ def test_cells_rank_together_just_as_they_do_one_by_one(sweeps, monkeypatch, cal
     monkeypatch.setattr(ranking, "MAX_STACKED", 0)
     pd.testing.assert_frame_equal(together, rank(sweeps[name]), check_exact=True)
     assert len(read) == 1 + together["cell"].nunique()
+
+
+def test_run_ranks_only_the_cells_that_it_prints(blufflab, here, monkeypatch, calls):
+    monkeypatch.setattr("blufflab.app.commands.experiments.MAX_ROWS", 4)
+    (here / "e.toml").write_text(Experiment(**SMALL, sweep={"seed": list(range(6))}).to_toml())
+    ranked = calls(ranking, "_order")
+    blufflab("run e.toml --out out --workers 1")
+    assert len(ranked) == 4
+    assert "the best 4 of 12 rows, from the first 4 of 6 cells" in blufflab.err
+    assert "unfinished" not in blufflab.err
 
 
 @pytest.mark.parametrize("name", ["fixed", "evolving"])
