@@ -179,7 +179,10 @@ class Settings(PlaySettings):
         }
         outer = *Settings.model_fields, "replicates"
         make = functools.partial(Population, self, *given, outer_keys=outer, **options)
-        return shared(make, Population, self.reader, given, options).with_seed(self.seed)
+        found = shared(make, Population, self.game, self.files, self.rule, given, options)
+        if found.reader is not self.reader and any(p.rule in FOLLOWERS for p in found.extremes):
+            found = shared(make, Population, self.reader, given, options)  # Stacks matter to those.
+        return found.with_seed(self.seed)
 
     @functools.cached_property
     def own_model(self) -> type | None:

@@ -21,6 +21,7 @@ from blufflab.analysis.inference import batches
 from blufflab.analysis.tables import terminal
 from blufflab.model import PokerModel
 from blufflab.model.inputs import roster
+from blufflab.model.inputs.players import PlayerReader
 from blufflab.model.play import dealer
 from blufflab.runs import Experiment, load, run
 from blufflab.runs.running import execution, pieces, plan
@@ -59,12 +60,20 @@ def test_cells_read_one_roster_once_and_draw_by_their_own_seeds(here, calls):
     (here / "r.csv").write_text("bluff\n0\n1\n")
     keys = {"roster": "r.csv", "population": {"size": 3, "confidence": {"sd": 0.2}}}
     reads = calls(roster, "read_sheet")
-    cells = Experiment(**keys, sweep={"seed": [5, 6], "hands": [2, 4]}).cells
+    cells = Experiment(**keys, sweep={"seed": [5, 6], "stack": [20, 40]}).cells
     assert len(reads) == 1
     for cell in cells:
         alone = Experiment(**keys, **cell.values).for_model()
         ours, theirs = (s.initial_population.players(0) for s in (cell.settings, alone))
         assert [p.traits for p in ours] == [p.traits for p in theirs]
+
+
+def test_cells_with_other_stacks_do_not_share_the_solver(monkeypatch):
+    monkeypatch.setattr(PlayerReader, "_strategy", property(lambda r: np.array(r.game.stack)))
+    for keys in ({"players": ["solver", "caller"]}, {"population": {"rule": "equilibrium"}}):
+        for cell in Experiment(**keys, sweep={"stack": [20, 40]}).cells:
+            first = cell.settings.initial_population.players(0)[0]
+            assert tuple(first.data) == cell.settings.played_game.stack
 
 
 def test_too_many_runs_are_refused_before_any_player_is_made(calls):
