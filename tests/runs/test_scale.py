@@ -21,6 +21,7 @@ from blufflab.analysis.inference import batches
 from blufflab.analysis.tables import terminal
 from blufflab.model import PokerModel
 from blufflab.model.inputs import roster
+from blufflab.model.inputs.players import PlayerReader
 from blufflab.model.play import dealer
 from blufflab.runs import Experiment, load, run
 from blufflab.runs.running import execution, pieces, plan
@@ -59,12 +60,20 @@ def test_cells_read_one_roster_once_and_draw_by_their_own_seeds(here, calls):
     (here / "r.csv").write_text("bluff\n0\n1\n")
     keys = {"roster": "r.csv", "population": {"size": 3, "confidence": {"sd": 0.2}}}
     reads = calls(roster, "read_sheet")
-    cells = Experiment(**keys, sweep={"seed": [5, 6], "hands": [2, 4]}).cells
+    cells = Experiment(**keys, sweep={"seed": [5, 6], "stack": [20, 40]}).cells
     assert len(reads) == 1
     for cell in cells:
         alone = Experiment(**keys, **cell.values).for_model()
         ours, theirs = (s.initial_population.players(0) for s in (cell.settings, alone))
         assert [p.traits for p in ours] == [p.traits for p in theirs]
+
+
+def test_cells_with_other_stacks_do_not_share_the_solver(monkeypatch):
+    monkeypatch.setattr(PlayerReader, "_strategy", property(lambda r: np.array(r.game.stack)))
+    for keys in ({"players": ["solver", "caller"]}, {"population": {"rule": "equilibrium"}}):
+        for cell in Experiment(**keys, sweep={"stack": [20, 40]}).cells:
+            first = cell.settings.initial_population.players(0)[0]
+            assert tuple(first.data) == cell.settings.played_game.stack
 
 
 def test_too_many_runs_are_refused_before_any_player_is_made(calls):
@@ -221,16 +230,19 @@ def test_an_estimate_does_not_take_a_rounds_start_for_the_cost_of_hands(
     now, cut = [0.0], dealer.shared_batches
 
     def slow(lineup, pairs, *others):
-        now[0] += len(pairs) * 1e-4
-        for batch in cut(lineup, pairs, *others):
-            now[0] += 1e-3 * batch.play()[0]["hands"][:, batch.columns[:, 0] >= 0].sum()
-            yield batch
+        now[0] += len(pairs) * 2e-4
+        return (b._replace(play=lambda b=b: timed(b)) for b in cut(lineup, pairs, *others))
+
+    def timed(batch):
+        (totals,) = batch.play()
+        now[0] += 1e-3 * totals["hands"][:, batch.columns[:, 0] >= 0].sum()
+        return (totals,)
 
     monkeypatch.setattr(dealer, "shared_batches", slow)
     monkeypatch.setattr(plan, "clock", lambda: now[0])
     experiment = Experiment(population={"size": size}, hands=4, rounds=rounds, replicates=9)
     work = execution.dry_run(experiment, here / "out")
-    assert 0.9 < work.seconds / (work.hands * 1e-3) < 1.6
+    assert 1 <= work.seconds / (work.hands * 1e-3) < 1.6
 
 
 @pytest.fixture(scope="module")
@@ -254,6 +266,16 @@ def test_cells_rank_together_just_as_they_do_one_by_one(sweeps, monkeypatch, cal
     monkeypatch.setattr(ranking, "MAX_STACKED", 0)
     pd.testing.assert_frame_equal(together, rank(sweeps[name]), check_exact=True)
     assert len(read) == 1 + together["cell"].nunique()
+
+
+def test_run_ranks_only_the_cells_that_it_prints(blufflab, here, monkeypatch, calls):
+    monkeypatch.setattr("blufflab.app.commands.experiments.MAX_ROWS", 4)
+    (here / "e.toml").write_text(Experiment(**SMALL, sweep={"seed": list(range(6))}).to_toml())
+    ranked = calls(ranking, "_order")
+    blufflab("run e.toml --out out --workers 1")
+    assert len(ranked) == 4
+    assert "the best 4 of 12 rows, from the first 4 of 6 cells" in blufflab.err
+    assert "unfinished" not in blufflab.err
 
 
 @pytest.mark.parametrize("name", ["fixed", "evolving"])
