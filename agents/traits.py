@@ -4,6 +4,7 @@ import math
 import numbers
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -74,3 +75,9 @@ def format_number(number: float) -> str:
     if float(f"{number:.6g}") != number and float(fraction) == number:
         return str(fraction)
     return f"{number:.6g}"
+
+
+def parse_names(given: str | Iterable[str] | None) -> list[str]:
+    """Return the names in a text or a list of texts, each of which may have several, as in a,b."""
+    texts = [given] if isinstance(given, str) else map(str, given or ())
+    return [name.strip() for text in texts for name in text.split(",") if name.strip()]

@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from ..agents.errors import InputError
-from .notes import Kind, Note
 
 CONFIDENCE_LEVEL = 0.95
 #: The half-width of a normal interval, in standard errors.
@@ -17,14 +15,8 @@ Z = float(ndtri((1 + CONFIDENCE_LEVEL) / 2))
 #: What follows an estimate's name in its four columns.
 ENDS = ("", "_se", "_low", "_high")
 MIN_UNITS = 5
-MIN_DEALS = 500
 MIN_DIFFERING = 10  # units that are not all alike
 ROUNDING = 1e-9
-SELDOM_DIFFER = Note(
-    "An estimate has no interval where its units nearly all came out alike, as when few deals are "
-    f"played differently: it needs {MIN_DIFFERING} that differ, or a quarter of all. Play more.",
-    Kind.CAUTION,
-)
 
 Array = NDArray[np.float64]
 #: For each name in `TOTALS`, an array `[row, unit]`.
@@ -200,42 +192,3 @@ def estimate(
     for end in (f"{name}_low", f"{name}_high"):
         columns[end] = np.clip(columns[end], low, high)
     return columns
-
-
-def withheld(table: pd.DataFrame) -> list[str]:
-    """Return the note for a table that shows an estimate with enough units and no interval."""
-    shown = [name for name in table.attrs["show"] if f"{name}_se" in table]
-    lacking = (table[name].notna() & table[f"{name}_se"].isna() for name in shown)
-    enough = table["n_units"] >= MIN_UNITS
-    return [SELDOM_DIFFER] if any((rows & enough).any() for rows in lacking) else []
-
-
-def in_sessions(length: str, carried: bool) -> str:
-    """Return the words that follow a number of hands which were played in sessions."""
-    return (
-        f"in sessions of up to {length} with stacks carried"
-        if carried
-        else f"in sessions of {length}"
-    )
-
-
-def cautions(independent_unit: str, units: int, deals: float | None, session: int = 0) -> list[str]:
-    """Return what a reader must know about estimates from so many units and deals a pairing."""
-    if independent_unit == "exact":
-        return []
-    if units < MIN_UNITS:
-        more = "hands" if independent_unit == "block" else f"{independent_unit}s"
-        if session and independent_unit == "block":
-            more += f", or a shorter session: a block holds whole sessions, of {session:,} hands"
-        text = (
-            f"No intervals: they need {MIN_UNITS} independent units, here {independent_unit}s, "
-            f"and there {'is' if units == 1 else 'are'} {units}. Use more {more}."
-        )
-        return [Note(text, Kind.NO_INTERVALS)]
-    if deals is not None and deals < MIN_DEALS:
-        text = (
-            f"Only {deals:,.0f} deals a pairing. Winnings have heavy tails, so below {MIN_DEALS} "
-            "the intervals may be too narrow."
-        )
-        return [Note(text, Kind.CAUTION)]
-    return []

@@ -39,3 +39,8 @@ LOWER_BOUND = Note(
     "on fresh deals. A perfect opponent would win at least as much, and perhaps far more.",
     Kind.CAUTION,
 )
+BY_HANDS = Note(
+    "With carried stacks, profit against several opponents counts each by the hands that it lasts, "
+    "so those who go broke quickly count least. `sessions_won` counts them alike.",
+    Kind.CAUTION,
+)

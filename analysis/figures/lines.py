@@ -33,6 +33,7 @@ from .style import COLOURS, DASHES
 
 MAX_TICKS = 8
 _TRAITS = list(dict.fromkeys([*(t for rule in RULES.values() for t in rule.traits), *MOOD_TRAITS]))
+_CELLS = 'effects(results, kind="mean,final")'
 
 
 def across_cells(
@@ -44,20 +45,20 @@ def across_cells(
     hue: str | None = None,
     log: bool | None = None,
 ) -> Axes:
-    """Draw each cell's `outcome` along the swept key `x`, from `effects(results, means=True)`.
+    """Draw each cell's `outcome` along the swept key `x`, from `effects`' means or finals.
 
     Each value of `hue` is a line: by default a type, or a second key. Whatever else differs gets a
     panel of its own, and then the first is returned. The axis is by default on a `log` scale
     if the table's key is, or if its values are bunched near 0.
     """
-    check(table, "effects(results, means=True)", ["outcome", "kind", "effect"])
+    check(table, _CELLS, ["outcome", "kind", "effect"])
     table = table[table["kind"].isin(LEVELS)]
     if outcome is not None and outcome not in (known := table["outcome"].unique()):
         raise unknown("outcome of a cell:", outcome, known)
     table = table[table["outcome"] == (outcome or next(iter(table["outcome"]), None))]
     table = table[table["kind"] == next(iter(table["kind"]), None)]
     if not (keys := swept_keys(table)):
-        raise InputError("This figure needs a sweep's cells, as in effects(results, means=True).")
+        raise InputError(f"This figure needs a sweep's cells, as in {_CELLS}.")
     # Numbers belong on the axis, and the more values the better.
     keys.sort(key=lambda key: (table[key].dtype.kind not in "iuf", -table[key].nunique()))
     series = [

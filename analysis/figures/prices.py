@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ...agents.errors import InputError
+from ...agents.mood import REACTIONS
 from ...agents.rules import RULES
 from ..tables.layout import header
 from .parts import MARKERS, canvas, check, ends, legend_above, zero_line
@@ -20,8 +21,8 @@ _COSTS = {
 
 def varied_alone(table: pd.DataFrame, trait: str) -> pd.DataFrame:
     """Return the `equilibrium` players of a ranking who have no other bias than `trait`."""
-    others = [name for name in TRAITS if name != trait and name in table]
-    rows = table[(table["rule"] == "equilibrium") & (table[others] == 0).all(axis=1)]
+    others = [name for name in (*TRAITS, *REACTIONS) if name != trait and name in table]
+    rows = table[(table["rule"] == "equilibrium") & (table[others].fillna(0) == 0).all(axis=1)]
     return rows.sort_values(trait)
 
 

@@ -40,6 +40,7 @@ def fit(
     `pool` fits one player to everyone. `shrink` fits people as draws from one group, which is the
     default for a small game with many people and few decisions each. In place of `"people"`, the
     `table` may compare the `"rules"`, or describe the `"group"` or a small game's `"states"`.
+    Each call fits anew.
     """
     planned = Fit(hands, rule, game, columns, free, pool, shrink)
     planned.check(table)

@@ -34,7 +34,7 @@ class FitTables:
         self._hands = hands[hands["name"].isin(rows["name"])]
         self._several, self._shrunk = len(fits) > 1, fits[0].group is not None
         #: The tables that sum up this fit, beside that of the people.
-        self.summaries = ["group"] * self._shrunk
+        self.summaries = ["group"] if self._shrunk else []
         self.summaries += ["rules"] if self._several and fits[0].estimates else []
 
     def table(self, name: str) -> pd.DataFrame:
@@ -52,7 +52,9 @@ class FitTables:
         notes = caveats.notes_on(labels, table["caveats"])
         if unseen := self._decisions.rows["name"].nunique() - self._rows["name"].nunique():
             lacking = "choice to make" if self._decisions.game.is_small else "known hole cards"
-            notes.append(f"Left out {unseen:,} player{'s' * (unseen > 1)} with no {lacking}.")
+            notes.append(
+                f"Left out {unseen:,} player{'s' if unseen > 1 else ''} with no {lacking}."
+            )
         if self._shrunk:
             notes += self.group().attrs["notes"]
         elif len(self._people) > max(2 * len(self._fits[0].estimates), 2):
@@ -120,10 +122,12 @@ class FitTables:
                     "Pooling can pass differences between people off as moods, since those who "
                     "play worse are more often behind. Fit them alone, or use --shrink."
                 )
+        if LOSSES[0] in show:
+            sample += "; held-out log loss in nats a decision"
         table.attrs = {
-            "title": f"{title} under the rule{'s' * self._several} {rules}",
+            "title": f"{title} under the rule{'s' if self._several else ''} {rules}",
             "show": [column for column in show if column != "rule" or self._several],
-            "sample": sample + "; held-out log loss in nats a decision" * (LOSSES[0] in show),
+            "sample": sample,
             "notes": list(dict.fromkeys([*self._decisions.notes, *notes])),
         }
         return table

@@ -11,7 +11,7 @@ from ...agents.errors import InputError, unknown
 from ...agents.mood import MOOD_TRAITS, REACTIONS
 from ...agents.player import Player, Traits
 from ...agents.rule import Rule
-from ...agents.traits import Trait
+from ...agents.traits import Trait, parse_names
 from ...model.engine.lineup import Lineup
 from ...model.inputs.files import Files
 from ...model.inputs.players import FOLLOWERS, PlayerReader, RuleLike, read_rule
@@ -46,8 +46,7 @@ def checked_rule(given: RuleLike) -> Rule | str:
 
 def checked_moods(free: str | Sequence[str]) -> list[str]:
     """Return the mood traits that are named, in their usual order."""
-    words = ",".join([free] if isinstance(free, str) else map(str, free)).split(",")
-    named = [word.strip().lower().replace("-", "_") for word in words if word.strip()]
+    named = [word.lower().replace("-", "_") for word in parse_names(free)]
     for trait in named:
         if trait not in MOOD_TRAITS:
             raise unknown("mood trait", trait, MOOD_TRAITS)

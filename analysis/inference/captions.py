@@ -4,8 +4,9 @@ import math
 
 import pandas as pd
 
-from ...model.measures import cautions, estimate, in_sessions, units_of, withheld
-from ...model.notes import APPROXIMATE, Kind, Note
+from ...model.cautions import cautions, in_sessions, withheld
+from ...model.measures import estimate, units_of
+from ...model.notes import APPROXIMATE, BY_HANDS, Kind, Note
 from ...runs.results import Results
 from ...runs.schemas import FIELD
 from ..tables.digits import span
@@ -49,6 +50,8 @@ def notes_on(panel: Panel) -> list[str]:
         notes.append(f"The {panel.rounds:,} rounds are pooled into {len(panel.units)} units.")
     if not units_of(sums).all():
         notes.append("Some players met no opponent in the field, and have no score against it.")
+    if facts.carry_stacks and facts.players > 2:
+        notes.append(BY_HANDS)
     if facts.pairing == "network":
         notes.append("On a network each player meets other opponents, so scores compare those too.")
     return [*notes, *_on_lines(panel), *on_luck(panel)]

@@ -57,6 +57,8 @@ class Panel:
         return self.rounds * self.facts.hands
 
     def against(self, group: str) -> Sums:
+        if group == "solver" and group not in self.groups and "nash" in self.groups:
+            return self.groups["nash"]  # which is the solver of a small game
         if group not in self.groups:
             hint = " nash exists only in the small games." if group == "nash" else ""
             raise InputError(f"{unknown('opponent in these results:', group, self.groups)}{hint}")

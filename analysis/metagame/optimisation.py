@@ -12,6 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import differential_evolution
 
+from ...agents.traits import parse_names
+from ...model.cautions import cautions, withheld
 from ...model.defaults import (
     DEFAULT_GAME,
     DEFAULT_SEED,
@@ -25,7 +27,6 @@ from ...model.measures import (
     ROUNDING,
     Array,
     Sums,
-    cautions,
     estimate,
     influence,
     seldom_differ,
@@ -33,8 +34,8 @@ from ...model.measures import (
     units_of,
     with_ends,
     with_interval,
-    withheld,
 )
+from ...model.notes import BY_HANDS
 from ...model.play.threads import worker_count
 from ...model.queries.match import Progress
 from ...model.settings.benchmarks import FIELD
@@ -78,7 +79,7 @@ def optimise(
     keys = {"game": game, "hands": hands, "seed": seed, "exact": exact, "stack": stack}
     scoring = PlaySettings(**keys, session=session, carry_stacks=carry_stacks)
     opponents, whom = read_opponents(against, scoring)
-    names = [name.strip() for name in over.split(",")] if isinstance(over, str) else list(over)
+    names = parse_names(over)
     # Many opponents tell more from each deal. Sessions must keep their length.
     least = 20 * scoring.session_length
     shorter = max(
@@ -111,7 +112,7 @@ def optimise(
     table = pd.DataFrame(
         row
         | estimate(sums, "profit", scoring.exact)
-        | {"against": whom, "game": scoring.game, "hands": int(sums["hands"].sum().round())}
+        | {"against": whom, "game": scoring.game, "n_hands": int(sums["hands"].sum().round())}
         | {"profit_unit": scoring.played_game.profit_unit, "independent_unit": design.unit}
         | {"n_units": units_of(sums), "seed": scoring.seed}
     )
@@ -127,6 +128,7 @@ def optimise(
         _PLATEAU if exact else _REGION,
         *cautions(design.unit, int(units_of(sums)[0]), searching.deals, in_session),
         *approximations(scoring.played_game, [player, *opponents]),
+        *([BY_HANDS] if carry_stacks and len(opponents) > 1 else []),
         *withheld(table),
     ]
     return table

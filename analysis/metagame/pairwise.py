@@ -15,7 +15,7 @@ from ..inference.panel import Panel, panels
 RESAMPLES = 200
 
 
-def payoffs(results: ResultsLike, trait: str | None = None) -> pd.DataFrame:
+def payoffs(results: ResultsLike, *, trait: str | None = None) -> pd.DataFrame:
     """Return the profit of each `player` against each `opponent` it met, benchmarks included.
 
     `table.pivot(index="player", columns=["benchmark", "opponent"], values="profit")` is

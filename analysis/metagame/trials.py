@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...agents.errors import InputError, unknown
+from ...agents.mood import REACTIONS
 from ...agents.player import Player
 from ...agents.traits import Trait
 from ...model.inputs.players import PlayerLike
@@ -66,6 +67,13 @@ class Trials:
         for name in over:
             if name not in known:
                 raise unknown(f"trait of the rule {start.rule.name!r}:", name, known)
+        reacts = any(name in over or start.traits.get(name) for name in REACTIONS)
+        for name in over:
+            if name in start.rule.mood_traits and not reacts:
+                raise InputError(
+                    f"{name} does nothing alone. Also give or optimise any of: "
+                    f"{', '.join(REACTIONS)}."
+                )
         self.start, self.opponents, self.workers, self.played = start, opponents, workers, played
         self.over = {name: known[name] for name in over}
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...agents.errors import InputError, unknown
-from ...model.measures import MIN_DEALS
+from ...model.cautions import MIN_DEALS
 from ...model.play.threads import worker_count
 from ...model.queries.match import Progress
 from ...model.settings.play import PlaySettings

@@ -84,7 +84,7 @@ def players(chosen: Results, facts: CellFacts, where: str) -> Section:
     tables = [Exhibit("ranking", table)]
     if len(table) <= MAX_MATRIX and not facts.changes:
         with section.optional("pairwise table"):
-            pairs = payoffs(chosen, varied[0] if len(varied) == 1 else None)
+            pairs = payoffs(chosen, trait=varied[0] if len(varied) == 1 else None)
             pairs.attrs["title"] += where
             pairs.attrs["show"] = ["player", "opponent", "profit"]
             caption = "What each row wins from each column. Grey pairs never met."

@@ -14,7 +14,7 @@ from ..inference.facts import cell_facts
 from ..inference.outcomes import follows_population, reported
 from ..ranking import rank
 from ..tables.layout import words
-from ..trait_effects import effects
+from ..trait_effects import effect_table, effects
 from ..trait_effects.parts import FITTED, SOBOL, swept_keys
 from .section import BARS, Exhibit, Section, file_name
 
@@ -65,7 +65,7 @@ def fitted(results: Results) -> Section:
         table = (
             effects(results, kind=[*FITTED, *SOBOL])
             if results.swept
-            else effects(results, means=False)
+            else effect_table(results, means=False)
         )
         for family, kinds in FAMILIES.items():
             rows = table[table["kind"].isin(kinds) & table["effect"].notna()]

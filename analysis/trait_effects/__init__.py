@@ -8,9 +8,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ...agents.errors import InputError, unknown
+from ...agents.traits import parse_names
 from ...model.columns import SHARE
 from ...model.measures import ENDS, MIN_UNITS
-from ...runs.results import ResultsLike, load
+from ...runs.results import Results, ResultsLike, load
 from ...runs.schemas import FIELD
 from ..inference.captions import describe_field, finish
 from ..inference.facts import cell_facts
@@ -33,7 +34,6 @@ def effects(
     outcome: Names = None,
     kind: Names = None,
     log: Names = None,
-    means: bool | None = None,
 ) -> pd.DataFrame:
     """Return a row for each `outcome`, `kind` and `term`, with its `effect` and interval.
 
@@ -41,13 +41,23 @@ def effects(
     surface over traits and swept keys has an average `slope`, a `curvature` and an `interaction`.
     A Sobol design has `sobol_first` and `sobol_total` indices, and a share of `noise`.
 
-    `outcome` and `kind` choose rows, and `log` puts keys on a log scale. `means` says whether to
-    give the `mean` rows: by default, only where there are types or some rows are chosen.
+    `outcome` and `kind` choose rows, and `log` puts keys on a log scale. Without types, the `mean`
+    rows come only if `kind` names them.
     """
     results = load(results)
-    outcomes, kinds, logs = (
-        [n] if isinstance(n, str) else list(n or ()) for n in (outcome, kind, log)
-    )
+    return effect_table(results, "types" in results.manifest, against, outcome, kind, log)
+
+
+def effect_table(
+    results: Results,
+    means: bool,
+    against: str | None = None,
+    outcome: Names = None,
+    kind: Names = None,
+    log: Names = None,
+) -> pd.DataFrame:
+    """Return `effects`. With no `kind`, `means` says whether the cells' means are among them."""
+    outcomes, kinds, logs = map(parse_names, (outcome, kind, log))
     experiment, cells = results.manifest["experiment"], list(cell_facts(results))
     for name in set(kinds) - set(KINDS):
         raise unknown("kind", name, KINDS)
@@ -62,7 +72,6 @@ def effects(
     if not kinds:  # The cells of a sampled design are too many to read.
         kinds = [*FITTED, *SOBOL, *(["final", "change"] if "sampling" not in experiment else [])]
         typed = "types" in results.manifest
-        means = (typed or bool(outcomes)) if means is None else means
         if means and "sampling" not in experiment and (results.swept or typed):
             kinds += ["mean"] if outcomes or not all(evolving) else []
 

@@ -86,11 +86,12 @@ def effects(
     to: ToOption = None,
 ) -> None:
     """Show a sweep's cells, and what each trait and swept key does to the outcome."""
-    from ... import analysis
+    from ...analysis.trait_effects import effect_table
+    from ...runs import load
 
-    output = Output(format, to)
-    means = None if output.for_data else True
-    output.show(analysis.effects(folder, against, outcome=outcome, kind=kind, log=log, means=means))
+    output, results = Output(format, to), load(folder)
+    means = "types" in results.manifest or not output.for_data
+    output.show(effect_table(results, means, against, outcome, kind, log))
 
 
 def payoffs(folder: ResultsArgument, format: FormatOption = None, to: ToOption = None) -> None:

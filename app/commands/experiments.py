@@ -155,21 +155,20 @@ def _duration(seconds: float) -> str:
 def _show(results: "Results", output: Output) -> None:
     """Print the ranking, and for a reader whatever answers the experiment's question better."""
     from ...analysis import effects, rank
+    from ...analysis.trait_effects import effect_table
 
     if not output.for_reading:
         return output.show(rank(results))
     cells, typed = results.cells, "types" in results.manifest
     readable = "sampling" not in results.manifest["experiment"] and len(cells) <= MAX_ROWS
     changes = (cells["independent_unit"] == "replicate").all()
-    tables = []
+    evolves, tables = (cells["update"] != "").all(), []
     if readable and results.swept:
-        tables.append(
-            effects(results, kind="final" if (cells["update"] != "").all() else ["final", "mean"])
-        )
-    if not (tables and (typed or (cells["update"] != "").all())):
+        tables.append(effects(results, kind="final" if evolves else "final,mean"))
+    if not (tables and (typed or evolves)):
         tables.append(_leaders(results, "type" if typed else None))
     if changes and not results.swept:
-        tables.append(effects(results, means=False))
+        tables.append(effect_table(results, means=False))
     said: list[str] = []
     for number, table in enumerate(tables):
         print(end="\n" if number else "")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
+from ..cautions import cautions, in_sessions, withheld
 from ..defaults import (
     DEFAULT_GAME,
     DEFAULT_OPPONENT,
@@ -15,15 +16,7 @@ from ..defaults import (
 )
 from ..engine.totals import SESSION_SUMS, SUMS
 from ..inputs.players import PlayerLike, approximations
-from ..measures import (
-    MEASURES,
-    SESSION_MEASURES,
-    cautions,
-    estimate,
-    in_sessions,
-    units_of,
-    withheld,
-)
+from ..measures import MEASURES, SESSION_MEASURES, estimate, units_of
 from ..play.dealer import Dealer
 from ..play.ledger import FIELD
 from ..play.threads import worker_count

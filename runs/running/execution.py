@@ -5,12 +5,12 @@ from collections import deque
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from pathlib import Path
 
-from ...agents.errors import InputError, log
+from ...agents.errors import InputError, log, quietly
 from ...model.play.threads import worker_count
 from ..experiment import DEFAULT, Experiment, ExperimentLike
 from ..results import Results, from_folder
 from ..storage.description import new_manifest
-from ..storage.manifest import CELLS, MANIFEST, read_cells
+from ..storage.manifest import CELLS, MANIFEST, read_cells, read_manifest
 from ..storage.receipts import damaged, read_receipts
 from ..storage.store import Piece, Store, check_folder, open_store
 from .executors import Pool, cluster_pool, local_pool
@@ -54,8 +54,22 @@ def run(
     return execute(experiment, Path(out or experiment.folder), workers, scheduler, Watcher())
 
 
+def _as_begun(experiment: Experiment, folder: Path) -> Experiment:
+    """Release 1.0's default tournament had no benchmark `solver`. Its folders go on without."""
+    if experiment.name == DEFAULT and experiment.to_dict()["benchmarks"] == ["ideal", "solver"]:
+        stored = read_manifest(folder)
+        if stored and stored["versions"].get("blufflab", "").startswith("1."):
+            with quietly():
+                earlier = experiment.replace({"benchmarks": ["ideal"]})
+            if earlier.identity == stored["identity"]:
+                log.warning("%s was begun without the benchmark solver, and goes on so.", folder)
+                return earlier
+    return experiment
+
+
 def dry_run(experiment: Experiment, folder: Path) -> Plan:
     """Return the work that `execute` would do, and write nothing."""
+    experiment = _as_begun(experiment, folder)
     manifest = new_manifest(experiment)
     stored = check_folder(folder, manifest)
     receipts = read_receipts(folder, experiment.identity)
@@ -77,7 +91,7 @@ def execute(
     watcher: Watcher,
 ) -> Results:
     """Do what `run` does, and keep a watcher informed."""
-    cores = worker_count(workers)
+    cores, experiment = worker_count(workers), _as_begun(experiment, folder)
     try:
         with open_store(folder, experiment) as store:
             runs = runs_of(experiment, store.manifest)

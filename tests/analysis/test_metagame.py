@@ -7,7 +7,7 @@ import pytest
 from scipy import optimize, stats
 from stored import covered
 
-from blufflab.agents import InputError
+from blufflab.agents import CALL, InputError, Trait, offer, with_traits
 from blufflab.analysis import export, figures, invade, optimise, payoffs, rank
 from blufflab.analysis.metagame.alpha_rank import alpha_ranks
 from blufflab.analysis.metagame.invasion import Selection
@@ -173,8 +173,12 @@ def test_the_profit_covers_and_the_region_holds_the_optimum():
 
 
 def test_a_trait_that_does_nothing_has_its_whole_range_for_a_region():
-    found = optimise("bluff,half_life", "caller", game="kuhn", hands=2000).iloc[0]
-    assert (found.half_life_low, found.half_life_high) == pytest.approx((0, 1e6), abs=1e-6)
+    @with_traits(idle=Trait(default=10, low=0, high=1e6))
+    def bettor(view, traits, actions):
+        offer(actions, view.min_raise if view.strength > 0.5 else CALL, 1.0)
+
+    found = optimise("bluff,idle", "caller", start={"rule": bettor}, game="kuhn", hands=2000)
+    assert (found.idle_low[0], found.idle_high[0]) == pytest.approx((0, 1e6), abs=1e-6)
 
 
 def test_the_score_is_that_of_a_match_on_any_workers(blufflab, here):

@@ -135,6 +135,19 @@ def test_long_work_shows_progress_on_standard_error(blufflab, monkeypatch, termi
     assert "100%" in blufflab.err
 
 
+def test_short_commands_import_no_mesa_and_once_compiled_no_compiler(blufflab):
+    blufflab("run --set rounds=1 --set hands=20 --out out")
+    lines = ["explain ideal AsKd 7h8h2c", "match bluff=0.2 ideal --hands 100", "rank out"]
+    for line in lines:
+        blufflab(line)
+    heavy = "{'mesa', 'networkx', 'matplotlib', 'numba.np.linalg'}"
+    script = (
+        "import sys; from blufflab.app.cli import main; "
+        f"assert not any(main(line.split()) for line in {lines}); print({heavy} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
+
+
 def test_help_imports_nothing_heavy_and_lists_what_exists():
     heavy = "{'numba', 'mesa', 'pandas', 'numpy', 'matplotlib'}"
     script = (

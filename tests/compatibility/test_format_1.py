@@ -1,7 +1,7 @@
 """Release 1.0's folders in today's commands.
 
-It was interrupted in each run of `format-1-unfinished`, and beside them are the scores that it
-stored for the same experiments left unbroken.
+`format-1-unfinished` has two runs in which it was interrupted, the scores that it stored for them
+left unbroken, and one replicate of its default tournament, made small.
 """
 
 import shutil
@@ -83,3 +83,11 @@ def test_an_unfinished_run_goes_on_to_the_scores_of_an_unbroken_one(
     assert 0 < sum(played) < load(folder).runs["hands"].item() / 2
     unbroken = pd.read_parquet(HERE / "format-1-unfinished" / f"{name}-finished-scores.parquet")
     pd.testing.assert_frame_equal(load(folder).scores, unbroken, check_exact=True)
+
+
+def test_its_default_tournament_goes_on_without_the_solver(blufflab, here):
+    folder = shutil.copytree(HERE / "format-1-unfinished" / "tournament", here / "old")
+    changes = "--set rounds=1 --set hands=2 --set grid.bluff=0 --set grid.risk_appetite=0"
+    assert "profit_vs_solver" not in blufflab.table(f"run --out old {changes} --set replicates=2")
+    assert "without the benchmark solver" in blufflab.err
+    assert load(folder).runs["finished"].tolist() == [True, True]

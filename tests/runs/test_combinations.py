@@ -5,7 +5,9 @@ import itertools
 import pytest
 
 from blufflab.agents import InputError
-from blufflab.analysis import effects, export, rank
+from blufflab.analysis import effects, export, optimise, rank
+from blufflab.analysis.figures.prices import varied_alone
+from blufflab.model.notes import BY_HANDS
 from blufflab.runs import Experiment, run
 
 MODEL = """
@@ -61,3 +63,28 @@ def test_a_pair_of_features(here, pair):
         assert set(rank(results, group="type")["type"]) == {"calm", "bold"}
     if "stacks" in pair:
         assert set(effects(results, kind="mean")["stack"].dropna()) == {2, 100}
+
+
+def test_a_mood_scale_alone_cannot_be_optimised():
+    with pytest.raises(InputError, match="half_life does nothing alone"):
+        optimise("half_life", "nash", game="kuhn", exact=True)
+
+
+def test_a_sweep_over_games_ranks_against_the_solver_of_each(here):
+    keys = {"benchmarks": ["solver"], "sweep": {"game": ["holdem", "kuhn"]}}
+    ranking = rank(run(Experiment(**BASE, **keys), workers=1), against="solver")
+    solvers = ranking["profit_vs_solver"].fillna(ranking["profit_vs_nash"])
+    assert ranking["profit"].tolist() == solvers.tolist()
+
+
+def test_carried_stacks_against_a_field_say_how_opponents_count(here):
+    for carried in (False, True):
+        ranking = rank(run(Experiment(**BASE, carry_stacks=carried), workers=1))
+        assert (BY_HANDS in ranking.attrs["notes"]) == carried
+
+
+def test_a_mood_is_not_priced_as_a_bias(here):
+    grid = {"confidence": [0, 0.2], "risk_after_loss": [0, 0.5]}
+    keys = {"game": "kuhn", "rule": "equilibrium", "rounds": 1, "hands": 40, "session": 20}
+    rows = varied_alone(rank(run(Experiment(grid=grid, **keys))), "confidence")
+    assert rows[list(grid)].to_numpy().tolist() == [[0, 0], [0.2, 0]]

@@ -15,10 +15,11 @@ from stored import assert_same_tables
 
 from blufflab.agents import InputError
 from blufflab.agents.player import Player
-from blufflab.analysis import effects, export, figures, rank, ranking
+from blufflab.analysis import export, figures, rank, ranking
 from blufflab.analysis.figures.parts import MAX_POINTS
 from blufflab.analysis.inference import batches
 from blufflab.analysis.tables import terminal
+from blufflab.analysis.trait_effects import effect_table
 from blufflab.model import PokerModel
 from blufflab.model.inputs import roster
 from blufflab.model.inputs.players import PlayerReader
@@ -281,12 +282,14 @@ def test_run_ranks_only_the_cells_that_it_prints(blufflab, here, monkeypatch, ca
 @pytest.mark.parametrize("name", ["fixed", "evolving"])
 def test_analyses_read_each_file_once_or_keep_only_so_much(sweeps, monkeypatch, calls, name):
     read, results = calls(reading, "read_verified"), load(sweeps[name])
-    found = effects(results, means=True)
+    found = effect_table(results, means=True)
     rank(results)
     assert set(Counter(file for _, file, _ in read).values()) == {1}
     monkeypatch.setattr(reading, "KEPT_BYTES", 40_000)
     read.clear()
-    pd.testing.assert_frame_equal(found, effects(sweeps[name], means=True), check_exact=True)
+    pd.testing.assert_frame_equal(
+        found, effect_table(load(sweeps[name]), means=True), check_exact=True
+    )
     assert len(read) > len(set(read))
 
 
