@@ -1,8 +1,9 @@
 """This checkout beside an earlier commit: whether it stores the same tables, and its CPU time.
 
 Run with: python benchmarks/release.py [COMMIT]
-Both use this environment's libraries, and take turns in processes of their own. Times are CPU time
-on one core, after start-up and compiling. The exit status is 1 if a stored table differs.
+Both use this environment's libraries, and take turns in processes of their own. Work is timed in CPU
+time on one core, after start-up and compiling, and whole commands in elapsed time. The exit status is
+1 if a stored table differs.
 """
 
 import argparse
@@ -59,6 +60,10 @@ def tournament(scale, folder):
     rank(run(default_tournament(scale), folder, workers=1))
 
 
+def utility(scale, folder):
+    rank(run(default_tournament(scale).replace({"rule": "utility"}), folder, workers=1))
+
+
 def evolution(scale, folder):
     run(society(even(10_000 * scale), rounds=10), folder, workers=1)
 
@@ -70,8 +75,16 @@ def one_match(scale, folder):
 
 WORK = {
     "Default tournament, stored and ranked": tournament,
+    "The same under utility": utility,
     "10,000 evolving agents, 10 rounds of 100 hands, stored": evolution,
     "One match, a fresh deal every hand": one_match,
+}
+FIRST = "The very first default run"
+COMMANDS = {
+    FIRST: "run --out default",
+    "`explain`": "explain confidence=0.1 AsKd 7h8h2c --pot 20 --to-call 4",
+    "A small `match`": "match confidence=0.1 ideal --hands 1000",
+    "`rank` of the default run": "rank default",
 }
 
 
@@ -98,8 +111,27 @@ def in_process_of_its_own(job, side, scale):
     """Do a job with the blufflab that is in the folder `side`, and return what it prints."""
     environment = os.environ | {"PYTHONPATH": str(side), "NUMBA_CACHE_DIR": str(side / "compiled")}
     environment |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     command = [sys.executable, Path(__file__).resolve(), f"--job={job}", f"--scale={scale}"]
     return subprocess.check_output(command, cwd=side, env=environment)
+
+
+def time_commands(side):
+    """Return the seconds of each command, the first with nothing compiled and the rest warm."""
+    program = "import sys; from blufflab.app.cli import program; sys.exit(program())"
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"PYTHONPATH": str(side), "NUMBA_CACHE_DIR": folder}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
+
+        def seconds(line):
+            started, command = time.perf_counter(), [sys.executable, "-c", program, *line.split()]
+            subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+            return time.perf_counter() - started
+
+        return {
+            name: min(seconds(line) for _ in range(1 if name == FIRST else 4))
+            for name, line in COMMANDS.items()
+        }
 
 
 def stored_tables(side):
@@ -127,10 +159,11 @@ def compare_times(then, now, scale, passes):
     seconds = {then: [], now: []}
     for number in range(passes):
         for side in (now, then) if number % 2 else (then, now):
-            seconds[side].append(json.loads(in_process_of_its_own("measure", side, scale)))
+            work = json.loads(in_process_of_its_own("measure", side, scale))
+            seconds[side].append(work | time_commands(side))
     print(f"\nMedians of {passes} passes, at {scale:g} times the full size.\n")
     print("| Work | Then | Now | Now over then (range) |\n|---|--:|--:|--:|")
-    for name in WORK:
+    for name in WORK | COMMANDS:
         old, new = ([one[name] for one in seconds[side]] for side in (then, now))
         ratios = [after / before for before, after in zip(old, new, strict=True)]
         times = " | ".join(f"{statistics.median(some):.2f} s" for some in (old, new))
