@@ -1,9 +1,9 @@
 """This checkout beside an earlier commit: whether it stores the same tables, and its CPU time.
 
 Run with: python benchmarks/release.py [COMMIT]
-Both use this environment's libraries, and take turns in processes of their own. Work is timed in CPU
-time on one core, after start-up and compiling, and whole commands in elapsed time. The exit status is
-1 if a stored table differs.
+Both use this environment's libraries, and take turns in processes of their own. Work is timed in
+CPU time on one core, after start-up and compiling, and whole commands in elapsed time. The exit
+status is 1 if a stored table differs.
 """
 
 import argparse

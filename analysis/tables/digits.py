@@ -26,32 +26,36 @@ def decimals(sizes: Any, figures: int = 2) -> int:
     return max(figures - 1 - math.floor(math.log10(np.median(sizes))), 0)
 
 
-def estimates(values: pd.Series, low: pd.Series, high: pd.Series, kinds: pd.Series) -> list[str]:
+def estimates(values: Any, low: Any, high: Any, kinds: pd.Series) -> list[str]:
     """Return `value ± margin`, or `value [low, high]` in a column where that would mislead.
 
     Rows of one kind share the decimals that give their typical margin two figures, as long as
     that leaves a row's own margin from one to three.
     """
-    margins = np.fmax(high - values, values - low)
-    sampled = margins > NOISE
-    usual = margins.groupby(kinds).transform(decimals)
-    own = 1 - np.floor(np.log10(margins.where(sampled & np.isfinite(margins))))
-    places = usual.clip(own - 1, own + 1).clip(lower=0)
-    among_sampled = sampled.groupby(kinds).transform("any")
-    exact = values.groupby(kinds).transform(_exact_decimals)
-    unsure = values.groupby(kinds).transform(decimals, 3)
-    places = places.where(among_sampled, exact.where(margins.notna(), unsure))
-    lopsided = (((high - values) - (values - low)).abs() > 10.0**-places).any()
-    lopsided |= (low.isna() != high.isna()).any()
+    values, low, high = (np.asarray(column, float) for column in (values, low, high))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        margins = np.fmax(high - values, values - low)
+        sampled = margins > NOISE
+        own = 1 - np.floor(np.log10(np.where(sampled & np.isfinite(margins), margins, np.nan)))
+        skew = np.abs((high - values) - (values - low))
+    decimal_places, among_sampled = np.zeros(len(values), int), np.zeros(len(values), bool)
+    for rows in kinds.groupby(kinds).indices.values():
+        among_sampled[rows] = any_sampled = sampled[rows].any()
+        if any_sampled:
+            near = np.fmin(np.fmax(decimals(margins[rows]), own[rows] - 1), own[rows] + 1)
+            decimal_places[rows] = np.maximum(near, 0)
+        else:
+            exact, unsure = _exact_decimals(values[rows]), decimals(values[rows], 3)
+            decimal_places[rows] = np.where(np.isnan(margins[rows]), unsure, exact)
+    lopsided = (skew > 10.0**-decimal_places).any() or (np.isnan(low) != np.isnan(high)).any()
 
-    decimal_places = places.to_numpy(int)
     middles = _all_fixed(values, decimal_places)
     if lopsided:
         ends = zip(_all_fixed(low, decimal_places), _all_fixed(high, decimal_places), strict=True)
         tails = [f" [{first or '?'}, {last or '?'}]" for first, last in ends]
     else:
         tails = [f" ± {margin}" for margin in _all_fixed(margins, decimal_places)]
-    known = (values.notna() & margins.notna() & among_sampled).tolist()
+    known = (~np.isnan(values) & ~np.isnan(margins) & among_sampled).tolist()
     return [a + b if told else a for a, b, told in zip(middles, tails, known, strict=True)]
 
 
@@ -131,11 +135,11 @@ def _exact_decimals(values: Any) -> int:
     return int(np.clip(decimals(values, 3), EXACT_DECIMALS, 8))
 
 
-def _all_fixed(values: pd.Series, places: NDArray[np.int64]) -> list[str]:
+def _all_fixed(values: NDArray[np.float64], places: NDArray[np.int64]) -> list[str]:
     """Write each distinct number once, since a long table repeats many."""
     texts = np.empty(len(values), object)
     for count in np.unique(places).tolist():
-        rows, distinct = pd.factorize(values.to_numpy()[places == count], use_na_sentinel=False)
+        rows, distinct = pd.factorize(values[places == count], use_na_sentinel=False)
         written = np.array([_fixed(value, count) for value in distinct.tolist()], object)
         texts[places == count] = written[rows]
     return list(texts)
