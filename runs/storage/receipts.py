@@ -44,7 +44,7 @@ class Receipt:
 
     def save(self, folder: Path) -> None:
         contents = vars(self)
-        text = json.dumps(contents | {"sha256": _digest_of(contents)}, indent=1)
+        text = json.dumps(contents | {"sha256": _digest_of(contents)})
         write_whole(folder / PROGRESS / f"{self.stem}.json", text.encode())
 
 
