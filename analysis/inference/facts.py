@@ -13,6 +13,9 @@ from ...model.settings.run import Evolution, Network
 from ...runs.results import Results
 from ...runs.storage.manifest import UNUSED
 
+#: Keys whose names a ranking uses for something else.
+_ALSO_COLUMNS = ("rule", "exploitability")
+
 
 @dataclass(frozen=True)
 class CellFacts:
@@ -62,7 +65,9 @@ class CellFacts:
     def labels(self) -> dict[str, Any]:
         """The cell's number and swept values as columns, or none without a sweep."""
         # `rule` is a column of every ranking already.
-        swept = {SWEPT + key if key == "rule" else key: value for key, value in self.swept.items()}
+        swept = {
+            SWEPT + key if key in _ALSO_COLUMNS else key: value for key, value in self.swept.items()
+        }
         return {"cell": self.cell, **swept} if swept else {}
 
 

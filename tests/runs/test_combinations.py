@@ -88,3 +88,10 @@ def test_a_mood_is_not_priced_as_a_bias(here):
     keys = {"game": "kuhn", "rule": "equilibrium", "rounds": 1, "hands": 40, "session": 20}
     rows = varied_alone(rank(run(Experiment(grid=grid, **keys))), "confidence")
     assert rows[list(grid)].to_numpy().tolist() == [[0, 0], [0.2, 0]]
+
+
+def test_a_swept_key_is_not_hidden_by_the_measure_of_its_name(here):
+    swept = Experiment(**BASE, game="kuhn", sweep={"exploitability": [False, True]})
+    ranking = rank(run(swept, workers=1))
+    assert ranking["sweep.exploitability"].tolist() == (ranking["cell"] == 1).tolist()
+    assert ranking["exploitability"].between(0.01, 1).all()
