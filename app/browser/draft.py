@@ -51,6 +51,12 @@ def first_run(experiment: Experiment) -> tuple[Experiment, list[str]]:
         return Experiment(cell.settings.files.fresh(), **keys), notes
 
 
+def _default_grid(base: Experiment) -> dict[str, Any]:
+    """Return the change that keeps the default grid, whose place other players would take."""
+    sources = base.roster, base.players, base.grid, base.population, base.types
+    return {"grid": DEFAULT_GRID} if all(source is None for source in sources) else {}
+
+
 @dataclass(frozen=True, eq=False)
 class Draft:
     """`edits` holds controls' values as they were typed. What is not in it stays as in `base`."""
@@ -64,6 +70,14 @@ class Draft:
         if control is None or ("choices" in control and value not in control["choices"]):
             return self
         return Draft(self.base, {**self.edits, key: str(value).strip()})
+
+    def with_player(self, player: Mapping[str, Any]) -> "Draft":
+        """Return the draft with one more listed player, in place of any of the same name."""
+        base, name = self.base, player["name"]
+        kept = [p for p in base.players or () if not isinstance(p, dict) or p.get("name") != name]
+        with quietly():
+            changes = {"players": [*kept, dict(player)], **_default_grid(base)}
+            return dataclasses.replace(self, base=base.replace(changes))
 
     @functools.cached_property
     def outcome(self) -> Experiment | InputError:
@@ -158,9 +172,7 @@ class Draft:
             for name, trait in self._traits.items():
                 if any(key.startswith(f"population.{name}.") for key in edits):
                     population[name] = self._shape(name, trait)
-            sources = base.roster, base.players, base.grid, base.population, base.types
-            if all(source is None for source in sources):
-                changes["grid"] = DEFAULT_GRID  # A population would otherwise take its place.
+            changes |= _default_grid(base)
         if edits.get("evolution.update") == NO_EVOLUTION:
             del edits["evolution.update"]
             changes["evolution"] = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple, ParamSpec, cast
+from typing import Any, NamedTuple
 
 import pandas as pd
 import solara
@@ -12,46 +12,37 @@ from mesa.visualization.utils import update_counter
 from ...agents.errors import InputError
 from ...analysis import export
 from ...runs import Experiment
+from . import poker_table
+from .components import component, template
 from .downloads import experiment_file, experiment_name
 from .draft import Control, default_experiment, first_run
 from .panels import Choices, panels
+from .play.page import Play
 from .tab import Driver, Tab
 
 #: What each new tab starts from. Solara finds this module by its name, so `serve` sets it here.
 served: Experiment | None = None
 
-Props = ParamSpec("Props")
 
-
-def _component(function: Callable[Props, None]) -> Callable[Props, Any]:
-    return cast(Callable[Props, Any], solara.component(function))
-
-
-def _template(function: Callable[Props, None]) -> Callable[Props, Any]:
-    """Make a component of the Vue file of the same name. Vue shows every value as plain text."""
-    template = solara.component_vue(f"{function.__name__.lower()}.vue")
-    return cast(Callable[Props, Any], template(function))
-
-
-@_template
+@template
 def Settings(controls: list[Control], event_edit: Callable[[list[str]], None]) -> None: ...
 
 
-@_template
+@template
 def Population(view: dict[str, Any], event_choose: Callable[[dict[str, Any]], None]) -> None: ...
 
 
-@_template
+@template
 def Leaderboard(
     board: dict[str, Any], picked: int, event_choose: Callable[[dict[str, Any]], None]
 ) -> None: ...
 
 
-@_template
+@template
 def Plot(plot: dict[str, Any]) -> None: ...
 
 
-@_template
+@template
 def Hand(
     hand: dict[str, Any], round: int, event_choose: Callable[[dict[str, Any]], None]
 ) -> None: ...
@@ -65,12 +56,36 @@ class OnScreen(NamedTuple):
     ranking: pd.DataFrame | None
 
 
-@_component
-def Page() -> None:
+@component
+def Site() -> None:
+    """Both addresses have this one component, so that the tab outlives a move between them."""
     experiment, notes = solara.use_memo(lambda: first_run(served or default_experiment()), [])
     tab = solara.use_memo(lambda: Tab(experiment), [])
-    driver = solara.use_memo(lambda: solara.Reactive(Driver(tab, reset=False)), [])
     solara.use_effect(lambda: tab.close, [])
+    solara.use_memo(poker_table.register, [])
+    playing = solara.use_router().parts[0] == "play"
+    with solara.Div():
+        with solara.AppBar():
+            path, label = ("/", "Watch the population") if playing else ("/play", "Play a hand")
+            solara.Link(path, children=[solara.Text(label)], style="color: white; margin: 0 16px")
+        if playing:
+            Play(tab)
+        else:
+            Explore(tab, notes)
+
+
+@component
+def Layout(children: list[Any]) -> None:
+    solara.AppLayout(children=children, navigation=False)
+
+
+routes = [solara.Route("/", component=Site, layout=Layout), solara.Route("play", component=Site)]
+
+
+@component
+def Explore(tab: Tab, notes: list[str]) -> None:
+    driver = solara.use_memo(lambda: solara.Reactive(Driver(tab, reset=False)), [])
+    solara.use_effect(lambda: tab.leave, [])
     with solara.Div(classes=["frame"]):
         solara.Title("blufflab")
         solara.Style(Path(__file__).with_name("page.css").read_text("utf-8"))
@@ -80,7 +95,7 @@ def Page() -> None:
         Dashboard(tab, notes)
 
 
-@_component
+@component
 def Sidebar(tab: Tab) -> None:
     def edit(change: list[str]) -> None:
         tab.draft.set(tab.draft.peek().edited(*change))
@@ -88,7 +103,7 @@ def Sidebar(tab: Tab) -> None:
     Settings(controls=tab.draft.value.controls(), event_edit=edit)
 
 
-@_component
+@component
 def Dashboard(tab: Tab, notes: list[str]) -> None:
     update_counter.get()  # Mesa raises it after each step.
     tab.drawn.clear()
@@ -122,7 +137,7 @@ def Dashboard(tab: Tab, notes: list[str]) -> None:
             Hand(hand=shown.hand, round=screen.round, event_choose=choose)
 
 
-@_component
+@component
 def Message(tab: Tab, fault: str | None) -> None:
     outcome, text, kind = tab.draft.value.outcome, "", "error-text"
     if isinstance(outcome, InputError):
@@ -134,7 +149,7 @@ def Message(tab: Tab, fault: str | None) -> None:
     solara.Text(text, classes=["message", kind])
 
 
-@_component
+@component
 def Downloads(screen: OnScreen) -> None:
     latest = solara.use_ref(screen)
     latest.current = screen

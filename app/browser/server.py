@@ -45,8 +45,10 @@ def serve(experiment: Experiment | None, port: int, ready: Callable[[str], None]
         import uvicorn
 
         from . import page
+        from .play import page as play_page
 
         _rehearse(experiment)
+        play_page.rehearse()
         page.served = experiment
         from solara.server.starlette import app
 

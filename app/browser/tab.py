@@ -1,9 +1,12 @@
 """What one browser tab owns, and the handle by which Mesa's buttons drive it."""
 
 import threading
+from collections.abc import Mapping
+from typing import Any
 
 import solara
 
+from ...agents.errors import InputError
 from ...runs import Experiment
 from .draft import Draft
 from .live import Live
@@ -18,6 +21,7 @@ class Tab:
         self.draft = solara.Reactive(Draft(experiment))
         self.live = solara.Reactive(Live(experiment))
         self.closed = False
+        self.departures = 0  # from the first page
         #: Clear while the page is being drawn. Solara starts a drawing again if the round moves
         #: on meanwhile, so without waiting for this, Play could keep it from ever finishing.
         self.drawn = threading.Event()
@@ -28,6 +32,20 @@ class Tab:
         """Start again from the sidebar's settings. If they are bad, keep the running model."""
         if isinstance(experiment := self.draft.peek().outcome, Experiment):
             self.live.set(Live(experiment))
+
+    def enter(self, player: Mapping[str, Any]) -> None:
+        """Add a named player to the settings. A run that has begun stays until Reset."""
+        draft = self.draft.peek().with_player(player)
+        if isinstance(draft.outcome, InputError):
+            raise draft.outcome
+        self.draft.set(draft)
+        if self.live.peek().model.round == 0:
+            self.reset()
+
+    def leave(self) -> None:
+        """End Mesa's Play, whose thread would outlive its Pause button."""
+        self.departures += 1
+        self.drawn.set()
 
     def close(self) -> None:
         self.closed = True
@@ -42,7 +60,7 @@ class Driver:
     """
 
     def __init__(self, tab: Tab, reset: bool = True) -> None:
-        self.tab = tab
+        self.tab, self._departures = tab, tab.departures
         # After Reset, the thread behind Play still takes the step that it was waiting to take.
         self._late = None if tab.stepper is threading.current_thread() else tab.stepper
         if reset:
@@ -57,7 +75,8 @@ class Driver:
 
     @property
     def running(self) -> bool:
-        return self.live.running and not self.tab.closed
+        here = not self.tab.closed and self.tab.departures == self._departures
+        return self.live.running and here
 
     @property
     def steps(self) -> int:

@@ -1,0 +1,1 @@
+"""The page at /play, where a person sits down against a player."""
