@@ -17,9 +17,9 @@ NEARLY_EVEN = 0.27  # No group's sd can pass an even spread's, which is 0.29 of 
 MOST_NAMED = 5  # players in one note
 
 _TOO_FEW, SHOWDOWN = "too few decisions", "cards seen at showdown"
-NO_GAIN, _SLIPS = "no better than the baseline", "mostly slips"
+NO_GAIN, SLIPS = "no better than the baseline", "mostly slips"
 _SHRUNK = "shrunk toward the group"
-_UNIDENTIFIED, _AT_LIMIT = " not identified", " at its limit"
+UNIDENTIFIED, _AT_LIMIT = " not identified", " at its limit"
 MEANINGS = {
     _TOO_FEW: f"A fit needs {MIN_DECISIONS} decisions with known cards, from {MIN_DEALS} deals. "
     "The traits given are only the rule's defaults, so drop such rows from a roster.",
@@ -27,11 +27,11 @@ MEANINGS = {
     "bias the estimate, since folded hands are never shown, and the intervals do not allow for it.",
     NO_GAIN: "On held-out decisions the rule does not clearly beat a baseline that knows only "
     "the street and whether there is a bet to call. Do not read much into these traits.",
-    _SLIPS: "Over half of the decisions are put down to chance, so the rule describes this play "
+    SLIPS: "Over half of the decisions are put down to chance, so the rule describes this play "
     "poorly. A roster plays the traits without the slips.",
     _SHRUNK: "Each estimate borrows from the others, so they vary less than the people do, and are "
     "not independent. For how far people differ, read the group's sd.",
-    _UNIDENTIFIED: "A wide range of values fits about equally well. Read the interval, "
+    UNIDENTIFIED: "A wide range of values fits about equally well. Read the interval, "
     "not the estimate.",
     _AT_LIMIT: "The interval reaches an end of the trait's range, so the play may be more extreme "
     "than the rule can express.",
@@ -49,13 +49,13 @@ def caveats_of(
         return [_SHRUNK, *caveats]
     for name, trait in traits.items():
         caveats += on_interval(name, trait, row[f"{name}_low"], row[f"{name}_high"])
-    caveats += [_SLIPS] if row["slips"] > 0.5 else []
+    caveats += [SLIPS] if row["slips"] > 0.5 else []
     return [*caveats, NO_GAIN] if row["log_loss_gain_low"] <= 0 else caveats
 
 
 def group_caveats(row: Mapping[str, Any], trait: Trait) -> list[str]:
     """Return the caveats of the group's mean and sd of one parameter."""
-    name, caveats = row["trait"], [_SLIPS] if row["mean"] > 0.5 else []
+    name, caveats = row["trait"], [SLIPS] if row["mean"] > 0.5 else []
     if name != "slips":
         caveats = on_interval(name, trait, row["mean_low"], row["mean_high"])
     if not caveats and row["sd_high"] > NEARLY_EVEN * (trait.high - trait.low):
@@ -68,7 +68,7 @@ def on_interval(name: str, trait: Trait, low: float, high: float) -> list[str]:
     # Reaching a bluff of 0, say, is nothing unusual.
     at_limit = ({low, high} & {trait.low, trait.high}) - {trait.default}
     if width > (ONE_SIDED if at_limit else UNINFORMATIVE):
-        return [name + _UNIDENTIFIED]
+        return [name + UNIDENTIFIED]
     return [name + _AT_LIMIT] if at_limit else []
 
 

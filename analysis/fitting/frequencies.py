@@ -25,7 +25,7 @@ def frequencies(fitted: Fitted) -> pd.DataFrame:
             table.append(
                 {"rule": fitted.theory.name, "seat": SEATS[state.seat], "state": state.label}
                 | {"action": word, "decisions": len(met), "count": int(taken.sum())}
-                | with_ends("observed", taken.mean(), *_interval(taken, units, several))
+                | with_ends("observed", taken.mean(), *frequency_interval(taken, units, several))
                 | {"equilibrium": nash[index, kind_of(action)]}
                 | {"fitted": fitted.chances[places, kind_of(action)].mean()}
                 | {"reached": bool(plan[state.seat, state.parent] > 0)}
@@ -33,7 +33,7 @@ def frequencies(fitted: Fitted) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def _interval(taken: Array, units: np.ndarray, clustered: bool) -> tuple[float, float]:
+def frequency_interval(taken: Array, units: np.ndarray, clustered: bool) -> tuple[float, float]:
     """Return Clopper and Pearson's, on Korn and Graubard's effective number of decisions."""
     share, size, sizes = taken.mean(), float(len(taken)), np.bincount(units)
     tail = (1 - CONFIDENCE_LEVEL) / 2

@@ -12,7 +12,7 @@ from ...agents.rules import RULES
 from ...agents.view import VIEW
 from ...model.defaults import DEFAULT_STACK
 from ...model.games.game import Game
-from ...model.games.holdem import LIMIT, NO_LIMIT
+from ...model.games.holdem import CAPPED, LIMIT, NO_LIMIT
 from ...model.inputs.players import FOLLOWERS
 from ...model.settings.play import MAX_STACK
 from ...model.solvers.tree import kind_of, tree_of
@@ -31,6 +31,8 @@ def strategies_for(rows: pd.DataFrame) -> tuple[list[Game], NDArray[np.int64]]:
     """
     if lacking := [column for column in ("game", "stack", "betting") if column not in rows]:
         raise InputError(f"This rule needs the column {lacking[0]}. Give a table from read_hands.")
+    if (rows["game"] == CAPPED.name).any():
+        raise InputError(f"In {CAPPED.name}, fit a rule that needs no solver, such as truncnorm.")
     limit = (rows["game"] == LIMIT.name).to_numpy()
     stacks = rows["stack"].fillna(DEFAULT_STACK).to_numpy(float).clip(1, MAX_STACK)
     values, counts = np.unique(stacks[~limit], return_counts=True)

@@ -5,70 +5,74 @@
     <template v-else>
       <header>
         <h2>Hand</h2>
-        <input type="number" aria-label="Hand" min="1" :max="hand.hands" :value="hand.number"
-               @change="choose({ number: Math.round(Number($event.target.value)) })">
-        <span>against</span>
+        <input type="number" aria-label="Hand" min="1" :max="hand.hands" :value="hand.number" @change="ask">
+        <span class="hand-count">of {{ hand.hands.toLocaleString("en") }} against</span>
         <select aria-label="Opponent" :value="hand.opponent"
                 @change="choose({ opponent: Number($event.target.value) })">
           <option v-for="other in hand.opponents" :key="other.place" :value="other.place">{{ other.name }}</option>
         </select>
+        <span class="hand-buttons">
+          <button :disabled="at === 0" @click="step = at - 1">Back</button>
+          <button :disabled="at === last" @click="step = at + 1">Next action</button>
+          <button :disabled="at === last" @click="step = last">Result</button>
+          <button @click="choose({ number: hand.number % hand.hands + 1 })">Next hand</button>
+        </span>
       </header>
-      <div class="felt">
-        <div v-for="(seat, index) in hand.seats" :key="index" :class="{ own: seat.own }">
-          <span class="who" :title="seat.name">{{ seat.name }}</span>
-          <span class="note">{{ seat.role }}</span>
-          <span v-for="(card, at) in seat.cards" :key="at" class="card" :class="colour(card)">{{ card }}</span>
-        </div>
-        <div v-if="board.length" class="board">
-          <span v-for="(card, at) in board" :key="at" class="card" :class="colour(card)">{{ card }}</span>
+      <div class="hand-body">
+        <poker-table :scene="scene" :deal="[round, hand.opponent, hand.number].join()"></poker-table>
+        <div class="hand-story">
+          <p v-if="hand.session" class="note">{{ hand.session }}.</p>
+          <template v-for="(mood, seat) in hand.moods">
+            <p v-if="mood" :key="seat" class="hand-mood">{{ scene.seats[seat].name }}: {{ mood }}.</p>
+          </template>
+          <div class="hand-log" ref="log">
+            <table>
+              <thead>
+                <tr>
+                  <th v-if="scene.street"></th><th>Action</th><th class="numeric">Strength</th>
+                  <th class="numeric" title="The strength after any bluff. The rule then applies confidence.">Believed</th>
+                  <th title="Given what it believed">Its chances</th>
+                  <th v-if="!hand.unsolved">{{ hand.solver }} would</th>
+                </tr>
+              </thead>
+              <tbody>
+                <tr v-for="(row, index) in rows" :key="index" :class="{ 'hand-own': row.seat === scene.own }">
+                  <td v-if="scene.street" class="hand-street">{{ index && rows[index - 1].street === row.street ? "" : row.street }}</td>
+                  <td class="hand-action"><strong>{{ scene.seats[row.seat].name }}</strong> {{ row.said }}</td>
+                  <td class="numeric">{{ row.strength }}</td>
+                  <td class="numeric"><span v-if="row.bluff" class="hand-bluff">bluff</span> {{ row.believed }}</td>
+                  <td>{{ row.chances }}</td>
+                  <td v-if="!hand.unsolved">{{ row.solver }}</td>
+                </tr>
+              </tbody>
+            </table>
+          </div>
+          <p v-if="hand.unsolved" class="note">
+            solver has no strategy for {{ hand.unsolved }} yet. To see what it would do, add it as a benchmark.
+          </p>
         </div>
       </div>
-      <p v-if="hand.session" class="note session">
-        {{ hand.session }}.
-        <template v-for="(seat, index) in hand.seats">
-          <span v-if="seat.standing" :key="index"><br><span class="who">{{ seat.name }}</span> {{ seat.standing }}</span>
-        </template>
-      </p>
-      <div class="scroll" ref="log">
-        <table>
-          <thead>
-            <tr>
-              <th>Action</th><th class="numeric">Pot</th><th class="numeric">Strength</th>
-              <th class="numeric" title="The strength after any bluff. The rule then applies confidence.">Believed</th>
-            </tr>
-          </thead>
-          <tbody>
-            <tr v-for="(decision, index) in hand.decisions.slice(0, step)" :key="index"
-                :class="{ own: hand.seats[decision.seat].own }">
-              <td><span class="who">{{ hand.seats[decision.seat].name }}</span> {{ decision.action }}</td>
-              <td class="numeric">{{ decision.pot }}</td>
-              <td class="numeric">{{ decision.strength }}</td>
-              <td class="numeric">{{ decision.bluff ? "bluff: " : "" }}{{ decision.believed }}</td>
-            </tr>
-          </tbody>
-        </table>
-      </div>
-      <p v-if="over" class="result">{{ hand.result }}</p>
-      <p v-else class="note">Its chances were: {{ hand.decisions[step - 1].chances }}. Amounts are chips.</p>
-      <footer>
-        <button :disabled="step === 1" @click="step -= 1">Back</button>
-        <button :disabled="over" @click="step += 1">Next action</button>
-        <button @click="choose({ number: hand.number % hand.hands + 1 })">Next hand</button>
-      </footer>
     </template>
   </section>
 </template>
 
 <script>
-// Python sends the whole hand. `step` is how many of its decisions are uncovered.
+// Python sends the whole hand. `step` is how many of its actions are uncovered.
 module.exports = {
   data: () => ({ step: 1 }),
   computed: {
-    over() {
-      return this.step > this.hand.decisions.length;
+    last() {
+      return this.hand.scenes.length - 1;
     },
-    board() {
-      return this.over ? this.hand.board : this.hand.decisions[this.step - 1].board;
+    at() {
+      return Math.min(this.step, this.last);
+    },
+    scene() {
+      return this.hand.scenes[this.at];
+    },
+    rows() {
+      const uncovered = this.hand.decisions.slice(0, this.at);
+      return uncovered.map((decision, index) => ({ ...decision, ...this.hand.scenes[index + 1].action }));
     },
   },
   watch: {
@@ -80,7 +84,30 @@ module.exports = {
     },
   },
   methods: {
-    colour: (card) => ({ ruddy: /[♥♦]/.test(card) }),
+    // The box only ever shows the number of the hand on the table, which Python chooses.
+    ask({ target }) {
+      this.choose({ number: Math.round(Number(target.value)) });
+      target.value = this.hand.number;
+    },
   },
 };
 </script>
+
+<style>
+.panel.hand header { flex-wrap: wrap; }
+.panel.hand h2 { margin-right: 0; }
+.panel.hand input { width: 5em; }
+.panel.hand header select { flex: 0 1 auto; max-width: 100%; }
+.hand-count, .hand-street { white-space: nowrap; }
+.hand-buttons { display: flex; gap: 6px; margin-left: auto; }
+.hand-body { display: flex; flex-wrap: wrap; gap: 8px 14px; padding: 4px 0; }
+.hand-body > .poker-table { flex: 2 1 30em; }
+.hand-story { flex: 3 1 38em; min-width: 0; }
+.hand-mood { overflow-wrap: anywhere; }
+.hand-log { max-height: 17em; overflow: auto; }
+.panel .hand-log td { padding-top: 2px; padding-bottom: 2px; vertical-align: top; }
+.hand-action { overflow-wrap: anywhere; min-width: 9em; }
+.hand-action strong { font-weight: 500; }
+.hand-own { background: #e6a70026; }
+.hand-bluff { padding: 0 0.4em; border-radius: 0.3em; background: #c62828; color: #fff; }
+</style>

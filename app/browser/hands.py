@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ...model.cards.notation import format_cards
-from ...model.games.betting import action_name
+from ...agents.jit import Record
 from ...model.games.game import Game
-from ...model.play.transcript import Decision, Hand
-from .leaderboard import MAX_ROWS
+from ...model.play.transcript import Decision, Mood
+from ...model.solvers.strategies import name_of
 from .live import Live
+from .poker_table import scenes, words_for
+from .solver import solver_chances
 
-_SUITS = str.maketrans("cdhs", "♣♦♥♠")
+MAX_OPPONENTS = 500  # to choose from
 
 
 def hand_of(live: Live, index: int | None, opponent: int | None, number: int) -> dict[str, Any]:
@@ -28,7 +29,7 @@ def hand_of(live: Live, index: int | None, opponent: int | None, number: int) ->
     if index is None:
         return {"missing": "This founder has no descendant left."}
     dealer, pairs = model.dealer, model.dealer.pairs
-    rows = np.flatnonzero((pairs == index).any(axis=1))[-MAX_ROWS:]
+    rows = np.flatnonzero((pairs == index).any(axis=1))[-MAX_OPPONENTS:]
     pairings = dict(zip((pairs[rows].sum(axis=1) - index).tolist(), rows.tolist(), strict=True))
     if not pairings:
         return {"missing": "This player sat the last round out."}
@@ -40,27 +41,22 @@ def hand_of(live: Live, index: int | None, opponent: int | None, number: int) ->
     )
     hand = next(itertools.chain(*found))
     game, names = dealer.lineup.game, [name_at(live, player) for player in hand.players]
-    won = (hand.payoff if hand.players[0] == index else -hand.payoff) / game.big_blind
-    money = game.profit_unit[: -1 if abs(won) == 1 else None]
-    result = f"{'wins' if won > 0 else 'loses'} {abs(won):,g} {money}" if won else "splits the pot"
-    roles = ("first", "second") if game.is_small else ("button", "big blind")
+    solver = solver_chances(game, hand.decisions)
+    session = "Hand {1:,} of session {0:,}".format(*np.add(hand.session, 1)) if hand.session else ""
     return {
         "opponents": [{"place": other, "name": name_at(live, other)} for other in pairings],
         "opponent": opponent,
         "number": hand.number + 1,
-        "session": "Hand {1:,} of session {0:,}".format(*np.add(hand.session, 1))
-        if hand.session
-        else "",
         "hands": model.settings.hands,
-        "seats": [
-            {"name": names[seat], "role": roles[seat], "own": hand.players[seat] == index}
-            | {"cards": _cards(game, hand.holes[seat])}
-            | {"standing": _standing(hand, seat, model.settings.carry_stacks)}
-            for seat in range(2)
+        "session": session,
+        "scenes": scenes(game, hand, names, hand.players.index(index)),
+        "moods": [_mood(mood) for mood in hand.moods],
+        "decisions": [
+            _told(game, decision, None if solver is None else solver[place].tolist())
+            for place, decision in enumerate(hand.decisions)
         ],
-        "decisions": [_told(game, hand, decision) for decision in hand.decisions],
-        "board": _cards(game, hand.board),
-        "result": f"{'Showdown: ' if hand.showdown else ''}{name_at(live, index)} {result}.",
+        "solver": "The equilibrium" if game.is_small else "solver",
+        "unsolved": name_of(game) if solver is None else "",
     }
 
 
@@ -74,36 +70,31 @@ def name_at(live: Live, index: int) -> str:
     return f"{live.founders[line].name} (in the place of {live.founders[place].name})"
 
 
-def _standing(hand: Hand, seat: int, carried: bool) -> str:
-    """Return what a seat brings to a hand from earlier ones."""
-    parts = [f"Stack {hand.stacks[seat]:,} chips."] if carried else []
-    if mood := hand.moods[seat]:
-        parts.append(
-            f"Mood {mood.feeling:+.2f}: confidence {mood.confidence:.2f}, "
-            f"risk appetite {mood.risk_appetite:.2f}."
-        )
-    return " ".join(parts)
+def _mood(mood: Mood | None) -> str:
+    if mood is None:
+        return ""
+    return (
+        f"mood {mood.feeling:+.2f}, so confidence {mood.confidence:.2f} "
+        f"and risk appetite {mood.risk_appetite:.2f}"
+    )
 
 
-def _told(game: Game, hand: Hand, decision: Decision) -> dict[str, Any]:
-    seen, action, chances = decision.seen, decision.action, decision.chances or []
-    word = action_name(seen, action)
-    amount = {"call": f" {seen['to_call']:,}", "bet": f" {action:,}", "raise": f" by {action:,}"}
-    facing = bool(seen["to_call"])
-    options = "fold", "call" if facing else "check", "raise" if facing else "bet"
+def _told(game: Game, decision: Decision, solver: list[float] | None) -> dict[str, Any]:
+    seen = decision.seen
+    blind = game.second_unseen and seen["seat"] == 1
     return {
-        "seat": int(seen["seat"]),
-        "board": _cards(game, hand.board[: game.board_cards[seen["street"]]]),
-        "pot": int(seen["pot"]),
-        "strength": f"{seen['strength']:.2f}",
-        "believed": f"{decision.believed:.2f}",
+        "strength": "" if blind else f"{seen['strength']:.2f}",
+        "believed": "" if blind else f"{decision.believed:.2f}",
         "bluff": bool(decision.believed != seen["strength"]),
-        "chances": ", ".join(f"{o} {p:.0%}" for o, p in zip(options, chances, strict=True) if p),
-        "action": f"{word}s{amount.get(word, '')}",
+        "chances": _in_words(game, seen, decision.chances_as_believed or []),
+        "solver": "" if solver is None else _in_words(game, seen, solver) or "never gets here",
     }
 
 
-def _cards(game: Game, cards: list[int]) -> list[str]:
-    if game.is_small:
-        return [game.rank_names[card // game.suits] for card in cards]
-    return [format_cards([card]).translate(_SUITS) for card in cards]
+def _in_words(game: Game, seen: Record, chances: list[float]) -> str:
+    said = zip(words_for(game, seen), chances, strict=True)
+    return ", ".join(
+        f"{word} {chance:.0%}" if chance > 0.005 else f"{word} <1%"
+        for word, chance in said
+        if chance > 0
+    )

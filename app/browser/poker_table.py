@@ -1,8 +1,153 @@
-"""A hand as `poker_table.vue` draws it."""
+"""A hand as `poker_table.vue` draws it. Every amount is in big blinds, or in antes."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
 
 import ipyvue
+
+from ...agents.jit import Record, new_record
+from ...agents.view import CALL, FOLD, VIEW
+from ...model.games.betting import PLAYING, STATE, action_name, apply, start, view
+from ...model.games.game import Game
+from ...model.play.transcript import Hand
+from .holdings import faces, holding
+
+Scene = dict[str, Any]
+FACE_DOWN = ""
 
 
 def register() -> None:
     """Let this tab's templates use `<poker-table>`."""
     ipyvue.register_component_from_file("poker-table", "poker_table.vue", __file__)
+
+
+def street_names(game: Game) -> tuple[str, ...]:
+    if not game.is_small:
+        return "Pre-flop", "Flop", "Turn", "River"
+    return ("First round", "Second round") if game.streets > 1 else ("",)
+
+
+def word_for(game: Game, seen: Record, action: int) -> str:
+    """Return what players call an action. The big blind is a bet, so a bet over it is a raise."""
+    if action == FOLD and not seen["to_call"]:
+        return "give up"
+    if action > CALL and not game.is_small and seen["street"] == 0:
+        return "raise"
+    return action_name(seen, action)
+
+
+def words_for(game: Game, seen: Record) -> list[str]:
+    """Return the words for a fold, a check or call, and a bet or raise."""
+    return [word_for(game, seen, action) for action in (FOLD, CALL, CALL + 1)]
+
+
+def money(game: Game, chips: int) -> str:
+    return f"{chips / game.big_blind:,g}"
+
+
+def scenes(game: Game, hand: Hand, names: Sequence[str], own: int) -> list[Scene]:
+    """Return the table before the first action, after each, and then with any result.
+
+    `own` is the seat nearest the viewer. A seat with no cards in `hand` has them face down.
+    """
+    game = dataclasses.replace(game, stack=(hand.stacks[0], hand.stacks[1]))
+    state, seen, said = new_record(STATE), new_record(VIEW), ["", ""]
+    start(game.record, state)
+    if not game.is_small:
+        said = [f"posts {money(game, put)}" for put in state["put"]]
+    table = _Table(game, hand, names, own)
+    shown = [table.scene(state, state, said)]
+    for decision in hand.decisions:
+        before, seat = state.copy(), int(state["seat"])
+        view(game.record, state, seen)
+        apply(game.record, state, decision.action)
+        said = ["", ""] if before["index"] == 0 and before["street"] else said
+        said[seat] = _said(game, seen, decision.action, before, state)
+        line = {"seat": seat, "street": street_names(game)[before["street"]], "said": said[seat]}
+        shown.append(table.scene(before, state, said) | {"action": line})
+    if state["status"] != PLAYING:
+        return [*shown, table.result(state, said)]
+    new_street = state["street"] and state["index"] == 0
+    return [*shown, table.scene(state, state, ["", ""] if new_street else said)]
+
+
+def _said(game: Game, seen: Record, action: int, before: Record, after: Record) -> str:
+    word, seat = word_for(game, seen, action), seen["seat"]
+    amount = money(game, after["put"][seat] - street_start(game, before))
+    text = {
+        "give up": "gives up",
+        "call": f"calls {money(game, seen['to_call'])}",
+        "bet": f"bets {amount}",
+        "raise": f"raises to {amount}",
+    }.get(word, f"{word}s")
+    return f"{text}, all-in" if after["put"][seat] == after["stack"][seat] else text
+
+
+def street_start(game: Game, state: Record) -> int:
+    """Return what each seat had in before this street's bets. An ante is no bet, but a blind is."""
+    return int(max(state["carried"], game.blind[0] if game.is_small else 0))
+
+
+@dataclasses.dataclass
+class _Table:
+    game: Game
+    hand: Hand
+    names: Sequence[str]
+    own: int
+
+    def scene(self, street: Record, state: Record, said: list[str]) -> Scene:
+        """`street` is the state whose betting round is shown, which `state` may have ended."""
+        game, roles = (
+            self.game,
+            ("first", "second") if self.game.is_small else ("button", "big blind"),
+        )
+        acting = state["status"] == PLAYING and state["street"] == street["street"]
+        seats = []
+        for seat, put in enumerate(state["put"].tolist()):
+            cards = faces(game, self.hand.holes[seat]) or [FACE_DOWN] * game.hole_cards
+            behind = (game.stack[seat] - put) / game.big_blind
+            seats.append(
+                {"name": self.names[seat], "role": roles[seat], "said": said[seat]}
+                | {"cards": [] if game.second_unseen and seat else cards}
+                | {"stack": behind if game.has_stacks else None, "all_in": behind == 0}
+                | {"bet": (put - street_start(game, street)) / game.big_blind}
+                | {"turn": bool(acting and state["seat"] == seat)}
+            )
+        return {
+            "seats": seats,
+            "own": self.own,
+            "street": street_names(game)[street["street"]],
+            "board": faces(game, self.hand.board[: game.board_cards[street["street"]]]),
+            "places": game.board_cards[-1],
+            "pot": int(state["put"].sum()) / game.big_blind,
+            "unit": game.profit_unit,
+        }
+
+    def result(self, state: Record, said: list[str]) -> Scene:
+        """The stacks are those after the pot was paid. A bet that was not called is not in it."""
+        game, hand, scene = self.game, self.hand, self.scene(state, state, said)
+        held, pot = ["", ""], 2 * int(state["put"].min())
+        if hand.showdown:
+            held = [
+                holding(game, hand.holes[s], hand.board) if seat["cards"] else ""
+                for s, seat in enumerate(scene["seats"])
+            ]
+        for seat, shown in enumerate(scene["seats"]):
+            won = hand.payoff * (1 - 2 * seat)
+            shown |= {"bet": 0, "all_in": False, "won": won / game.big_blind, "holding": held[seat]}
+            if game.has_stacks:
+                shown["stack"] = (game.stack[seat] + won) / game.big_blind
+        winner = int(hand.payoff < 0)
+        how = f" with {held[winner]}" if held[winner] else ""
+        if hand.showdown and not held[winner]:
+            how = f" against {held[0]}"
+        elif how and held[0] == held[1]:
+            how += ", on the kicker"
+        result = f"{self.names[winner]} wins the pot{how}."
+        return scene | {
+            "street": "Showdown" if hand.showdown else scene["street"],
+            "board": faces(game, hand.board),
+            "pot": pot / game.big_blind,
+            "result": result if hand.payoff else f"The pot is split: both have {held[0]}.",
+        }

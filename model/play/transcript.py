@@ -34,7 +34,8 @@ class Decision:
     seen: Record  # a view, with the true strength
     believed: float  # the strength that the rule was given, which differs in a bluff
     action: int
-    chances: list[float] | None  # to fold, call and raise, bluffs included, if asked for
+    chances: list[float] | None = None  # to fold, call and raise, bluffs included, if asked for
+    chances_as_believed: list[float] | None = None  # the same, once any bluff was drawn
 
 
 @dataclasses.dataclass(frozen=True)
@@ -144,10 +145,12 @@ class _Table:
             if action == FAULT:
                 raise rule_error(played, self.lineup.players[players[seat]], seen, seated[seat])
             view = np.array(seen).view(_WITH_ATTRIBUTES)[()].copy()
-            chances = self._chances(seated[seat : seat + 1]) if self.chances else None
-            decisions.append(
-                Decision(view, believed(seen, seated[seat], draws[0]), action, chances)
-            )
+            belief, chances = believed(seen, seated[seat], draws[0]), []
+            if self.chances:
+                both = seated[[seat, seat]]
+                both["feigns"][1] = belief != seen["strength"]
+                chances = self._chances(both)
+            decisions.append(Decision(view, belief, action, *chances))
             apply(game, state, action)
         cards, showdown = deal["cards"].tolist(), bool(state["status"] == SHOWDOWN)
         held, face_up = played.hole_cards, played.board_cards[-1 if showdown else state["street"]]
@@ -156,7 +159,7 @@ class _Table:
         stacks = game["stack"].tolist()
         return Hand(number, (first, second), stacks, holes, board, decisions, showdown, won)
 
-    def _chances(self, player: NDArray[Any]) -> list[float]:
-        chances = np.zeros((1, 1, 3))
-        fill_chances(self.game, player, np.array([self.seen]), chances, new_record(VIEW))
-        return list(chances[0, 0])
+    def _chances(self, players: NDArray[Any]) -> list[list[float]]:
+        chances = np.zeros((len(players), 1, 3))
+        fill_chances(self.game, players, np.array([self.seen]), chances, new_record(VIEW))
+        return list(chances[:, 0].tolist())

@@ -54,25 +54,39 @@ def header_in(strategy: NDArray[np.uint8]) -> Record:
     return np.frombuffer(strategy, HEADER, 1)[0]
 
 
+def _cached_paths(game: Game) -> list[Path]:
+    path = platformdirs.user_cache_path("blufflab") / "strategies" / _file_name(game)
+    return [path] if path.is_absolute() else []
+
+
+def _file_name(game: Game) -> str:
+    return f"{name_of(game)}.{METHOD}.xz"
+
+
+def stored_strategy(game: Game) -> bytes | None:
+    """Return a hold'em game's strategy, compressed, if that takes no solving."""
+    for path in (SHIPPED / _file_name(game), *_cached_paths(game)):
+        try:
+            unpacked(packed := path.read_bytes())
+            return packed
+        except (lzma.LZMAError, EOFError):
+            log.warning("%s is damaged, so it is solved again.", path)
+        except OSError:
+            continue
+    return None
+
+
 @functools.lru_cache(maxsize=64)
 def packed_strategy(game: Game) -> bytes:
     """Return a hold'em game's strategy, compressed."""
-    name = f"{name_of(game)}.{METHOD}.xz"
     with _SOLVING:
-        cached = [platformdirs.user_cache_path("blufflab") / "strategies" / name]
-        for path in (SHIPPED / name, *filter(Path.is_absolute, cached)):
-            try:
-                unpacked(packed := path.read_bytes())
-                return packed
-            except (lzma.LZMAError, EOFError):
-                log.warning("%s is damaged, so it is solved again.", path)
-            except OSError:
-                continue
+        if packed := stored_strategy(game):
+            return packed
         log.warning(
             "Solving %s for the solver. That is done once, and takes up to a minute.", name_of(game)
         )
         packed = solved(game)
-        for path in filter(Path.is_absolute, cached):
+        for path in _cached_paths(game):
             with contextlib.suppress(OSError):  # Without a cache, each start solves.
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
@@ -115,4 +129,4 @@ def _in_levels(nodes: NDArray[Any], policy: NDArray[np.float32]) -> NDArray[np.u
 if __name__ == "__main__":
     SHIPPED.mkdir(exist_ok=True)
     for shipped in (LIMIT, NO_LIMIT):
-        (SHIPPED / f"{name_of(shipped)}.{METHOD}.xz").write_bytes(solved(shipped))
+        (SHIPPED / _file_name(shipped)).write_bytes(solved(shipped))

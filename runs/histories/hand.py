@@ -67,6 +67,8 @@ class RecordedHand:
     big_blind: int
     holes: tuple[Cards, Cards]  # empty if unknown
     shown: tuple[bool, bool] = (False, False)  # known only because they were shown
+    #: A program that a person played. Its cards settle the pot, but it is nobody to fit.
+    simulated: tuple[bool, bool] = (False, False)
     board: Cards
     moves: tuple[Move, ...]
     logged: tuple[float, float] | None = None  # payoffs, after any rake

@@ -3,6 +3,7 @@
 Heads-up, p1 is the big blind and p2 the button. Blinds and antes are listed the other way round.
 """
 
+import dataclasses
 import datetime
 import math
 import re
@@ -12,6 +13,7 @@ from typing import Any
 
 from ...agents.view import CALL, FOLD
 from ...model.games.betting import UNLIMITED
+from ...model.games.holdem import CAPPED
 from .hand import (
     BAD_CARDS,
     DAMAGED,
@@ -32,8 +34,8 @@ from .hand import (
 
 SIGN = re.compile(r"""^[ \t]*["']?(?:variant|starting_stacks|actions)["']?[ \t]*=""", re.MULTILINE)
 LABELS = ("p2", "p1")  # by seat
-#: The fields that give each variant's bet sizes.
-BETS = {"NT": ("min_bet",), "FT": ("small_bet", "big_bet")}
+#: The fields that give each variant's bet sizes. PHH has no capped game, so that name is ours.
+BETS = {"NT": ("min_bet",), "FT": ("small_bet", "big_bet"), CAPPED.name: ("min_bet",)}
 
 _HEADING = re.compile(r"^[ \t]*\[[^\[\],\n]+\][ \t]*(?:#.*)?\n", re.MULTILINE)
 KINDS = {"f": FOLD, "cc": CALL}
@@ -114,14 +116,20 @@ def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
     elif (ends := fields.get("finishing_stacks")) and max(stacks) < UNLIMITED:
         logged = (chips(ends[1]) - stacks[1], chips(ends[0]) - stacks[0])
     names = fields["players"] if any(n != "" for n in fields.get("players") or ()) else LABELS[::-1]
+    game = holdem((chips(small), chips(big)), behind, bets, ante)
+    if fields["variant"] == CAPPED.name:
+        caps = tuple(chips(cap * big / CAPPED.big_blind) for cap in CAPPED.cap)
+        game = dataclasses.replace(CAPPED, cap=caps, big_blind=game.big_blind, blind=game.blind)
+    simulated = fields.get("_simulated")
     return RecordedHand(
         line=line,
         number=None if fields.get("hand") is None else str(fields["hand"]),
         players=names_of(*(UNNAMED if name == "" else name for name in reversed(names))),
-        game=holdem((chips(small), chips(big)), behind, bets, ante),
+        game=game,
         big_blind=chips(big),
         holes=(holes[0], holes[1]),
         shown=(len(dealt[0]) < len(holes[0]), len(dealt[1]) < len(holes[1])),
+        simulated=(simulated == LABELS[0], simulated == LABELS[1]),
         board=cards_in(board.partition("?")[0]),
         moves=tuple(moves),
         logged=logged,

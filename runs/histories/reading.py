@@ -78,7 +78,8 @@ def _decisions(
     seat = views["seat"]
     blind = np.array([hand.big_blind for hand in hands])[owner]
     known = np.array([[*map(bool, hand.holes)] for hand in hands])[owner, seat]
-    shown = np.array([hand.shown for hand in hands])[owner, seat]
+    known &= ~np.array([hand.simulated for hand in hands])[owner, seat]
+    shown = known & np.array([hand.shown for hand in hands])[owner, seat]
     # Hands with the same hole cards are taken for one deal played again, as in duplicate play.
     deals: dict[Hashable, int] = {}
     keys = (tuple(map(frozenset, h.holes)) if all(h.holes) else n for n, h in enumerate(hands))

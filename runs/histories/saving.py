@@ -1,7 +1,9 @@
 """The hands of a match, written as PHH."""
 
+import functools
 import itertools
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from ...model.defaults import (
     MATCH_HANDS,
 )
 from ...model.games.game import Game
-from ...model.games.holdem import LIMIT, NO_LIMIT
+from ...model.games.holdem import CAPPED, LIMIT, NO_LIMIT
 from ...model.inputs.players import MAX_NAME, PlayerLike
 from ...model.play.transcript import Hand
 from ...model.queries.match import Match, Progress
@@ -60,33 +62,36 @@ def save_match(match: Match, path: Path, progress: Progress | None = None) -> No
     if path.suffix.lower() == ".phh":
         log.warning("%s holds many hands. Other programs expect such a file to end in .phhs.", path)
     names = [player.name for player in match.players]
-    if names[0] == names[1]:
-        names[1] = f"{names[1][: MAX_NAME - 4]} (2)"
-    # Limit has no stacks, but PHH wants them. No hand can use up the usual one.
-    usual = [DEFAULT_STACK * game.big_blind] * 2
-    variant = VARIANTS[game.name]
-    sizes = (game.big_blind, game.fixed_raise[-1])
-    common = _toml(
-        variant=variant,
-        antes=[0, 0],
-        blinds_or_straddles=game.blind,
-        **dict(zip(BETS[variant], sizes, strict=False)),
-    )
     with writing_to(path), whole_file(path) as file:
         file.write(f"# Played by blufflab, with seed {match.settings.seed}.\n".encode())
         for number, hand in enumerate(match.hands(), 1):
-            button, big_blind = hand.stacks if game.has_stacks else usual
-            own = _toml(
-                starting_stacks=[big_blind, button],
-                actions=_actions(game, hand),
-                hand=number,
-                players=[names[hand.players[1]], names[hand.players[0]]],
-                finishing_stacks=[big_blind - hand.payoff, button + hand.payoff],
-                **_of_session(hand),
-            )
-            file.write(f"\n[{number}]\n{common}{own}".encode())
+            file.write(f"\n[{number}]\n{phh_fields(game, hand, number, names)}".encode())
             if progress and number % 1000 == 0:
                 progress(hand.number, match.settings.hands)
+
+
+def phh_fields(game: Game, hand: Hand, number: int, names: Sequence[str], **more: Any) -> str:
+    """Return a hand as the body of a PHH table. `hand.players` are places among the names."""
+    # PHH wants stacks even where the game has none. No hand can use up these.
+    ample = sum(game.cap) if game.name == CAPPED.name else DEFAULT_STACK * game.big_blind
+    button, big_blind = hand.stacks if game.has_stacks else (ample, ample)
+    labels = names[0], f"{names[1][: MAX_NAME - 4]} (2)" if names[0] == names[1] else names[1]
+    return _stakes(game) + _toml(
+        starting_stacks=[big_blind, button],
+        actions=_actions(game, hand),
+        hand=number,
+        players=[labels[hand.players[1]], labels[hand.players[0]]],
+        finishing_stacks=[big_blind - hand.payoff, button + hand.payoff],
+        **_of_session(hand),
+        **more,
+    )
+
+
+@functools.lru_cache(maxsize=16)
+def _stakes(game: Game) -> str:
+    variant, sizes = VARIANTS.get(game.name, game.name), (game.big_blind, game.fixed_raise[-1])
+    bets = dict(zip(BETS[variant], sizes, strict=False))
+    return _toml(variant=variant, antes=[0, 0], blinds_or_straddles=game.blind, **bets)
 
 
 def _of_session(hand: Hand) -> dict[str, Any]:
@@ -107,7 +112,7 @@ def _actions(game: Game, hand: Hand) -> list[str]:
         f"d db {format_cards(hand.board[start:end])}"
         for start, end in itertools.pairwise(game.board_cards)
     ]
-    holes = [(LABELS[seat], format_cards(hand.holes[seat])) for seat in (1, 0)]
+    holes = [(LABELS[seat], format_cards(hand.holes[seat]) or "????") for seat in (1, 0)]
     actions = [f"d dh {label} {cards}" for label, cards in holes]
     street = carried = 0
     for decision in hand.decisions:

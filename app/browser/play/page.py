@@ -1,15 +1,167 @@
-"""The page at /play."""
+"""The page at /play. Sitting down and fitting run on threads, so a move is answered at once."""
 
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
 import solara
 
-from ..components import component
+from ....agents.errors import InputError
+from ....model.games import GAMES
+from ....model.inputs.files import Files
+from ....model.inputs.players import MAX_NAME, PlayerReader, checked_name
+from ..components import component, template
 from ..tab import Tab
+from .download import file_name, file_of
+from .luck import luck
+from .moves import action_for, table_of
+from .opponents import OPPONENTS, RULES_OF, opponent_for
+from .portrait import portrait_of, rule_to_fit
+from .sitting import Sitting, winnings
+from .visitors import Visitor, keep, visitor_with
+
+Event = Callable[[Any], None]
+
+
+@template
+def Arrival(event_arrive: Event) -> None: ...
+
+
+@template
+def Lobby(
+    lobby: dict[str, Any], event_sit: Event, event_rename: Event, event_afresh: Event
+) -> None: ...
+
+
+@template
+def Playing(table: dict[str, Any], event_move: Event) -> None: ...
+
+
+@template
+def Winnings(luck: dict[str, Any]) -> None: ...
+
+
+@template
+def Portrait(portrait: dict[str, Any], event_enter: Event) -> None: ...
 
 
 @component
 def Play(tab: Tab) -> None:
-    solara.Text(f"Round {tab.live.value.model.round}")
+    token, set_token = solara.use_state("")
+    visits, set_visits = solara.use_state(0)
+
+    def afresh(_: object) -> None:
+        keep(token, Visitor())
+        set_visits(visits + 1)
+
+    with solara.Div(classes=["play"]):
+        solara.Title("blufflab")
+        solara.Style(Path(__file__).with_name("play.css").read_text("utf-8"))
+        Arrival(event_arrive=lambda given: set_token(str(given)[:64]))
+        if token:
+            Room(tab, token, afresh).key(str(visits))
+
+
+@component
+def Room(tab: Tab, token: str, afresh: Event) -> None:
+    visitor: Visitor = solara.use_memo(lambda: visitor_with(token), [])
+    _, redraw = solara.use_state(object())
+    message, set_message = solara.use_state("")
+    wanted, set_wanted = solara.use_state(None if visitor.sitting else visitor.choice)
+
+    def event(handler: Event) -> Event:
+        def handle(given: Any) -> None:
+            keep(token, visitor)
+            try:
+                handler(given)
+                set_message("")
+            except InputError as error:
+                set_message(str(error))
+            redraw(object())
+
+        return handle
+
+    def sit() -> None:
+        def take_seat(choice: dict[str, str]) -> None:
+            game = GAMES[choice["game"]]
+            opponent = opponent_for(game, choice["opponent"], choice["traits"], tab.live.peek())
+            sitting = visitor.sit(game, opponent)
+            if seating.is_current():
+                visitor.move_to(sitting)
+                visitor.choice = choice
+
+        if wanted:
+            event(take_seat)(wanted)
+            if seating.is_current():
+                set_wanted(None)
+
+    def move(given: dict[str, Any]) -> None:
+        if visitor.sitting and given["turn"] == visitor.turn and not wanted:
+            deals = given["move"] == "deal"
+            action = None if deals else action_for(visitor.sitting, given["move"], given["size"])
+            visitor.move(given["turn"], action)
+
+    def rename(name: str) -> None:
+        visitor.name = checked_name(name)
+
+    seating = solara.lab.use_task(sit, dependencies=[wanted])
+    choice, sitting = wanted or visitor.choice, visitor.sitting
+    lobby = {"games": list(GAMES), "opponents": OPPONENTS, "choice": choice, "name": visitor.name}
+    lobby |= {"rules": RULES_OF[choice["game"]], "message": message, "waiting": bool(wanted)}
+    with solara.Div(classes=["room"]):
+        Lobby(lobby=lobby, event_sit=set_wanted, event_rename=event(rename), event_afresh=afresh)
+        if sitting and not wanted:
+            with solara.Div(classes=["table-side"]):
+                table = table_of(sitting, visitor.name) | {"turn": visitor.turn}
+                Playing(table=table, event_move=event(move))
+                won = np.array([winnings(sitting.game, hand) for hand in sitting.hands])
+                Winnings(luck=luck(sitting.game, won) | {"opponent": sitting.opponent.name})
+            hands = sum(len(each.hands) for each in visitor.sittings)
+            Findings(tab, visitor, sitting, visitor.name, hands).key(sitting.game.name)
+
+
+@component
+def Findings(tab: Tab, visitor: Visitor, sitting: Sitting, name: str, hands: int) -> None:
+    """Hands that end during a fit wait for the next, so that fits never pile up."""
+    game, live, router = sitting.game, tab.live.value, solara.use_router()
+    rule = rule_to_fit(game, live.experiment.reader.rule)
+    latest = name, hands, id(sitting), id(live)
+    asked, ask = solara.use_state(latest)
+    found, set_found = solara.use_state({"asked": None})
+    refusal, refuse = solara.use_state("")
+
+    def fit() -> None:
+        played = visitor.played(game)
+        try:
+            portrait = portrait_of(played, rule, live.players)
+        except InputError as error:  # A user's rule may fail at some traits.
+            portrait = {"error": str(error)}
+        set_found(portrait | {"asked": asked, "hands": len(played.hands)})
+
+    def enter(_: object) -> None:
+        player = {"name": f"{name[: MAX_NAME - 9]} (fitted)", **found["fitted"]}
+        own = rule is live.experiment.reader.rule
+        try:
+            tab.enter(player | {"rule": live.experiment.rule if own else rule.name})
+            router.push("/")
+        except InputError as error:
+            refuse(f"You cannot join this population. {error}")
+
+    solara.lab.use_task(fit, dependencies=[asked])
+    if found["asked"] == asked != latest:
+        ask(latest)
+    with solara.Div(classes=["findings"]):
+        Portrait(portrait=found | {"asked": None, "refusal": refusal}, event_enter=enter)
+        source = solara.use_memo(lambda: lambda: file_of(visitor.played(game)), [])
+        if found.get("hands"):
+            button = solara.Button("Download your hands", icon_name="mdi-download", text=True)
+            with solara.Div(classes=["download"]):
+                solara.FileDownload(source, file_name(name, game), children=[button])
+                solara.Text(found.get("command", ""), classes=["command"])
 
 
 def rehearse() -> None:
     """Play a hand, so that the first one does not wait for the compiler."""
+    game = GAMES["kuhn"]
+    table_of(Sitting(game, PlayerReader(game, Files()).read("solver")), "")

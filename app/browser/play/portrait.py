@@ -1,0 +1,124 @@
+"""What a person's hands say of them: their frequencies, and their traits among the population's."""
+
+import shlex
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ....agents.errors import quietly
+from ....agents.player import Player
+from ....agents.rule import Rule
+from ....agents.rules import RULES
+from ....agents.traits import TRAITS
+from ....analysis.fitting import caveats
+from ....analysis.fitting.estimates import Fit
+from ....analysis.fitting.frequencies import frequency_interval
+from ....analysis.tables.layout import header
+from ....model.defaults import DEFAULT_RULE
+from ....model.games.game import Game
+from ....model.games.holdem import CAPPED
+from ....model.inputs.players import FOLLOWERS
+from ....model.play.transcript import Decision
+from ....model.solvers.tree import kind_of, tree_of
+from ..poker_table import street_names, words_for
+from ..solver import solver_chances, state_places
+from .download import file_name, file_of
+from .sitting import own_decisions
+from .visitors import Played
+
+MAX_SITUATIONS = 24  # Those met most often are shown.
+MAX_DOTS = 200
+_PLAINLY = {
+    caveats.NO_GAIN: "The rule does not yet predict you better than your plain frequencies do.",
+    caveats.SLIPS: "Most of your play looks like chance to the rule, so these traits say little.",
+}
+
+
+def rule_to_fit(game: Game, rule: Rule) -> Rule:
+    """Return the population's rule if it can be fitted, since traits compare only within a rule."""
+    unfit = rule.memory or (game.name == CAPPED.name and rule in FOLLOWERS)
+    return RULES[DEFAULT_RULE] if unfit else rule
+
+
+def portrait_of(played: Played, rule: Rule, population: Sequence[Player]) -> dict[str, Any]:
+    """Return what `portrait.vue` draws. The traits are those that `fit` finds in the download."""
+    game, name = played.game, file_name(played.name, played.game)
+    decisions = [
+        (deal, decision)
+        for deal, hand in enumerate(played.hands)
+        for decision in own_decisions(hand)
+        if not (game.high_must_bet and decision.seen["strength"] == 1)  # It has no choice.
+    ]
+    command = ["blufflab", "fit", name, *(["--game", game.name] if game.is_small else [])]
+    command += [] if rule.name == DEFAULT_RULE else ["--rule", rule.name]
+    told = {"game": game.name, "decisions": len(decisions), "needed": caveats.MIN_DECISIONS}
+    told |= {"rule": rule.name, "command": shlex.join(command), "traits": [], "cautions": []}
+    told |= _frequencies(game, decisions)
+    deals = len({deal for deal, _ in decisions})
+    if len(decisions) < caveats.MIN_DECISIONS or deals < caveats.MIN_DEALS:
+        return told
+    with tempfile.TemporaryDirectory() as folder, quietly():
+        (path := Path(folder) / name).write_bytes(file_of(played))
+        row = Fit(path, rule, game.name).run().people().iloc[0]
+    peers = [player for player in population if player.rule is rule]
+    return told | {
+        "traits": [_placed(trait, row, peers) for trait in TRAITS],
+        "cautions": [text for caveat, text in _PLAINLY.items() if caveat in row["caveats"]],
+        "peers": len(peers),
+        "fitted": {trait: float(row[trait]) for trait in rule.traits},
+    }
+
+
+def _placed(trait: str, row: pd.Series, peers: Sequence[Player]) -> dict[str, Any]:
+    value, low, high = (float(row[trait + end]) for end in ("", "_low", "_high"))
+    others = np.sort([player.value(trait) for player in peers])
+    place = ""
+    if trait + caveats.UNIDENTIFIED in row["caveats"]:
+        place = "your hands do not pin it down"
+    elif len(others):
+        ends = dict.fromkeys(f"{(others < end).mean():.0%}" for end in (low, high))
+        place = f"above {' to '.join(ends)} of them"
+    dots = others[:: 1 + len(others) // MAX_DOTS].tolist()
+    told = {"label": header(trait), "value": value, "low": low, "high": high}
+    return told | {"place": place, "dots": dots}
+
+
+def _frequencies(game: Game, decisions: list[tuple[int, Decision]]) -> dict[str, Any]:
+    """Return each action's share by situation, and `solver`'s chance with the same cards."""
+    own = [decision for _, decision in decisions]
+    solver = solver_chances(game, own)
+    rows = pd.DataFrame({"deal": [deal for deal, _ in decisions]})
+    rows["kind"] = [kind_of(decision.action) for decision in own]
+    facing = [2 * decision.seen["street"] + (decision.seen["to_call"] > 0) for decision in own]
+    rows["situation"] = state_places(game, own) if game.is_small else facing
+    groups = sorted(rows.groupby("situation").indices.items(), key=lambda group: -len(group[1]))
+    situations = []
+    for situation, places in sorted(groups[:MAX_SITUATIONS], key=lambda group: group[0]):
+        seen, met = own[places[0]].seen, rows.iloc[places]
+        if game.is_small:
+            state = tree_of(game).states[situation]
+            label, kinds = state.label, [kind_of(action) for action in state.sequences]
+        else:
+            label = street_names(game)[seen["street"]] + (", facing a bet" * (situation % 2))
+            kinds = [0, 1, 2] if situation % 2 else [1, 2]
+        actions = []
+        for kind in kinds[1:] if len(kinds) == 2 else kinds:  # Of two, one says it all.
+            taken, deals = (met["kind"] == kind).to_numpy(float), pd.factorize(met["deal"])[0]
+            low, high = frequency_interval(taken, deals, deals.max() + 1 < len(deals))
+            best = np.nan if solver is None else solver[places, kind].mean()
+            actions.append(
+                {"word": words_for(game, seen)[kind], "share": float(taken.mean())}
+                | {"low": low, "high": high, "solver": None if np.isnan(best) else float(best)}
+            )
+        situations.append({"label": label, "count": len(places), "actions": actions})
+    notes = [f"These are the {MAX_SITUATIONS} met most."] if len(groups) > MAX_SITUATIONS else []
+    if solver is None:
+        notes.append("To compare with solver in this game, first play against it.")
+    elif game.is_small and game.ranks > 2:
+        notes.append("This game has many equilibria, so a gap need not be a mistake.")
+    benchmark = "the equilibrium" if game.is_small else "solver, with your cards"
+    return {"situations": situations, "benchmark": benchmark, "note": " ".join(notes)}
