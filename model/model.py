@@ -1,5 +1,6 @@
 """The Mesa model. A tournament, an evolving population and the browser page are all this model."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar
@@ -14,6 +15,7 @@ from .evolution.generation import Generation
 from .evolution.mutation import offspring
 from .hooks import blamed, indexed_pairs, is_own, listed_pairs
 from .observer import Matches
+from .progress import PLAYING, report
 
 
 class PokerModel(BaseModel):
@@ -37,8 +39,8 @@ class PokerModel(BaseModel):
 
     def step(self) -> None:
         """Pair the agents, play, pay, let each agent step, evolve, and collect data."""
-        for _ in self.play():
-            pass
+        for done in itertools.accumulate(self.play()):
+            report(PLAYING, done / max(len(self.dealer.pairs) * self.settings.hands, 1))
         self._pay()
         births = self.lineage.births
         for agent in self.in_order():

@@ -1,20 +1,23 @@
 """The ranking as the page shows it."""
 
+import re
 from typing import Any
 
 import pandas as pd
 
 from ...agents.traits import TRAITS
 from ...analysis.tables.layout import layout
+from ...model.measures import SHARE_LEFT
 from ...model.notes import Kind, Note, kind_of
+from .charts.parts import colour_of
 from .live import Live
 
 MAX_ROWS = 500
 _PROFITS = ("profit", "profit_vs_ideal", "profit_vs_solver", "profit_vs_nash", "profit_vs_learner")
+_HEADERS = {"profit": "Profit against field", SHARE_LEFT: "Share (%)"}
 IN_SIGHT = (Kind.CAUTION, Kind.NO_INTERVALS)  # Other notes are a click away.
 NO_INTERVALS = Note(
-    "No intervals: as players change, this whole run is one observation. "
-    "Run the downloaded experiment with replicates, and see blufflab effects.",
+    "No intervals: as players change, this run is one observation. Download it, and run replicates.",
     Kind.NO_INTERVALS,
 )
 
@@ -36,28 +39,52 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
         table = table[ends | (table["id"] == picked).to_numpy()]
     rules = ["rule"] if table["rule"].nunique() > 1 else []
     profits = [name for name in _PROFITS if name in table]
-    profits = [name for name in table.attrs.get("show", ()) if name == "final_share"] + profits
+    profits = [name for name in table.attrs.get("show", ()) if name == SHARE_LEFT] + profits
     profits += ["sessions_won"] if profits and model.settings.carry_stacks else []
     table = table.copy(deep=False)
     table.attrs["show"] = [*(["rank"] if profits else []), "name", *profits, *rules, *traits]
     laid_out = layout(table)
-    if model.dealer.design.unit == "replicate" and profits:
+    if live.changes and profits:
         notes = [NO_INTERVALS if kind_of(note) == Kind.NO_INTERVALS else note for note in notes]
-    headers = [
-        c.header + (" against field" if c.name == "profit" else "") for c in laid_out.columns
-    ]
-    cells = zip(*(column.cells for column in laid_out.columns), strict=True)
+    extinct = table["extinct"].tolist() if "extinct" in table else [False] * len(table)
+    cells = {column.name: column.cells for column in laid_out.columns}
+    if SHARE_LEFT in cells:
+        shares = zip(cells[SHARE_LEFT], extinct, strict=True)
+        cells[SHARE_LEFT] = ["extinct" if gone else share for share, gone in shares]
+    ids, rows = table["id"].tolist(), zip(*cells.values(), strict=True)
+    remarks = [laid_out.note, *(note for note in notes if kind_of(note) not in IN_SIGHT)]
     return {
-        "headers": headers,
-        "numeric": [column.numeric for column in laid_out.columns],
-        "rows": [
-            {"id": id, "name": name, "cells": list(row)}
-            for id, name, row in zip(table["id"].tolist(), table["name"], cells, strict=True)
+        "columns": [
+            {
+                "header": _HEADERS.get(column.name, column.header),
+                "kind": "numeric" if column.numeric else "name" if column.name == "name" else "text",
+            }
+            for column in laid_out.columns
         ],
-        "note": laid_out.note or ("" if live.fault else "Press Step or ▶ to play a round."),
+        "rows": [
+            {"id": id, "name": name, "cells": list(row), "extinct": gone}
+            | ({"colour": colour_of(id)} if live.changes else {})
+            for id, name, row, gone in zip(ids, table["name"], rows, extinct, strict=True)
+        ],
+        "note": _key(live, cells),
         "cautions": [str(note) for note in notes if kind_of(note) in IN_SIGHT],
-        "notes": [str(note) for note in notes if kind_of(note) not in IN_SIGHT],
+        "notes": [str(remark) for remark in remarks if remark],
     }
+
+
+def _key(live: Live, cells: dict[str, list[str]]) -> str:
+    """Return the one line that is needed to read the table."""
+    if "rank" not in cells:
+        return "" if live.fault else "Press Step or ▶ to play a round."
+    parts = [f"Profit is in {live.model.settings.played_game.profit_unit} a hand"]
+    if any("±" in cell for cell in cells["profit"]):
+        parts[0] += ", ± a 95% interval"
+    if ranged := next((cell for cell in cells["rank"] if "(" in cell), None):
+        place, low, high = re.findall(r"\d+", ranged)
+        parts.append(f"{ranged}: ranked {place}, and could be {low} to {high}")
+    if live.changes:
+        parts.append("A row is a founder with its descendants")
+    return ". ".join(parts) + "."
 
 
 def _unranked(live: Live, traits: list[str]) -> pd.DataFrame:

@@ -2,30 +2,76 @@
   <section class="panel leaderboard">
     <header>
       <h2>Leaderboard</h2>
-      <span class="note">Click a row to pick a player</span>
+      <button v-if="cut || all" class="link" @click="all = !all">
+        {{ all ? "Fewer columns" : cut === 1 ? "1 more column" : `${cut} more columns` }}
+      </button>
+      <span v-else class="note">Click a row or a point to pick a player</span>
     </header>
-    <div class="scroll">
+    <div ref="scroll" class="scroll">
       <table>
         <thead>
           <tr>
-            <th v-for="(name, column) in board.headers" :key="column"
-                :class="{ numeric: board.numeric[column] }">{{ name }}</th>
+            <th v-for="(column, at) in columns" :key="at" :class="column.kind">{{ column.header }}</th>
           </tr>
         </thead>
         <tbody>
-          <tr v-for="(row, place) in board.rows" :key="place" :class="{ picked: row.id === picked }"
-              tabindex="0" @click="choose({ picked: row.id })" @keydown.enter="choose({ picked: row.id })">
-            <td v-for="(cell, column) in row.cells" :key="column"
-                :class="{ numeric: board.numeric[column] }">{{ cell }}</td>
+          <tr v-for="(row, place) in board.rows" :key="place" tabindex="0"
+              :class="{ picked: row.id === picked, extinct: row.extinct }"
+              @click="choose({ picked: row.id })" @keydown.enter="choose({ picked: row.id })">
+            <td v-for="(column, at) in columns" :key="at" :class="column.kind">
+              <div v-if="column.kind === 'name'" :title="row.name">
+                <i v-if="row.colour" class="mark-dot" :style="{ color: row.colour }"></i>{{ row.cells[at] }}
+              </div>
+              <template v-else>{{ row.cells[at] }}</template>
+            </td>
           </tr>
         </tbody>
       </table>
     </div>
-    <p class="note">{{ board.note }}</p>
     <p v-if="board.cautions.length" class="note caution">{{ board.cautions.join(" ") }}</p>
     <details v-if="board.notes.length" class="note">
-      <summary>How to read these scores</summary>
+      <summary>{{ board.note }}</summary>
       {{ board.notes.join(" ") }}
     </details>
+    <p v-else class="note">{{ board.note }}</p>
   </section>
 </template>
+
+<script>
+// The last columns are left out until the rest fit, so that none is ever clipped.
+module.exports = {
+  data: () => ({ cut: 0, all: false }),
+  computed: {
+    board() {
+      return Object.freeze(JSON.parse(this.json));
+    },
+    columns() {
+      return this.board.columns.slice(0, this.board.columns.length - this.cut);
+    },
+    headers() {
+      return this.board.columns.map((column) => column.header).join();
+    },
+  },
+  watch: { headers: "refit", all: "refit" },
+  mounted() {
+    this.sizes = new ResizeObserver(this.refit);
+    this.sizes.observe(this.$el);
+  },
+  updated() {
+    this.fit();
+  },
+  beforeDestroy() {
+    this.sizes.disconnect();
+  },
+  methods: {
+    refit() {
+      this.cut = 0;
+      this.$nextTick(this.fit);
+    },
+    fit() {
+      const box = this.$refs.scroll;
+      if (box && !this.all && this.columns.length > 3 && box.scrollWidth > box.clientWidth) this.cut++;
+    },
+  },
+};
+</script>

@@ -2,7 +2,7 @@
 
 import functools
 import threading
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,15 +24,16 @@ class Moment(NamedTuple):
     round: int
     census: dict[str, float]
     places: NDArray[np.int64]  # of the agents, ascending
+    lines: NDArray[np.int64]
     bankrolls: NDArray[np.float64]
     quartiles: NDArray[np.float64]  # of the bankrolls, with the least and the most
 
 
 class Live:
-    """Play steps the model on a thread of its own, so hold `lock` while reading it.
+    """The attributes describe the round on screen, and stand still while `lock` is held.
 
-    The page shows the field of the last round, or else the one that is about to begin. Evolution
-    or a user's code may have changed the model's agents since.
+    That is the field of the last round, or else the one that is about to begin. The lock is never
+    held for long, so `model` may be ahead or within a round: read its state only if `settled`.
     """
 
     def __init__(self, experiment: Experiment) -> None:
@@ -42,57 +43,89 @@ class Live:
         self.lock = threading.RLock()
         #: Why the run stopped within a round, if a user's code failed.
         self.fault: str | None = None
-        self.agents = self.model.in_order()
-        self.players = [agent.player for agent in self.agents]
-        self.lines = np.array([agent.line for agent in self.agents], np.int64)
-        #: The first player of each line, by id.
-        self.founders: dict[int, Player] = {agent.line: agent.player for agent in self.agents}
-        #: Evenly spaced rounds and the latest, thinned so that their number stays bounded.
-        self.history = [self._moment()]
-        self._spacing = 1
-        self._ranked: tuple[int, pd.DataFrame | None] = (0, None)
+        self._moments, self._spacing = [self._moment()], 1
+        self.show()
 
     @property
     def running(self) -> bool:
         return bool(self.model.running) and self.fault is None
 
     def step(self) -> None:
-        """Play a round, unless the run is over."""
+        """Play a round and show it, unless the run is over."""
+        self.play()
+        self.show()
+
+    def play(self) -> None:
+        """Play a round without showing it."""
+        if not self.running:
+            return
         with self.lock:
-            if not self.running:
-                return
-            model = self.model
-            try:
-                checked_step(model)
-            except InputError as error:
-                self.fault = str(error)
-                return
-            model.observer.drain()  # Its records would grow for ever, and are not read.
-            self.agents, _, lines = model.last_played
-            self.players, self.lines = model.dealer.lineup.players[: len(lines)], np.array(lines)
-            self.founders = {birth.id: birth.player for birth in model.lineage.founders}
-            if model.round // self._spacing >= min(MAX_MOMENTS, MAX_BANKROLLS // len(self.lines)):
-                self._spacing *= 2
-            kept = [moment for moment in self.history if moment.round % self._spacing == 0]
-            self.history = [*kept, self._moment()]
+            self.settled = False
+        model = self.model
+        try:
+            checked_step(model)
+        except InputError as error:
+            self.fault = str(error)
+            return
+        model.observer.drain()  # Its records would grow for ever, and are not read.
+        if model.round // self._spacing >= min(MAX_MOMENTS, MAX_BANKROLLS // len(self.lines)):
+            self._spacing *= 2
+        kept = [moment for moment in self._moments if moment.round % self._spacing == 0]
+        self._moments = [*kept, self._moment()]
+
+    def show(self) -> None:
+        """Put the last round on screen. After a fault, what is there stays."""
+        if self.fault:
+            return
+        model = self.model
+        ranking = rank(model) if model.round else None
+        if model.round:
+            agents, _, lines = model.last_played
+            players = model.dealer.lineup.players[: len(lines)]
+            founders = {birth.id: birth.player for birth in model.lineage.founders}
+        else:
+            agents = model.in_order()
+            players, lines = [a.player for a in agents], [a.line for a in agents]
+            founders = dict(zip(lines, players, strict=True))
+        with self.lock:
+            self.round, self.settled, self._ranking = model.round, True, ranking
+            self.agents, self.players, self.lines = agents, players, np.array(lines, np.int64)
+            #: The first player of each line, by id.
+            self.founders: dict[int, Player] = founders
+            #: Evenly spaced rounds and the latest, thinned so that their number stays bounded.
+            self.history = self._moments
+            self.figures: dict[str, Any] = model.observer.figures
+            self._last_profits = np.array([agent.profit for agent in agents], float)
 
     def ranking(self) -> pd.DataFrame | None:
-        """Return what `blufflab run` would rank after this round, if a whole round stands."""
-        with self.lock:
-            if self.fault:
-                return None
-            if self._ranked[0] != self.model.round:
-                self._ranked = self.model.round, rank(self.model)
-            return self._ranked[1]
+        """Return what `blufflab run` would rank after the round on screen, if there is one."""
+        return self._ranking
+
+    @property
+    def changes(self) -> bool:
+        """Whether players can change between rounds."""
+        return self.model.settings.design.unit == "replicate"
+
+    @property
+    def profits(self) -> NDArray[np.float64]:
+        """The profit of each player: so far, or if they change, in the last round."""
+        if self._ranking is None or self.changes:
+            return self._last_profits
+        return np.asarray(self._ranking.sort_values("id")["profit"], float)
+
+    def values(self, trait: str) -> NDArray[np.float64]:
+        """Return a trait of each player, NaN where it has none."""
+        return np.array([player.traits.get(trait, np.nan) for player in self.players])
 
     def varies(self, trait: str) -> bool:
         """Return whether the founders differ in a trait."""
         return len({player.traits.get(trait) for player in self.founders.values()}) > 1
 
-    def index_of(self, line: int) -> int | None:
-        """Return where in the field a founder or a descendant is, if any is left."""
+    def index_of(self, line: int, place: int | None = None) -> int | None:
+        """Return where in the field a line has a member, if it has: at `place` if possible."""
         members: list[int] = np.flatnonzero(self.lines == line).tolist()
-        return line if line in members else next(iter(members), None)
+        by_place = {self.agents[member].place: member for member in members}
+        return next((by_place[at] for at in (place, line, *by_place) if at in by_place), None)
 
     @property
     def places(self) -> NDArray[np.int64]:
@@ -105,7 +138,7 @@ class Live:
 
     def _moment(self) -> Moment:
         model, agents = self.model, self.model.in_order()
-        places = np.array([agent.place for agent in agents], np.int64)
+        places, lines = np.array([(a.place, a.line) for a in agents], np.int64).reshape(-1, 2).T
         bankrolls = np.array([agent.bankroll for agent in agents], float)
         quartiles = np.quantile(bankrolls if agents else np.nan, np.linspace(0, 1, 5))
-        return Moment(model.round, model.observer.census(), places, bankrolls, quartiles)
+        return Moment(model.round, model.observer.census(), places, lines, bankrolls, quartiles)

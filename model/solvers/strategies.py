@@ -9,6 +9,7 @@ import lzma
 import sys
 import tempfile
 import threading
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from ...agents.errors import log
+from ...agents.errors import log, quietly
 from ...agents.jit import Record
 from ...agents.strategy import HEADER, LEVELS, assembled
 from ..games.game import Game
 from ..games.holdem import LIMIT, NO_LIMIT
+from ..progress import SOLVING, report
 
 #: Raised whenever solving would give another strategy.
 METHOD = 1
@@ -58,27 +60,44 @@ def header_in(strategy: NDArray[np.uint8]) -> Record:
 def packed_strategy(game: Game) -> bytes:
     """Return a hold'em game's strategy, compressed."""
     name = f"{name_of(game)}.{METHOD}.xz"
+    cached = [platformdirs.user_cache_path("blufflab") / "strategies" / name]
+    paths = SHIPPED / name, *filter(Path.is_absolute, cached)
+    if packed := _stored(paths):
+        return packed
+    report(SOLVING, 0)
     with _SOLVING:
-        cached = [platformdirs.user_cache_path("blufflab") / "strategies" / name]
-        for path in (SHIPPED / name, *filter(Path.is_absolute, cached)):
-            try:
-                unpacked(packed := path.read_bytes())
+        with quietly():
+            if packed := _stored(paths):  # Another thread has just solved it.
                 return packed
-            except (lzma.LZMAError, EOFError):
-                log.warning("%s is damaged, so it is solved again.", path)
-            except OSError:
-                continue
         log.warning(
             "Solving %s for the solver. That is done once, and takes up to a minute.", name_of(game)
         )
         packed = solved(game)
-        for path in filter(Path.is_absolute, cached):
+        for path in paths[1:]:
             with contextlib.suppress(OSError):  # Without a cache, each start solves.
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
                     file.write(packed)
                 Path(file.name).replace(path)
         return packed
+
+
+def _stored(paths: Iterable[Path]) -> bytes | None:
+    for path in paths:
+        try:
+            unpacked(packed := path.read_bytes())
+            return packed
+        except (lzma.LZMAError, EOFError):
+            log.warning("%s is damaged, so it is solved again.", path)
+        except OSError:
+            continue
+    return None
+
+
+def _iterations() -> Iterator[int]:
+    for done in range(ITERATIONS):
+        report(SOLVING, done / ITERATIONS)
+        yield done + 1
 
 
 def solved(game: Game) -> bytes:
@@ -93,7 +112,7 @@ def solved(game: Game) -> bytes:
     trees = (betting_tree(game, menu_of(*menu), MAX_NODES) for menu in MENUS)
     coarseness, nodes = next((k, tree) for k, tree in enumerate(trees) if tree is not None)
     bands, bar = holdem_bands(BANDS), {"transient": True, "disable": not sys.stderr.isatty()}
-    steps = track(range(1, ITERATIONS + 1), "Solving", console=Console(stderr=True), **bar)  # type: ignore[arg-type]
+    steps = track(_iterations(), SOLVING, ITERATIONS, console=Console(stderr=True), **bar)  # type: ignore[arg-type]
     policy = cfr_plus(nodes, bands.chances, steps)
     header = bands.header.copy()
     header["has_stacks"], header["overlooks"], header["coarse"] = game.has_stacks, 1, coarseness > 0
