@@ -21,7 +21,7 @@
       <i :style="{ background: `linear-gradient(to right, ${chart.scale.colours})` }"></i>
       {{ chart.scale.high }}
     </div>
-    <div class="plot" @mouseleave="tip = null"><div ref="plot" role="img" :aria-label="chart.title"></div></div>
+    <div class="plot" @mouseleave="tip = null"><div ref="plot" role="img" :aria-label="'Chart: ' + chart.title"></div></div>
     <footer v-if="chart.axes && chart.axes.length">
       <label v-for="menu in chart.axes" :key="menu.key" class="menu">
         <span>{{ menu.label }}</span>

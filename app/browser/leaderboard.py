@@ -17,7 +17,7 @@ _PROFITS = ("profit", "profit_vs_ideal", "profit_vs_solver", "profit_vs_nash", "
 _HEADERS = {"profit": "Profit against field", SHARE_LEFT: "Share (%)"}
 IN_SIGHT = (Kind.CAUTION, Kind.NO_INTERVALS)  # Other notes are a click away.
 NO_INTERVALS = Note(
-    "No intervals: as players change, this run is one observation. Download it, and run replicates.",
+    "No intervals: as players change, a run is one observation. Download it and add replicates.",
     Kind.NO_INTERVALS,
 )
 
@@ -57,7 +57,11 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
         "columns": [
             {
                 "header": _HEADERS.get(column.name, column.header),
-                "kind": "numeric" if column.numeric else "name" if column.name == "name" else "text",
+                "kind": "numeric"
+                if column.numeric
+                else "name"
+                if column.name == "name"
+                else "text",
             }
             for column in laid_out.columns
         ],

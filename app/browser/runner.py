@@ -100,8 +100,10 @@ class Runner:
         with self._turn:
             if self._closed or not (self._owed and live.running):
                 self._owed, self._thread = 0, None
-                return False
-            return True
+            goes_on = self._thread is not None
+        if not goes_on:
+            self._tell()
+        return goes_on
 
     def _play(self, live: Live) -> None:
         """Play up to the next drawing. A round that is not brief is always drawn."""

@@ -1,5 +1,6 @@
 """Serving the page, to this computer only."""
 
+import asyncio
 import contextlib
 import errno
 import gc
@@ -41,10 +42,9 @@ def serve(experiment: Experiment | None, port: int, ready: Callable[[str], None]
         # cannot be embedded in another site.
         warnings.filterwarnings("ignore", ".*ComponentsView: `use_state` found")
         warnings.filterwarnings("ignore", "Cookies with samesite=none")
-        import matplotlib
         import uvicorn
 
-        from . import page
+        from . import page, tab
         from .play import page as play_page
 
         _rehearse(experiment)
@@ -54,16 +54,13 @@ def serve(experiment: Experiment | None, port: int, ready: Callable[[str], None]
 
         class Server(uvicorn.Server):
             async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-                plain = type(matplotlib.rcParams)
                 await super().startup(sockets)
-                # Solara gives each tab its own Matplotlib settings, which slows every drawing.
-                # Our figures take turns instead.
-                matplotlib.rcParams.__class__ = plain
                 gc.freeze()  # Or every few steps would pause to search all that numba holds.
                 ready(f"http://{HOST}:{listener.getsockname()[1]}")
 
             async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
                 logging.disable()  # A round that is cut short is no error.
+                await asyncio.to_thread(tab.close_all)
                 await super().shutdown(sockets)
 
         config = uvicorn.Config(local_only(app), log_level="warning", timeout_graceful_shutdown=2)
@@ -103,13 +100,14 @@ def _listening(port: int) -> socket.socket:
 
 def _rehearse(experiment: Experiment | None) -> None:
     """Play and draw a short round, so that the first click does not wait for the compiler."""
-    from .draft import default_experiment, first_run
+    from .choices import Choices
     from .live import Live
-    from .panels import Choices, panels
+    from .panels import panels
+    from .starts import start_from
 
     with quietly():
-        live = Live(first_run(experiment or default_experiment())[0].replace({"hands": 10}))
+        live = Live(start_from(experiment).experiment.replace({"hands": 10}))
     live.step()
     if live.fault:
         raise InputError(live.fault)
-    panels(live, Choices(), {})
+    panels(live, Choices())

@@ -1,85 +1,167 @@
-"""What one browser tab owns, and the handle by which Mesa's buttons drive it."""
+"""What one browser tab owns, and what its buttons do."""
 
+import contextlib
+import math
 import threading
+import weakref
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import solara
 
 from ...agents.errors import InputError
-from ...runs import Experiment
 from .draft import Draft
 from .live import Live
+from .runner import BRIEF_SECONDS, PREPARING, Pace, Progress, Runner
+from .starts import Start, start_named
 
 MAX_DRAWING_SECONDS = 30
+_TABS: "weakref.WeakSet[Tab]" = weakref.WeakSet()
+
+
+class Activity(NamedTuple):
+    playing: bool = False
+    progress: Progress | None = None
+    resetting: bool = False
+    refusal: str | None = None  # why the last Reset came to nothing
+
+
+class Showing(NamedTuple):
+    round: int = 0
+    fault: str | None = None
+    over: bool = False
 
 
 class Tab:
-    """The settings in the sidebar, and the run that the last good ones began."""
+    """The settings in the sidebar, and the run that the last good ones began.
 
-    def __init__(self, experiment: Experiment) -> None:
-        self.draft = solara.Reactive(Draft(experiment))
-        self.live = solara.Reactive(Live(experiment))
-        self.closed = False
-        self.departures = 0  # from the first page
+    The page follows the reactive attributes. No method waits for a round or for solving.
+    """
+
+    def __init__(self, start: Start) -> None:
+        self._served, self._entered = start, dict[str, Mapping[str, Any]]()
+        self.start, self.draft = solara.Reactive(start), solara.Reactive(Draft(start.experiment))
+        self.live = solara.Reactive(live := Live(start.experiment))
+        self.activity, self.showing = solara.Reactive(Activity()), solara.Reactive(Showing())
         #: Clear while the page is being drawn. Solara starts a drawing again if the round moves
         #: on meanwhile, so without waiting for this, Play could keep it from ever finishing.
         self.drawn = threading.Event()
         self.drawn.set()
-        self.stepper: threading.Thread | None = None  # the last thread to ask for a step
+        #: The runner of the run on screen, and of the one that Reset is making.
+        self._runner = Runner(live, self._from_runner)
+        self._next: Runner | None = None
+        self._lock, self._pace = threading.Lock(), Pace()
+        _TABS.add(self)
+
+    @property
+    def served(self) -> str:
+        return self._served.name
+
+    @property
+    def steps(self) -> int:
+        return self.live.peek().round
+
+    time = steps  # Mesa asks for one of these, by its version.
+
+    def step(self) -> None:
+        self._ask(1)
+
+    def play(self) -> None:
+        self._ask(math.inf)
+
+    def set_pace(self, pace: Pace) -> None:
+        self._pace = self._runner.pace = pace
+
+    def pause(self) -> None:
+        """Hold the round where it is. This draws nothing, so it may be called while drawing."""
+        self._runner.stop()
+        self.drawn.set()
+
+    def stop(self) -> None:
+        """Hold the round where it is, and give up a Reset that is still at work."""
+        with self._lock:
+            self._runner.stop()
+            if self._next:
+                self._next.close()
+            self._next = None
+        self._tell()
 
     def reset(self) -> None:
-        """Start again from the sidebar's settings. If they are bad, keep the running model."""
-        if isinstance(experiment := self.draft.peek().outcome, Experiment):
-            self.live.set(Live(experiment))
+        """Start again from the sidebar's settings. The old run stays until the new one is made."""
+        if not isinstance((draft := self.draft.peek()).outcome, InputError):
+            self.stop()
+            self._next = runner = Runner(draft.begin, self._from_runner)
+            runner.ask(0)
+            runner.wait(BRIEF_SECONDS)  # Most are made by then, and need no bar.
+            self._tell()
+
+    def start_from(self, name: str) -> None:
+        start = self._served if name == self.served else start_named(name)
+        draft = Draft(start.experiment)
+        for player in self._entered.values():
+            with contextlib.suppress(InputError):
+                draft = draft.with_player(player)
+        self.start.set(start)
+        self.draft.set(draft)
+        self.reset()
 
     def enter(self, player: Mapping[str, Any]) -> None:
         """Add a named player to the settings. A run that has begun stays until Reset."""
         draft = self.draft.peek().with_player(player)
         if isinstance(draft.outcome, InputError):
             raise draft.outcome
+        self._entered[player["name"]] = player
         self.draft.set(draft)
-        if self.live.peek().model.round == 0:
+        if self.live.peek().round == 0:
             self.reset()
 
-    def leave(self) -> None:
-        """End Mesa's Play, whose thread would outlive its Pause button."""
-        self.departures += 1
-        self.drawn.set()
-
     def close(self) -> None:
-        self.closed = True
+        for runner in filter(None, (self._runner, self._next)):
+            runner.close()
         self.drawn.set()
 
+    def wait(self, seconds: float | None = None) -> None:
+        """Wait until the work that was asked for has ended."""
+        for runner in filter(None, (self._next, self._runner)):
+            runner.wait(seconds)
 
-class Driver:
-    """What SolaraViz takes for the model.
+    def _ask(self, rounds: float) -> None:
+        if self._next and self._next.refusal:
+            self._next = None
+        (self._next or self._runner).ask(rounds)
+        self._tell()
 
-    Its Reset button calls the model's class and does not catch errors, so a `PokerModel` there
-    could neither refuse a bad setting nor leave the old run in place.
-    """
+    def _from_runner(self) -> None:
+        self._tell()
+        self.drawn.wait(MAX_DRAWING_SECONDS)
 
-    def __init__(self, tab: Tab, reset: bool = True) -> None:
-        self.tab, self._departures = tab, tab.departures
-        # After Reset, the thread behind Play still takes the step that it was waiting to take.
-        self._late = None if tab.stepper is threading.current_thread() else tab.stepper
-        if reset:
-            tab.reset()
-        self.live: Live = tab.live.peek()
+    def _tell(self) -> None:
+        """Bring the reactive attributes up to date. Any thread may, so it looks again after."""
+        told = None
+        while told != (now := self._state()):
+            told = now
+            for reactive, value in zip((self.live, self.showing, self.activity), now, strict=True):
+                reactive.set(value)
 
-    def step(self) -> None:
-        if (thread := threading.current_thread()) is not self._late:
-            self.tab.stepper = thread
-            self.tab.drawn.wait(MAX_DRAWING_SECONDS)
-            self.live.step()
+    def _state(self) -> tuple[Live, Showing, Activity]:
+        with self._lock:
+            if self._next and self._next.live:
+                self._runner.close()
+                self._runner, self._next = self._next, None
+            runner, making = self._runner, self._next
+        runner.pace, live = self._pace, runner.live
+        assert live is not None
+        progress, refusal = runner.progress, making.refusal if making else None
+        if making and not refusal:
+            progress = making.progress or Progress(PREPARING, 0)
+        activity = Activity(runner.playing, progress, bool(making and not refusal), refusal)
+        over = not live.running and (live.settled or live.fault is not None)
+        return live, Showing(live.round, live.fault, over), activity
 
-    @property
-    def running(self) -> bool:
-        here = not self.tab.closed and self.tab.departures == self._departures
-        return self.live.running and here
 
-    @property
-    def steps(self) -> int:
-        return self.live.model.round
-
-    time = steps  # Mesa 3.5's name for it
+def close_all() -> None:
+    """End the work of every tab, and give it a moment to notice."""
+    for tab in (tabs := list(_TABS)):
+        tab.close()
+    for tab in tabs:
+        tab.wait(1)

@@ -67,7 +67,9 @@ def _by_kind(kinds: list[int], names: dict[int, str]) -> Colouring:
 
 
 def _by_number(values: Any, low: float, high: float, stops: list[str], label: str) -> Colouring:
-    where = np.nan_to_num((values - low) / (high - low)) if high > low else np.full(len(values), 0.5)
+    where = (
+        np.nan_to_num((values - low) / (high - low)) if high > low else np.full(len(values), 0.5)
+    )
     channels = np.array([list(bytes.fromhex(stop[1:])) for stop in stops]).T
     mixed = np.column_stack([np.interp(where, np.linspace(0, 1, len(stops)), c) for c in channels])
     colours = [

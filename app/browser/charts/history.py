@@ -59,7 +59,9 @@ def _shares(live: Live, view: str) -> Chart:
     """Shares of the agents, in per cent. The largest now, and then at their peak, are drawn."""
     if view == TYPE:
         names = dict(enumerate(live.model.observer.types))
-        shares = np.array([[m.census[SHARE + name] for m in live.history] for name in names.values()])
+        shares = np.array(
+            [[m.census[SHARE + name] for m in live.history] for name in names.values()]
+        )
     else:
         names = {id: founder.name for id, founder in live.founders.items()}
         size = max(names) + 1

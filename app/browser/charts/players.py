@@ -39,7 +39,9 @@ def players_chart(live: Live, chosen: Choices, index: int | None) -> Chart:
         # A third trait sets the size, so that a grid's players all show.
         if third := next((t for t in usual if t not in (x, y) and live.varies(t)), None):
             low, high = extent(live, third)
-            sizes = np.nan_to_num(0.65 + 0.8 * (live.values(third) - low) / (high - low or 1), nan=1)
+            sizes = np.nan_to_num(
+                0.65 + 0.8 * (live.values(third) - low) / (high - low or 1), nan=1
+            )
             notes.append(f"Larger points have more {words(third)}.")
 
     shown = np.flatnonzero(~np.isnan(points).any(axis=1))
@@ -48,7 +50,9 @@ def players_chart(live: Live, chosen: Choices, index: int | None) -> Chart:
     if (every := -(-len(shown) // MAX_POINTS)) > 1:
         notes.append(f"One player in {every} is shown.")
         shown = shown[::every]
-    sizes = sizes * np.clip((14 if networked else 9) / np.sqrt(len(sizes)), 0.2, 1.5 if networked else 1.1)
+    sizes = sizes * np.clip(
+        (14 if networked else 9) / np.sqrt(len(sizes)), 0.2, 1.5 if networked else 1.1
+    )
     profits, places = live.profits, live.places
 
     def point(at: int) -> dict[str, Any]:
@@ -87,7 +91,10 @@ def _ring(point: NDArray[np.float64], size: float) -> dict[str, Any]:
         {"value": point.tolist(), "itemStyle": {"borderColor": colour, "borderWidth": width}}
         for colour, width in ((INK, 5), (GOLD, 3))
     ]
-    look = {"symbolSize": f"{size + 0.7:.2f}em", "itemStyle": {"color": "transparent", "opacity": 1}}
+    look = {
+        "symbolSize": f"{size + 0.7:.2f}em",
+        "itemStyle": {"color": "transparent", "opacity": 1},
+    }
     return {"type": "scatter", "id": "ring", "silent": True, "z": 3, "data": rings} | look
 
 
@@ -100,7 +107,12 @@ def _space(live: Live, x: str, y: str) -> dict[str, Any]:
         made["splitLine"]["show"] = True
         return made
 
-    return {"grid": grid(left="1.7em"), "xAxis": along(x, False), "yAxis": along(y, True), "series": []}
+    return {
+        "grid": grid(left="1.7em"),
+        "xAxis": along(x, False),
+        "yAxis": along(y, True),
+        "series": [],
+    }
 
 
 def _network(live: Live) -> dict[str, Any]:
