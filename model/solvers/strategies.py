@@ -9,6 +9,7 @@ import lzma
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from ...agents.errors import log
+from ...agents.errors import log, quietly
 from ...agents.jit import Record
 from ...agents.strategy import HEADER, LEVELS, assembled
 from ..games.game import Game
 from ..games.holdem import LIMIT, NO_LIMIT
+from ..progress import SOLVING, report
 
 #: Raised whenever solving would give another strategy.
 METHOD = 1
@@ -54,18 +56,39 @@ def header_in(strategy: NDArray[np.uint8]) -> Record:
     return np.frombuffer(strategy, HEADER, 1)[0]
 
 
-def _cached_paths(game: Game) -> list[Path]:
-    path = platformdirs.user_cache_path("blufflab") / "strategies" / _file_name(game)
-    return [path] if path.is_absolute() else []
+@functools.lru_cache(maxsize=64)
+def packed_strategy(game: Game) -> bytes:
+    """Return a hold'em game's strategy, compressed."""
+    if packed := stored_strategy(game):
+        return packed
+    report(SOLVING, 0)
+    with _SOLVING:
+        with quietly():
+            if packed := stored_strategy(game):  # Another thread has just solved it.
+                return packed
+        log.warning(
+            "Solving %s for the solver. That is done once, and takes up to a minute.", name_of(game)
+        )
+        packed = solved(game)
+        for path in _paths(game)[1:]:
+            with contextlib.suppress(OSError):  # Without a cache, each start solves.
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+                    file.write(packed)
+                Path(file.name).replace(path)
+        return packed
 
 
-def _file_name(game: Game) -> str:
-    return f"{name_of(game)}.{METHOD}.xz"
+def _paths(game: Game) -> list[Path]:
+    """Return where a strategy would be shipped, and then where it is cached."""
+    name = f"{name_of(game)}.{METHOD}.xz"
+    cached = [platformdirs.user_cache_path("blufflab") / "strategies" / name]
+    return [SHIPPED / name, *filter(Path.is_absolute, cached)]
 
 
 def stored_strategy(game: Game) -> bytes | None:
     """Return a hold'em game's strategy, compressed, if that takes no solving."""
-    for path in (SHIPPED / _file_name(game), *_cached_paths(game)):
+    for path in _paths(game):
         try:
             unpacked(packed := path.read_bytes())
             return packed
@@ -76,23 +99,10 @@ def stored_strategy(game: Game) -> bytes | None:
     return None
 
 
-@functools.lru_cache(maxsize=64)
-def packed_strategy(game: Game) -> bytes:
-    """Return a hold'em game's strategy, compressed."""
-    with _SOLVING:
-        if packed := stored_strategy(game):
-            return packed
-        log.warning(
-            "Solving %s for the solver. That is done once, and takes up to a minute.", name_of(game)
-        )
-        packed = solved(game)
-        for path in _cached_paths(game):
-            with contextlib.suppress(OSError):  # Without a cache, each start solves.
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-                    file.write(packed)
-                Path(file.name).replace(path)
-        return packed
+def _iterations() -> Iterator[int]:
+    for done in range(ITERATIONS):
+        report(SOLVING, done / ITERATIONS)
+        yield done + 1
 
 
 def solved(game: Game) -> bytes:
@@ -107,7 +117,7 @@ def solved(game: Game) -> bytes:
     trees = (betting_tree(game, menu_of(*menu), MAX_NODES) for menu in MENUS)
     coarseness, nodes = next((k, tree) for k, tree in enumerate(trees) if tree is not None)
     bands, bar = holdem_bands(BANDS), {"transient": True, "disable": not sys.stderr.isatty()}
-    steps = track(range(1, ITERATIONS + 1), "Solving", console=Console(stderr=True), **bar)  # type: ignore[arg-type]
+    steps = track(_iterations(), SOLVING, ITERATIONS, console=Console(stderr=True), **bar)  # type: ignore[arg-type]
     policy = cfr_plus(nodes, bands.chances, steps)
     header = bands.header.copy()
     header["has_stacks"], header["overlooks"], header["coarse"] = game.has_stacks, 1, coarseness > 0
@@ -129,4 +139,4 @@ def _in_levels(nodes: NDArray[Any], policy: NDArray[np.float32]) -> NDArray[np.u
 if __name__ == "__main__":
     SHIPPED.mkdir(exist_ok=True)
     for shipped in (LIMIT, NO_LIMIT):
-        (SHIPPED / _file_name(shipped)).write_bytes(solved(shipped))
+        (SHIPPED / f"{name_of(shipped)}.{METHOD}.xz").write_bytes(solved(shipped))
