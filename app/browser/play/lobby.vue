@@ -22,7 +22,7 @@
     <p class="rules">{{ lobby.rules[0] }}<br>{{ lobby.rules[1] }}</p>
     <p v-if="lobby.message" class="refusal" role="alert">{{ lobby.message }}</p>
     <p v-if="lobby.waiting" class="waiting">
-      Your opponent is on its way. If it must first solve this game, that takes up to a minute, once.
+      {{ lobby.solved === null ? "Your opponent is on its way." : `Solving this game, once: ${Math.round(100 * lobby.solved)}%` }}
     </p>
   </div>
 </template>

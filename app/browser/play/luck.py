@@ -1,32 +1,44 @@
 """A person's winnings against one opponent, and how much of them may be luck."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
+from ....agents.jit import new_record
+from ....agents.view import VIEW
+from ....model.games.betting import PLAYING, STATE, apply, start, view
 from ....model.games.game import Game
-from ....model.measures import MIN_DEALS, Array, estimate
+from ....model.measures import Array, influence, standard_error, with_interval
 
-#: For an interval. Where sizes are chosen, a few large pots make up most of the winnings.
-MIN_HANDS = 30
-MAX_POINTS = 150  # of the drawn line
+MIN_HANDS = 10  # for an interval
+MAX_POINTS = 100  # of the drawn line
 
 
 def luck(game: Game, won: Array) -> dict[str, Any]:
     """Return the total of each hand's winnings, its course, and the mean with any interval."""
-    hands, fixed = len(won), all(game.fixed_raise[: game.streets])
-    needed = MIN_HANDS if fixed else MIN_DEALS
+    hands = len(won)
     drawn = np.unique(np.linspace(0, hands, MAX_POINTS).round().astype(int))
-    course = np.column_stack([drawn, np.cumsum([0, *won])[drawn]])
-    told = {"hands": hands, "total": float(won.sum()), "course": course.tolist()}
-    told |= {"unit": game.profit_unit}
-    if hands < needed:
-        return told | {"verdict": f"Too few hands to tell skill from luck: that takes {needed}."}
-    sums = {"winnings": won[None], "hands": np.ones((1, hands))}
-    mean, _, low, high = (float(end[0]) for end in estimate(sums, "profit", False).values())
-    if not low < high:
-        return told | {"verdict": "Too few hands have ended differently to tell skill from luck."}
+    course = np.column_stack([drawn, np.append(0, won).cumsum()[drawn]]).tolist()
+    told = {"hands": hands, "total": float(won.sum()), "course": course, "unit": game.profit_unit}
+    if hands < MIN_HANDS:
+        return told | {"verdict": "Too few hands to tell skill from luck."}
+    mean, influences = influence({"winnings": won[None], "hands": np.ones((1, hands))}, "profit")
+    # The rare large pots make up most of the variance, and a short sitting may not have met one.
+    error = standard_error(np.append(influences, largest_loss(game) / hands), hands)
+    ends = with_interval("mean", mean[0], error, hands)
     verdict = "Luck alone could explain this."
-    if low > 0 or high < 0:
-        verdict = f"You are {'winning' if low > 0 else 'losing'} by more than luck would explain."
-    return told | {"mean": mean, "low": low, "high": high, "verdict": verdict}
+    if ends["mean_low"] > 0 or ends["mean_high"] < 0:
+        verdict = f"You are {'winning' if mean > 0 else 'losing'} by more than luck explains."
+    return told | {end: float(value) for end, value in ends.items()} | {"verdict": verdict}
+
+
+@functools.cache
+def largest_loss(game: Game) -> float:
+    """Return what a hand costs its loser if both always raise the most that they can."""
+    state, seen = new_record(STATE), new_record(VIEW)
+    start(game.record, state)
+    while state["status"] == PLAYING:
+        view(game.record, state, seen)
+        apply(game.record, state, int(seen["max_raise"]))
+    return float(state["put"].min() / game.big_blind)

@@ -39,7 +39,7 @@ def action_for(sitting: Sitting, move: str, size: object) -> int:
     to = least if least == most else parse_number("The size", size)
     if not least <= to <= most or to % step:
         raise InputError(f"The size must be from {least:,g} to {most:,g}, in steps of {step:g}.")
-    return round((to - offered["level"]) * game.big_blind)
+    return round(float(to - offered["level"]) * game.big_blind)
 
 
 def _level(game: Game, scene: dict[str, Any]) -> int:

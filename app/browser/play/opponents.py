@@ -66,7 +66,7 @@ def opponent_for(game: Game, kind: str, traits: str, live: Live) -> Player:
 def _leader(live: Live, reader: PlayerReader) -> Player:
     """Return whoever heads the leaderboard, as a player of the reader's game."""
     if not live.lock.acquire(blocking=False):
-        raise InputError("The population is in the middle of a round. Try again when it is over.")
+        raise InputError("The population is being drawn. Try again.")
     try:
         if (ranking := live.ranking()) is None:
             raise InputError("There is no leader yet. Watch the population play a round first.")

@@ -1,5 +1,6 @@
 """The page at /play. Sitting down and fitting run on threads, so a move is answered at once."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,19 +10,24 @@ import solara
 
 from ....agents.errors import InputError
 from ....model.games import GAMES
+from ....model.games.game import Game
 from ....model.inputs.files import Files
 from ....model.inputs.players import MAX_NAME, PlayerReader, checked_name
+from ....model.progress import PLAYING, SOLVING, report
 from ..components import component, template
 from ..tab import Tab
+from .background import use_background
 from .download import file_name, file_of
 from .luck import luck
-from .moves import action_for, table_of
+from .moves import table_of
 from .opponents import OPPONENTS, RULES_OF, opponent_for
 from .portrait import portrait_of, rule_to_fit
 from .sitting import Sitting, winnings
 from .visitors import Visitor, keep, visitor_with
 
 Event = Callable[[Any], None]
+FITTED = " (fitted)"
+ANSWER_SECONDS = 0.2  # A fit begins once the answer that ended the hand is out of the way.
 
 
 @template
@@ -58,6 +64,8 @@ def Play(tab: Tab) -> None:
     with solara.Div(classes=["play"]):
         solara.Title("blufflab")
         solara.Style(Path(__file__).with_name("play.css").read_text("utf-8"))
+        with solara.AppBar():
+            solara.lab.ThemeToggle()
         Arrival(event_arrive=lambda given: set_token(str(given)[:64]))
         if token:
             Room(tab, token, afresh).key(str(visits))
@@ -69,6 +77,7 @@ def Room(tab: Tab, token: str, afresh: Event) -> None:
     _, redraw = solara.use_state(object())
     message, set_message = solara.use_state("")
     wanted, set_wanted = solara.use_state(None if visitor.sitting else visitor.choice)
+    solved, set_solved = solara.use_state(None)
 
     def event(handler: Event) -> Event:
         def handle(given: Any) -> None:
@@ -82,33 +91,30 @@ def Room(tab: Tab, token: str, afresh: Event) -> None:
 
         return handle
 
-    def sit() -> None:
-        def take_seat(choice: dict[str, str]) -> None:
-            game = GAMES[choice["game"]]
-            opponent = opponent_for(game, choice["opponent"], choice["traits"], tab.live.peek())
-            sitting = visitor.sit(game, opponent)
-            if seating.is_current():
-                visitor.move_to(sitting)
-                visitor.choice = choice
+    def sit(choice: dict[str, str]) -> None:
+        game = GAMES[choice["game"]]
+        opponent = opponent_for(game, choice["opponent"], choice["traits"], tab.live.peek())
+        sitting = visitor.sit(game, opponent)
+        report(PLAYING, 0)  # The person may have chosen again meanwhile.
+        visitor.move_to(sitting, choice)
 
+    def seat() -> None:
         if wanted:
-            event(take_seat)(wanted)
-            if seating.is_current():
-                set_wanted(None)
+            set_solved(None)
+            event(sit)(wanted)
+            set_wanted(None)
 
     def move(given: dict[str, Any]) -> None:
-        if visitor.sitting and given["turn"] == visitor.turn and not wanted:
-            deals = given["move"] == "deal"
-            action = None if deals else action_for(visitor.sitting, given["move"], given["size"])
-            visitor.move(given["turn"], action)
+        visitor.move(given["turn"], given["move"], given["size"])
 
     def rename(name: str) -> None:
         visitor.name = checked_name(name)
 
-    seating = solara.lab.use_task(sit, dependencies=[wanted])
+    use_background(seat, wanted, lambda task, share: set_solved(share if task == SOLVING else None))
     choice, sitting = wanted or visitor.choice, visitor.sitting
     lobby = {"games": list(GAMES), "opponents": OPPONENTS, "choice": choice, "name": visitor.name}
-    lobby |= {"rules": RULES_OF[choice["game"]], "message": message, "waiting": bool(wanted)}
+    lobby |= {"rules": RULES_OF[choice["game"]], "message": message}
+    lobby |= {"waiting": bool(wanted), "solved": solved}
     with solara.Div(classes=["room"]):
         Lobby(lobby=lobby, event_sit=set_wanted, event_rename=event(rename), event_afresh=afresh)
         if sitting and not wanted:
@@ -117,30 +123,29 @@ def Room(tab: Tab, token: str, afresh: Event) -> None:
                 Playing(table=table, event_move=event(move))
                 won = np.array([winnings(sitting.game, hand) for hand in sitting.hands])
                 Winnings(luck=luck(sitting.game, won) | {"opponent": sitting.opponent.name})
-            hands = sum(len(each.hands) for each in visitor.sittings)
-            Findings(tab, visitor, sitting, visitor.name, hands).key(sitting.game.name)
+            Findings(tab, visitor, sitting.game, visitor.name, len(sitting.hands))
 
 
 @component
-def Findings(tab: Tab, visitor: Visitor, sitting: Sitting, name: str, hands: int) -> None:
+def Findings(tab: Tab, visitor: Visitor, game: Game, name: str, hands: int) -> None:
     """Hands that end during a fit wait for the next, so that fits never pile up."""
-    game, live, router = sitting.game, tab.live.value, solara.use_router()
-    rule = rule_to_fit(game, live.experiment.reader.rule)
-    latest = name, hands, id(sitting), id(live)
+    live, router = tab.live.value, solara.use_router()
+    rule, latest = rule_to_fit(game, live.experiment.reader.rule), (game, name, hands, live)
     asked, ask = solara.use_state(latest)
-    found, set_found = solara.use_state({"asked": None})
+    (answered, found), answer = solara.use_state((None, {}))
     refusal, refuse = solara.use_state("")
 
     def fit() -> None:
+        time.sleep(ANSWER_SECONDS)
         played = visitor.played(game)
         try:
             portrait = portrait_of(played, rule, live.players)
         except InputError as error:  # A user's rule may fail at some traits.
             portrait = {"error": str(error)}
-        set_found(portrait | {"asked": asked, "hands": len(played.hands)})
+        answer((asked, portrait | {"hands": len(played.hands)}))
 
     def enter(_: object) -> None:
-        player = {"name": f"{name[: MAX_NAME - 9]} (fitted)", **found["fitted"]}
+        player = {"name": f"{name[: MAX_NAME - len(FITTED)]}{FITTED}", **found["fitted"]}
         own = rule is live.experiment.reader.rule
         try:
             tab.enter(player | {"rule": live.experiment.rule if own else rule.name})
@@ -148,12 +153,12 @@ def Findings(tab: Tab, visitor: Visitor, sitting: Sitting, name: str, hands: int
         except InputError as error:
             refuse(f"You cannot join this population. {error}")
 
-    solara.lab.use_task(fit, dependencies=[asked])
-    if found["asked"] == asked != latest:
+    use_background(fit, asked)
+    source = solara.use_memo(lambda: lambda: file_of(visitor.played(game)), [game])
+    if answered == asked != latest:
         ask(latest)
     with solara.Div(classes=["findings"]):
-        Portrait(portrait=found | {"asked": None, "refusal": refusal}, event_enter=enter)
-        source = solara.use_memo(lambda: lambda: file_of(visitor.played(game)), [])
+        Portrait(portrait=found | {"refusal": refusal}, event_enter=enter)
         if found.get("hands"):
             button = solara.Button("Download your hands", icon_name="mdi-download", text=True)
             with solara.Div(classes=["download"]):

@@ -33,8 +33,8 @@ from .visitors import Played
 MAX_SITUATIONS = 24  # Those met most often are shown.
 MAX_DOTS = 200
 _PLAINLY = {
-    caveats.NO_GAIN: "The rule does not yet predict you better than your plain frequencies do.",
     caveats.SLIPS: "Most of your play looks like chance to the rule, so these traits say little.",
+    caveats.NO_GAIN: "These traits do not yet clearly predict your play, so go easy on them.",
 }
 
 
@@ -55,8 +55,9 @@ def portrait_of(played: Played, rule: Rule, population: Sequence[Player]) -> dic
     ]
     command = ["blufflab", "fit", name, *(["--game", game.name] if game.is_small else [])]
     command += [] if rule.name == DEFAULT_RULE else ["--rule", rule.name]
-    told = {"game": game.name, "decisions": len(decisions), "needed": caveats.MIN_DECISIONS}
-    told |= {"rule": rule.name, "command": shlex.join(command), "traits": [], "cautions": []}
+    told: dict[str, Any] = {"small": game.is_small}
+    told |= {"decisions": len(decisions), "needed": caveats.MIN_DECISIONS}
+    told |= {"rule": rule.name, "command": shlex.join(command), "traits": []}
     told |= _frequencies(game, decisions)
     deals = len({deal for deal, _ in decisions})
     if len(decisions) < caveats.MIN_DECISIONS or deals < caveats.MIN_DEALS:
@@ -67,7 +68,7 @@ def portrait_of(played: Played, rule: Rule, population: Sequence[Player]) -> dic
     peers = [player for player in population if player.rule is rule]
     return told | {
         "traits": [_placed(trait, row, peers) for trait in TRAITS],
-        "cautions": [text for caveat, text in _PLAINLY.items() if caveat in row["caveats"]],
+        "caution": next((text for why, text in _PLAINLY.items() if why in row["caveats"]), ""),
         "peers": len(peers),
         "fitted": {trait: float(row[trait]) for trait in rule.traits},
     }
@@ -76,15 +77,13 @@ def portrait_of(played: Played, rule: Rule, population: Sequence[Player]) -> dic
 def _placed(trait: str, row: pd.Series, peers: Sequence[Player]) -> dict[str, Any]:
     value, low, high = (float(row[trait + end]) for end in ("", "_low", "_high"))
     others = np.sort([player.value(trait) for player in peers])
-    place = ""
-    if trait + caveats.UNIDENTIFIED in row["caveats"]:
-        place = "your hands do not pin it down"
-    elif len(others):
+    said = ["not yet pinned down"] if trait + caveats.UNIDENTIFIED in row["caveats"] else []
+    if len(others):
         ends = dict.fromkeys(f"{(others < end).mean():.0%}" for end in (low, high))
-        place = f"above {' to '.join(ends)} of them"
+        said.append(f"above {' to '.join(ends)} of players")
     dots = others[:: 1 + len(others) // MAX_DOTS].tolist()
     told = {"label": header(trait), "value": value, "low": low, "high": high}
-    return told | {"place": place, "dots": dots}
+    return told | {"place": "; ".join(said), "dots": dots}
 
 
 def _frequencies(game: Game, decisions: list[tuple[int, Decision]]) -> dict[str, Any]:
@@ -120,5 +119,4 @@ def _frequencies(game: Game, decisions: list[tuple[int, Decision]]) -> dict[str,
         notes.append("To compare with solver in this game, first play against it.")
     elif game.is_small and game.ranks > 2:
         notes.append("This game has many equilibria, so a gap need not be a mistake.")
-    benchmark = "the equilibrium" if game.is_small else "solver, with your cards"
-    return {"situations": situations, "benchmark": benchmark, "note": " ".join(notes)}
+    return {"situations": situations, "note": " ".join(notes)}

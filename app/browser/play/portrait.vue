@@ -32,18 +32,18 @@
             <i class="you"></i> you, with a 95% interval, under the rule {{ portrait.rule }}.
             <template v-if="portrait.peers"><i class="peer"></i> the population's {{ portrait.peers.toLocaleString("en") }} players.</template>
             <template v-else>Nobody in the population has that rule.</template>
-            {{ portrait.cautions.join(" ") }}
           </p>
+          <p v-if="portrait.caution" class="caution">{{ portrait.caution }}</p>
         </template>
       </section>
       <section class="sheet frequencies">
         <h2>How often you…</h2>
-        <p v-if="!portrait.situations.length" class="note">Your choices appear here, beside those of {{ portrait.benchmark }}.</p>
+        <p v-if="!portrait.situations.length" class="note">Your choices appear here, beside those of {{ benchmark }}.</p>
         <template v-else>
           <div class="rows">
             <table>
               <thead>
-                <tr><th></th><th>Times</th><th></th><th>You</th><th></th><th>{{ portrait.benchmark.startsWith("solver") ? "solver" : "Equilibrium" }}</th></tr>
+                <tr><th>{{ portrait.small ? "Your card: the betting" : "" }}</th><th>Times</th><th></th><th>You</th><th></th><th>{{ portrait.small ? "Equilibrium" : "solver" }}</th></tr>
               </thead>
               <tbody v-for="situation in portrait.situations" :key="situation.label">
                 <tr v-for="(action, index) in situation.actions" :key="action.word">
@@ -64,7 +64,7 @@
             </table>
           </div>
           <p class="note">
-            <i class="you"></i> you, with a 95% interval. <i class="best"></i> {{ portrait.benchmark }}. {{ portrait.note }}
+            <i class="you"></i> you, with a 95% interval. <i class="best"></i> {{ benchmark }}. {{ portrait.note }}
           </p>
         </template>
       </section>
@@ -76,6 +76,11 @@
 const share = (value, [low, high]) => `${(100 * (value - low)) / (high - low || 1)}%`;
 
 module.exports = {
+  computed: {
+    benchmark() {
+      return this.portrait.small ? "the equilibrium" : "solver, holding your cards";
+    },
+  },
   methods: {
     fixed: (value) => value.toFixed(2).replace(/^-(?=0\.00)/, "").replace("-", "−"),
     percent: (value) => `${Math.round(100 * value)}%`,

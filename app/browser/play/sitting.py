@@ -72,7 +72,8 @@ class Sitting:
             last = FOLD if real["status"] == FOLDED else real["put"].max() - told["put"].max()
             self._note(CALL if left else int(last))
         game, showdown = self.game, bool(real["status"] == SHOWDOWN)
-        cards, held = self._engine["deal"]["cards"].tolist(), game.hole_cards
+        cards: list[int] = self._engine["deal"]["cards"].tolist()
+        held = game.hole_cards
         first, second = (
             cards[s * held :][:held] if showdown or s == seat else [] for s in range(2)
         )

@@ -9,6 +9,7 @@ from ....agents.errors import InputError
 from ....agents.player import Player
 from ....model.games.game import Game
 from ....model.play.transcript import Hand
+from .moves import action_for
 from .sitting import Sitting
 
 MAX_VISITORS = 50
@@ -49,23 +50,24 @@ class Visitor:
                 return sitting
         return Sitting(game, opponent)
 
-    def move_to(self, sitting: Sitting) -> None:
+    def move_to(self, sitting: Sitting, choice: dict[str, str]) -> None:
         kept = [other for other in self.sittings if other.hands or other is sitting]
         self.sittings = kept if sitting in kept else [*kept, sitting]
-        self.sitting = sitting
-        self.turn += 1
+        self.sitting, self.choice, self.turn = sitting, choice, self.turn + 1
 
-    def move(self, turn: object, action: int | None) -> None:
-        """Act, or with no action deal the next hand, unless that turn is over."""
-        if turn != self.turn or self.sitting is None:
+    def move(self, turn: object, move: str, size: object = None) -> None:
+        """Fold, call, raise to a size, or deal the next hand, unless that turn is over."""
+        if turn != self.turn or (sitting := self.sitting) is None:
             return
-        self.turn += 1
-        if action is not None:
-            self.sitting.act(action)
-        elif sum(len(sitting.hands) for sitting in self.sittings) >= MAX_HANDS:
+        if move != "deal":
+            action = action_for(sitting, move, size)
+            self.turn += 1
+            sitting.act(action)
+        elif sum(len(each.hands) for each in self.sittings) >= MAX_HANDS:
             raise InputError(f"A tab keeps {MAX_HANDS:,} hands. Download them, and start afresh.")
-        elif self.sitting.view is None:
-            self.sitting.deal()
+        elif sitting.view is None:
+            self.turn += 1
+            sitting.deal()
 
     def played(self, game: Game) -> Played:
         """Return a copy that later hands do not change."""
@@ -79,7 +81,7 @@ def visitor_with(token: str) -> Visitor:
 
 
 def keep(token: str, visitor: Visitor) -> Visitor:
-    """Hold a visitor as the latest. The first to be forgotten have no hands, or were idle longest."""
+    """Hold a visitor as the latest. Those with no hands are forgotten first, then the idlest."""
     with _LOCK:
         _visitors.pop(token, None)
         if len(_visitors) >= MAX_VISITORS:

@@ -6,8 +6,8 @@
         <strong class="total">{{ signed(luck.total) }}</strong>
         {{ luck.unit }} in {{ luck.hands.toLocaleString("en") }} {{ luck.hands === 1 ? "hand" : "hands" }}
       </p>
-      <p v-if="luck.high !== undefined" class="interval">
-        {{ signed(luck.mean, 2) }} a hand (95% interval {{ signed(luck.low, 2) }} to {{ signed(luck.high, 2) }})
+      <p v-if="luck.mean_high !== undefined" class="interval">
+        {{ signed(luck.mean, 2) }} a hand (95% interval {{ signed(luck.mean_low, 2) }} to {{ signed(luck.mean_high, 2) }})
       </p>
       <p class="verdict">{{ luck.verdict }}</p>
     </div>
@@ -26,7 +26,7 @@
 module.exports = {
   computed: {
     reach() {
-      return this.luck.high === undefined ? 0 : (this.luck.high - this.luck.mean) * this.luck.hands;
+      return this.luck.mean_high === undefined ? 0 : (this.luck.mean_high - this.luck.mean) * this.luck.hands;
     },
     scale() {
       return 1.05 * Math.max(1, this.reach, ...this.luck.course.map(([, total]) => Math.abs(total)));
