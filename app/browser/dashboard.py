@@ -15,6 +15,7 @@ from .choices import Choices
 from .components import component, template
 from .downloads import experiment_file, experiment_name
 from .panels import panels
+from .sidebar import Buttons
 from .tab import Tab
 
 Choose = Callable[[dict[str, Any]], None]
@@ -69,6 +70,7 @@ def Dashboard(tab: Tab) -> None:
                 solara.Text(start.question, classes=["question"])
                 solara.Text(" ".join(facts), classes=["facts"])
                 Work(tab)
+            Buttons(tab)  # for a narrow window, whose sidebar is shut
             Downloads(screen)
         Message(tab)
         with solara.Div(classes=["panels"]):
@@ -90,7 +92,7 @@ def Work(tab: Tab) -> None:
             task, share, held = progress
             words = {PLAYING: f"Playing round {round:,}", SOLVING: "Solving the game, once"}
             text = f"Round {round:,} is stopped" if held else words.get(task, task)
-            solara.Text(f"{text}: {share:.0%}" if task in words else text, classes=["task"])
+            solara.Text(f"{text}: {share:.1%}" if task in words else text, classes=["task"])
             solara.v.ProgressLinear(value=100 * share, height=8, rounded=True)
             label, action = ("Go on", tab.step) if held else ("Stop", tab.stop)
             solara.Button(label, on_click=action, small=True, outlined=True)

@@ -71,9 +71,13 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
             for id, name, row, gone in zip(ids, table["name"], rows, extinct, strict=True)
         ],
         "note": _key(live, cells),
-        "cautions": [str(note) for note in notes if kind_of(note) in IN_SIGHT],
-        "notes": [str(remark) for remark in remarks if remark],
+        "cautions": [_plain(note) for note in notes if kind_of(note) in IN_SIGHT],
+        "notes": [_plain(remark) for remark in remarks if remark],
     }
+
+
+def _plain(note: str) -> str:
+    return note.replace(f"`{SHARE_LEFT}`", "The share").replace("`", "")
 
 
 def _key(live: Live, cells: dict[str, list[str]]) -> str:
@@ -86,8 +90,6 @@ def _key(live: Live, cells: dict[str, list[str]]) -> str:
     if ranged := next((cell for cell in cells["rank"] if "(" in cell), None):
         place, low, high = re.findall(r"\d+", ranged)
         parts.append(f"{ranged}: ranked {place}, and could be {low} to {high}")
-    if live.changes:
-        parts.append("A row is a founder with its descendants")
     return ". ".join(parts) + "."
 
 

@@ -11,7 +11,7 @@ from . import poker_table
 from .components import component
 from .dashboard import Dashboard
 from .play.page import Play
-from .sidebar import Buttons, Sidebar
+from .sidebar import Controller, Sidebar
 from .starts import start_from
 from .tab import Tab
 
@@ -42,7 +42,7 @@ def Layout(children: list[Any]) -> None:
 
 
 routes = [solara.Route("/", component=Site, layout=Layout), solara.Route("play", component=Site)]
-solara_viz.ModelController = Buttons
+solara_viz.ModelController = Controller
 
 
 @component

@@ -49,6 +49,12 @@ def panels(live: Live, chosen: Choices) -> Panels:
     )
 
 
+def rehearsed(live: Live) -> Live:
+    """Return a run whose panels were drawn once, so that compiling and layout are behind it."""
+    panels(live, Choices())
+    return live
+
+
 def _curves(live: Live, picked: int, index: int | None) -> Chart:
     model, game = live.model, live.model.settings.played_game
     player = live.founders[picked] if index is None else live.players[index]

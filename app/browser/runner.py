@@ -4,11 +4,11 @@ import contextlib
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...agents.errors import InputError, log
-from ...model.progress import Abandoned, watched
+from ...model.progress import PLAYING, Abandoned, watched
 from .live import Live
 
 #: Work that is shorter than this shows no progress, and is finished instead of being stopped.
@@ -108,8 +108,8 @@ class Runner:
     def _play(self, live: Live) -> None:
         """Play up to the next drawing. A round that is not brief is always drawn."""
         for _ in range(self.pace.rounds if self.playing else 1):
-            self._began = time.monotonic()
-            live.play()
+            with self._timed():
+                live.play()
             with self._turn:
                 self._owed = max(self._owed - 1, 0) if live.running else 0
             if self.progress or self._closed or not self.playing:
@@ -119,6 +119,22 @@ class Runner:
         self._tell()
         with self._turn:
             self._turn.wait_for(lambda: self._closed or not self.playing, self.pace.pause)
+
+    @contextlib.contextmanager
+    def _timed(self) -> Iterator[None]:
+        """Show a round as under way even if it reports nothing, as while the engine compiles."""
+
+        def announce() -> None:
+            self.progress = self.progress or Progress(PLAYING, 0)
+            self._changed()
+
+        self._began, timer = time.monotonic(), threading.Timer(BRIEF_SECONDS, announce)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
 
     def _watch(self, task: str, share: float) -> None:
         if self._closed:

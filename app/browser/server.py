@@ -100,9 +100,8 @@ def _listening(port: int) -> socket.socket:
 
 def _rehearse(experiment: Experiment | None) -> None:
     """Play and draw a short round, so that the first click does not wait for the compiler."""
-    from .choices import Choices
     from .live import Live
-    from .panels import panels
+    from .panels import rehearsed
     from .starts import start_from
 
     with quietly():
@@ -110,4 +109,4 @@ def _rehearse(experiment: Experiment | None) -> None:
     live.step()
     if live.fault:
         raise InputError(live.fault)
-    panels(live, Choices())
+    rehearsed(live)

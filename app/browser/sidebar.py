@@ -42,7 +42,7 @@ def Sidebar(tab: Tab) -> None:
 
 
 @component
-def Buttons(model: Any, *, play_interval: Any, render_interval: Any, **others: Any) -> None:
+def Controller(model: Any, *, play_interval: Any, render_interval: Any, **others: Any) -> None:
     """Stands in for Mesa's `ModelController`, which plays a round within the click.
 
     The arguments are Mesa's reactive values: the tab, and its two sliders.
@@ -50,6 +50,11 @@ def Buttons(model: Any, *, play_interval: Any, render_interval: Any, **others: A
     tab: Tab = model.value
     pace = Pace(play_interval.value / 1000, render_interval.value)
     solara.use_effect(lambda: tab.set_pace(pace), [pace])
+    Buttons(tab)
+
+
+@component
+def Buttons(tab: Tab) -> None:
     playing, over = tab.activity.value.playing, tab.showing.value.over
     with solara.Row(justify="space-between", classes=["transport"]):
         solara.Button("Reset", on_click=tab.reset, color="primary")

@@ -12,6 +12,7 @@ import solara
 from ...agents.errors import InputError
 from .draft import Draft
 from .live import Live
+from .panels import rehearsed
 from .runner import BRIEF_SECONDS, PREPARING, Pace, Progress, Runner
 from .starts import Start, start_named
 
@@ -90,7 +91,7 @@ class Tab:
         """Start again from the sidebar's settings. The old run stays until the new one is made."""
         if not isinstance((draft := self.draft.peek()).outcome, InputError):
             self.stop()
-            self._next = runner = Runner(draft.begin, self._from_runner)
+            self._next = runner = Runner(lambda: rehearsed(draft.begin()), self._from_runner)
             runner.ask(0)
             runner.wait(BRIEF_SECONDS)  # Most are made by then, and need no bar.
             self._tell()

@@ -12,10 +12,11 @@ from ..choices import Choices
 from ..hands import name_at
 from ..live import Live
 from .colouring import LINE, MAX_LEGEND, TYPE
-from .parts import GOLD, GREY, INK, Chart, among, axis, colour_of, entry, grid, layer, line, menu
+from .parts import GOLD, GREY, INK, Chart, among, axis, band, colour_of, entry, grid, line, menu
 
 BANKROLLS = "bankrolls"
 MAX_LAYERS = 24
+_PALE, _DARK = "#8a8f9838", "#8a8f9870"
 _DASHES = ("solid", "dashed", "dotted")
 
 
@@ -69,22 +70,22 @@ def _shares(live: Live, view: str) -> Chart:
         shares = np.transpose(counts) / [max(len(m.lines), 1) for m in live.history]
     shares, ids, rounds = 100 * shares, list(names), _rounds(live)
     largest = np.lexsort((-shares.max(axis=1), -shares[:, -1]))[:MAX_LAYERS].tolist()
-    rest = 100 - shares[largest].sum(axis=0)
     if len(rounds) == 1:  # An area needs two ends.
-        rounds, shares, rest = [0, 1], np.tile(shares, 2), np.tile(rest, 2)
+        rounds, shares = [0, 1], np.tile(shares, 2)
 
     def said(row: int) -> str:
         return f"{shares[row, -1]:.3g}%" if shares[row, -1] else "extinct"
 
-    series = [
-        layer(rounds, shares[row], colour_of(ids[row]), [names[ids[row]], said(row)])
-        | ({"pick": {"picked": ids[row]}} if view == LINE else {})
-        for row in sorted(largest)
-    ]
+    series, below = [], np.zeros(len(rounds))
+    for row in sorted(largest):
+        id, above = ids[row], below + shares[row]
+        pick = {"pick": {"picked": id}} if view == LINE else {}
+        series.append(band(rounds, below, above, colour_of(id), [names[id], said(row)], **pick))
+        below = above
+    if len(largest) < len(ids):
+        series.append(band(rounds, below, np.full(len(rounds), 100), _PALE, ["All others"]))
     living = [row for row in largest if shares[row, -1] or view == TYPE][:MAX_LEGEND]
     legend = [entry(names[ids[row]], colour_of(ids[row])) | {"value": said(row)} for row in living]
-    if rest.max() > 1e-9:
-        series.append(layer(rounds, rest, GREY, ["All others"], areaStyle={"opacity": 0.35}))
     alive = f"{np.count_nonzero(shares[:, -1]):,} of {len(ids):,} alive"
     option = _over_time(live, series, axis("Share (%)", upright=True, min=0, max=100, interval=25))
     option["grid"]["left"] = "1.7em"
@@ -94,15 +95,12 @@ def _shares(live: Live, view: str) -> Chart:
 def _bankrolls(live: Live, index: int | None) -> Chart:
     rounds = _rounds(live)
     least, low, median, high, most = np.transpose([moment.quartiles for moment in live.history])
-    outer, inner = "#8a8f9833", "#8a8f9877"
     series = [
-        layer(rounds, least, "transparent", [], silent=True),
-        layer(rounds, low - least, outer, ["Range", f"{least[-1]:,.0f} to {most[-1]:,.0f}"]),
-        layer(rounds, high - low, inner, ["Middle half", f"{low[-1]:,.0f} to {high[-1]:,.0f}"]),
-        layer(rounds, most - high, outer, ["Range", f"{least[-1]:,.0f} to {most[-1]:,.0f}"]),
+        band(rounds, least, most, _PALE, ["Range", f"{least[-1]:,.0f} to {most[-1]:,.0f}"]),
+        band(rounds, low, high, _DARK, ["Middle half", f"{low[-1]:,.0f} to {high[-1]:,.0f}"]),
         line(rounds, median, INK, ["Median", f"{median[-1]:,.0f}"]),
     ]
-    legend = [entry("Median", INK, "solid"), entry("Middle half", inner), entry("Range", outer)]
+    legend = [entry("Median", INK, "solid"), entry("Middle half", _DARK), entry("Range", _PALE)]
     if index is not None:
         place, name = live.agents[index].place, name_at(live, index)
         own = [next(iter(m.bankrolls[m.places == place]), np.nan) for m in live.history]

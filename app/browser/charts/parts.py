@@ -41,7 +41,7 @@ def short(value: float) -> str:
 
 
 def axis(name: str = "", upright: bool = False, **more: Any) -> dict[str, Any]:
-    """Return a numeric axis. The name of an upright one is set in the note or the legend."""
+    """Return a numeric axis."""
     return {
         "type": "value",
         "name": name,
@@ -74,10 +74,11 @@ def line(x: Any, y: Any, colour: str, tip: list[str], **more: Any) -> dict[str, 
     } | more
 
 
-def layer(x: Any, y: Any, colour: str, tip: list[str], **more: Any) -> dict[str, Any]:
-    """Return an area that is stacked on the ones before it."""
-    look = {"areaStyle": {"opacity": 0.9}, "lineStyle": {"width": 0}, "showSymbol": False}
-    return line(x, y, colour, tip, **look | {"stack": "all", "stackStrategy": "all"} | more)
+def band(x: Any, low: Any, high: Any, colour: str, tip: list[str], **more: Any) -> dict[str, Any]:
+    """Return the area between two curves: a line that goes along one and back along the other."""
+    look = {"areaStyle": {"opacity": 1}, "lineStyle": {"width": 0}, "showSymbol": False}
+    there_and_back = np.r_[x, np.flip(x)], np.r_[high, np.flip(low)]
+    return line(*there_and_back, colour, tip, **look | more)
 
 
 def entry(label: str, colour: str, mark: str = "area") -> dict[str, str]:

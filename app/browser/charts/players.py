@@ -66,7 +66,9 @@ def players_chart(live: Live, chosen: Choices, index: int | None) -> Chart:
 
     edge = {"opacity": 1, "borderColor": FAINT, "borderWidth": 0.7 if len(shown) < 2000 else 0}
     data = [point(at) for at in shown[np.argsort(-sizes[shown], kind="stable")].tolist()]
-    option["series"].append({"type": "scatter", "id": "players", "itemStyle": edge, "data": data})
+    option["series"].append(
+        {"type": "scatter", "id": "players", "clip": False, "itemStyle": edge, "data": data}
+    )
     if index is not None and not np.isnan(points[index]).any():
         option["series"].append(_ring(points[index], sizes[index]))
     chart = {"name": "population", "title": "Players", "menus": menus, "axes": axes}
@@ -95,14 +97,23 @@ def _ring(point: NDArray[np.float64], size: float) -> dict[str, Any]:
         "symbolSize": f"{size + 0.7:.2f}em",
         "itemStyle": {"color": "transparent", "opacity": 1},
     }
-    return {"type": "scatter", "id": "ring", "silent": True, "z": 3, "data": rings} | look
+    return {
+        "type": "scatter",
+        "id": "ring",
+        "clip": False,
+        "silent": True,
+        "z": 3,
+        "data": rings,
+    } | look
 
 
 def _space(live: Live, x: str, y: str) -> dict[str, Any]:
     def along(trait: str, upright: bool) -> dict[str, Any]:
         low, high = extent(live, trait)
         room = 0.07 * (high - low) or 0.1
-        made = axis(header(trait), upright, min=low - room, max=high + room)
+        made = axis(
+            header(trait), upright, min=_rounded(low - room, room), max=_rounded(high + room, room)
+        )
         made["axisLabel"] |= {"showMinLabel": False, "showMaxLabel": False}
         made["splitLine"]["show"] = True
         return made
@@ -113,6 +124,11 @@ def _space(live: Live, x: str, y: str) -> dict[str, Any]:
         "yAxis": along(y, True),
         "series": [],
     }
+
+
+def _rounded(end: float, room: float) -> float:
+    """ECharts keeps space for an end's label, hidden or not, so it must be short."""
+    return round(end, 1 - int(np.floor(np.log10(room))))
 
 
 def _network(live: Live) -> dict[str, Any]:

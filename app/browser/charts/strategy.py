@@ -5,7 +5,7 @@ from typing import Any
 from ....agents.player import Player
 from ....model.games.game import Game
 from ....model.queries.curves import ACTION_COLUMNS, SITUATIONS, action_curves, card_names
-from .parts import COLOURS, GREY, INK, Chart, axis, entry, grid, layer
+from .parts import COLOURS, GREY, INK, Chart, axis, band, entry, grid
 
 _LABELS = dict(zip(ACTION_COLUMNS, ("Fold", "Check or call", "Bet or raise"), strict=True))
 _COLOURS = dict(zip(ACTION_COLUMNS, (GREY, *COLOURS[:2]), strict=True))
@@ -16,7 +16,8 @@ def strategy_chart(game: Game, player: Player) -> Chart:
     option: dict[str, list[Any]] = {k: [] for k in ("title", "grid", "xAxis", "yAxis", "series")}
     for side, situation in enumerate(SITUATIONS):
         some = table[table["situation"] == situation].sort_values("strength")
-        where = {"xAxisIndex": side, "yAxisIndex": side, "stack": situation}
+        where = {"xAxisIndex": side, "yAxisIndex": side}
+        tops = 100 * some[ACTION_COLUMNS].cumsum(axis=1)
         if game.is_small:
             cards = list(map(card_names(game, situation).get, some["strength"]))
             across = axis("Card", type="category", data=cards)
@@ -29,9 +30,11 @@ def strategy_chart(game: Game, player: Player) -> Chart:
                     {"value": chance, "tip": [f"{card}, {situation}", f"{label}: {chance:.0f}%"]}
                     for card, chance in zip(cards, chances, strict=True)
                 ]
-                option["series"].append({"type": "bar", "color": colour, "data": data} | where)
+                drawn = {"type": "bar", "stack": situation, "color": colour, "data": data}
             else:
-                option["series"].append(layer(some["strength"], chances, colour, [label], **where))
+                top = tops[action].to_numpy()
+                drawn = band(some["strength"].to_numpy(), top - chances, top, colour, [label])
+            option["series"].append(drawn | where)
         upright = axis(upright=True, min=0, max=100, interval=50, gridIndex=side)
         upright["axisLabel"] |= {"formatter": "{value}%", "show": not side}
         option["xAxis"].append(across | {"gridIndex": side})
