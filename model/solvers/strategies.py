@@ -9,7 +9,7 @@ import lzma
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -59,21 +59,18 @@ def header_in(strategy: NDArray[np.uint8]) -> Record:
 @functools.lru_cache(maxsize=64)
 def packed_strategy(game: Game) -> bytes:
     """Return a hold'em game's strategy, compressed."""
-    name = f"{name_of(game)}.{METHOD}.xz"
-    cached = [platformdirs.user_cache_path("blufflab") / "strategies" / name]
-    paths = SHIPPED / name, *filter(Path.is_absolute, cached)
-    if packed := _stored(paths):
+    if packed := stored_strategy(game):
         return packed
     report(SOLVING, 0)
     with _SOLVING:
         with quietly():
-            if packed := _stored(paths):  # Another thread has just solved it.
+            if packed := stored_strategy(game):  # Another thread has just solved it.
                 return packed
         log.warning(
             "Solving %s for the solver. That is done once, and takes up to a minute.", name_of(game)
         )
         packed = solved(game)
-        for path in paths[1:]:
+        for path in _paths(game)[1:]:
             with contextlib.suppress(OSError):  # Without a cache, each start solves.
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
@@ -82,8 +79,16 @@ def packed_strategy(game: Game) -> bytes:
         return packed
 
 
-def _stored(paths: Iterable[Path]) -> bytes | None:
-    for path in paths:
+def _paths(game: Game) -> list[Path]:
+    """Return where a strategy would be shipped, and then where it is cached."""
+    name = f"{name_of(game)}.{METHOD}.xz"
+    cached = [platformdirs.user_cache_path("blufflab") / "strategies" / name]
+    return [SHIPPED / name, *filter(Path.is_absolute, cached)]
+
+
+def stored_strategy(game: Game) -> bytes | None:
+    """Return a hold'em game's strategy, compressed, if that takes no solving."""
+    for path in _paths(game):
         try:
             unpacked(packed := path.read_bytes())
             return packed
