@@ -16,25 +16,23 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 PLAYERS, ROUNDS, CLICKS = 200, 500, 9
 CASES = {
-    "round-robin": {},
-    "random, imitation": {"Pairing": "random", "Evolution": "imitation"},
-    "network, imitation": {"Pairing": "network", "Evolution": "imitation"},
+    f"{pairing}{'' if update == 'none' else f', {update}'}": {
+        "Pairing": pairing,
+        "Evolution": update,
+    }
+    for pairing in ("round-robin", "random", "network")
+    for update in ("none", "imitation")
 }
 FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
 FLAGS += " --disable-component-update --disable-sync"
 
-# From the click until the new round, leaderboard and figures are there, decoded and painted.
+# From the click until the leaderboard, every chart and the hand are of the new round, and painted.
 TIMED_STEP = """async () => {
-    const read = () => [
-        document.querySelector(".round").textContent,
-        document.querySelector(".leaderboard").textContent,
-        ...[".population img", ".history img"].map((name) => document.querySelector(name).src),
-    ];
     const frame = () => new Promise(requestAnimationFrame);
-    const before = read(), start = performance.now();
+    const drawn = () => [...document.querySelectorAll("[data-round]")].map((part) => part.dataset.round);
+    const next = String(Number(drawn()[0]) + 1), start = performance.now();
     [...document.querySelectorAll("button")].find((b) => b.textContent.trim() == "Step").click();
-    while (read().some((now, index) => now === before[index])) await frame();
-    await Promise.all([...document.querySelectorAll(".panel img")].map((image) => image.decode()));
+    while (drawn().some((round) => round != next)) await frame();
     await frame();
     await frame();
     return (performance.now() - start) / 1000;
@@ -59,15 +57,15 @@ def measure(page: Page, choices: dict[str, str]) -> tuple[list[float], list[floa
     expect(page.locator(".leaderboard tbody tr")).to_have_count(PLAYERS)
     early = clicks(page)
 
-    # Mesa's render interval plays many rounds for one click.
-    interval, played = page.get_by_role("slider", name="Render Interval"), CLICKS
+    # The render interval lets Play get through many rounds for each drawing.
+    interval = page.get_by_role("slider", name="Render Interval")
     interval.press("End")
-    expect(interval).not_to_have_attribute("aria-valuenow", "1")
-    while played < ROUNDS:
-        page.evaluate(TIMED_STEP)
-        played = int(page.locator(".round").inner_text().split()[1])
-    interval.press("Home")
-    expect(interval).to_have_attribute("aria-valuenow", "1")
+    page.get_by_role("button", name="▶").click()
+    played = "Number(document.querySelector('.leaderboard').dataset.round)"
+    page.wait_for_function(f"() => {played} >= {ROUNDS}", timeout=0)
+    page.get_by_role("button", name="❚❚").click()
+    time.sleep(2)
+    page.evaluate(TIMED_STEP)  # It ends any round that the pause held.
     return early, clicks(page)
 
 
@@ -81,7 +79,7 @@ def main() -> None:
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS.split())
                 print(f"Seconds from Step to screen, {PLAYERS} players: median (most) of {CLICKS}")
-                print(f"{'':20}{'at the start':>15}{f'after {ROUNDS}':>15}{'ratio':>8}")
+                print(f"{'':24}{'at the start':>15}{f'after {ROUNDS}':>15}{'ratio':>8}")
                 for name, choices in CASES.items():
                     page = browser.new_page(viewport={"width": 1366, "height": 768})
                     page.goto(address)
@@ -89,7 +87,7 @@ def main() -> None:
                     page.close()
                     early, late = map(statistics.median, both)
                     cells = (f"{statistics.median(s):.2f} ({max(s):.2f})".rjust(15) for s in both)
-                    print(f"{name:20}{''.join(cells)}{late / early:8.2f}", flush=True)
+                    print(f"{name:24}{''.join(cells)}{late / early:8.2f}", flush=True)
         finally:
             server.terminate()
 

@@ -1,5 +1,5 @@
 <template>
-  <section class="panel leaderboard">
+  <section class="panel leaderboard" :data-round="board.round">
     <header>
       <h2>Leaderboard</h2>
       <button v-if="cut || all" class="link" @click="all = !all">

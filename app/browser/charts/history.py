@@ -12,7 +12,21 @@ from ..choices import Choices
 from ..hands import name_at
 from ..live import Live
 from .colouring import LINE, MAX_LEGEND, TYPE
-from .parts import GOLD, GREY, INK, Chart, among, axis, band, colour_of, entry, grid, line, menu
+from .parts import (
+    GOLD,
+    GREY,
+    INK,
+    Chart,
+    among,
+    area,
+    axis,
+    band,
+    colour_of,
+    entry,
+    grid,
+    line,
+    menu,
+)
 
 BANKROLLS = "bankrolls"
 MAX_LAYERS = 24
@@ -76,14 +90,13 @@ def _shares(live: Live, view: str) -> Chart:
     def said(row: int) -> str:
         return f"{shares[row, -1]:.3g}%" if shares[row, -1] else "extinct"
 
-    series, below = [], np.zeros(len(rounds))
-    for row in sorted(largest):
-        id, above = ids[row], below + shares[row]
+    series, rows = [], sorted(largest)
+    for row, top in zip(rows, shares[rows].cumsum(axis=0), strict=True):
+        id = ids[row]
         pick = {"pick": {"picked": id}} if view == LINE else {}
-        series.append(band(rounds, below, above, colour_of(id), [names[id], said(row)], **pick))
-        below = above
-    if len(largest) < len(ids):
-        series.append(band(rounds, below, np.full(len(rounds), 100), _PALE, ["All others"]))
+        series.insert(0, area(rounds, top, colour_of(id), [names[id], said(row)], **pick))
+    if len(rows) < len(ids):
+        series.insert(0, area(rounds, np.full(len(rounds), 100), _PALE, ["All others"]))
     living = [row for row in largest if shares[row, -1] or view == TYPE][:MAX_LEGEND]
     legend = [entry(names[ids[row]], colour_of(ids[row])) | {"value": said(row)} for row in living]
     alive = f"{np.count_nonzero(shares[:, -1]):,} of {len(ids):,} alive"

@@ -74,11 +74,15 @@ def line(x: Any, y: Any, colour: str, tip: list[str], **more: Any) -> dict[str, 
     } | more
 
 
-def band(x: Any, low: Any, high: Any, colour: str, tip: list[str], **more: Any) -> dict[str, Any]:
-    """Return the area between two curves: a line that goes along one and back along the other."""
+def area(x: Any, y: Any, colour: str, tip: list[str], **more: Any) -> dict[str, Any]:
+    """Return the area under a curve. To stack some, draw each over the taller ones."""
     look = {"areaStyle": {"opacity": 1}, "lineStyle": {"width": 0}, "showSymbol": False}
-    there_and_back = np.r_[x, np.flip(x)], np.r_[high, np.flip(low)]
-    return line(*there_and_back, colour, tip, **look | more)
+    return line(x, y, colour, tip, **look | more)
+
+
+def band(x: Any, low: Any, high: Any, colour: str, tip: list[str]) -> dict[str, Any]:
+    """Return the area between two curves, by going along one and back along the other."""
+    return area(np.r_[x, np.flip(x)], np.r_[high, np.flip(low)], colour, tip)
 
 
 def entry(label: str, colour: str, mark: str = "area") -> dict[str, str]:

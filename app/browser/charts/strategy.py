@@ -5,7 +5,7 @@ from typing import Any
 from ....agents.player import Player
 from ....model.games.game import Game
 from ....model.queries.curves import ACTION_COLUMNS, SITUATIONS, action_curves, card_names
-from .parts import COLOURS, GREY, INK, Chart, axis, band, entry, grid
+from .parts import COLOURS, GREY, INK, Chart, area, axis, entry, grid
 
 _LABELS = dict(zip(ACTION_COLUMNS, ("Fold", "Check or call", "Bet or raise"), strict=True))
 _COLOURS = dict(zip(ACTION_COLUMNS, (GREY, *COLOURS[:2]), strict=True))
@@ -32,8 +32,8 @@ def strategy_chart(game: Game, player: Player) -> Chart:
                 ]
                 drawn = {"type": "bar", "stack": situation, "color": colour, "data": data}
             else:
-                top = tops[action].to_numpy()
-                drawn = band(some["strength"].to_numpy(), top - chances, top, colour, [label])
+                height = len(ACTION_COLUMNS) + 2 - ACTION_COLUMNS.index(action)
+                drawn = area(some["strength"], tops[action], colour, [label], z=height)
             option["series"].append(drawn | where)
         upright = axis(upright=True, min=0, max=100, interval=50, gridIndex=side)
         upright["axisLabel"] |= {"formatter": "{value}%", "show": not side}
