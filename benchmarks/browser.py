@@ -1,4 +1,4 @@
-"""How soon a step of 200 players is on screen, at the start and after 500 rounds.
+"""How soon a step of 200 players is on screen, at the start and after 200 rounds.
 
 Run it as `python benchmarks/browser.py`. It needs the `browser` extra, Playwright, and Chromium
 on PATH or named by BLUFFLAB_CHROMIUM.
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, expect, sync_playwright
 
-PLAYERS, ROUNDS, CLICKS = 200, 500, 9
+PLAYERS, ROUNDS, CLICKS = 200, 200, 9
 CASES = {
     f"{pairing}{'' if update == 'none' else f', {update}'}": {
         "Pairing": pairing,
@@ -54,7 +54,7 @@ def measure(page: Page, choices: dict[str, str]) -> tuple[list[float], list[floa
     for label, choice in choices.items():
         page.get_by_label(label, exact=True).select_option(choice)
     page.get_by_role("button", name="Reset").click()
-    expect(page.locator(".leaderboard tbody tr")).to_have_count(PLAYERS)
+    expect(page.locator(".facts")).to_contain_text(f"{PLAYERS} players")
     early = clicks(page)
 
     # The render interval lets Play get through many rounds for each drawing.

@@ -7,7 +7,7 @@
       </button>
       <span v-else class="note">Click a row or a point to pick a player</span>
     </header>
-    <div ref="scroll" class="scroll">
+    <div ref="scroll" class="scroll" @scroll.passive="scrolled = $event.target.scrollTop > 0">
       <table>
         <thead>
           <tr>
@@ -15,7 +15,7 @@
           </tr>
         </thead>
         <tbody>
-          <tr v-for="(row, place) in board.rows" :key="place" tabindex="0"
+          <tr v-for="(row, place) in rows" :key="place" tabindex="0"
               :class="{ picked: row.id === picked, extinct: row.extinct }"
               @click="choose({ picked: row.id })" @keydown.enter="choose({ picked: row.id })">
             <td v-for="(column, at) in columns" :key="at" :class="column.kind">
@@ -38,12 +38,16 @@
 </template>
 
 <script>
-// The last columns are left out until the rest fit, so that none is ever clipped.
+// The last columns are left out until the rest fit, so that none is ever clipped. Rows far below
+// are left out until the table is scrolled, since setting them would slow every step.
 module.exports = {
-  data: () => ({ cut: 0, all: false }),
+  data: () => ({ cut: 0, all: false, scrolled: false }),
   computed: {
     board() {
       return Object.freeze(JSON.parse(this.json));
+    },
+    rows() {
+      return this.scrolled ? this.board.rows : this.board.rows.slice(0, 50);
     },
     columns() {
       return this.board.columns.slice(0, this.board.columns.length - this.cut);

@@ -53,14 +53,14 @@ def players_chart(live: Live, chosen: Choices, index: int | None) -> Chart:
     sizes = sizes * np.clip(
         (14 if networked else 9) / np.sqrt(len(sizes)), 0.2, 1.5 if networked else 1.1
     )
-    profits, places = live.profits, live.places
+    profits, places, labels = live.profits, live.places, _labels(live.model.observer.traits)
 
     def point(at: int) -> dict[str, Any]:
         return {
             "value": points[at].tolist(),
             "symbolSize": f"{sizes[at]:.2f}em",
             "itemStyle": {"color": colours[at]},
-            "tip": _tip(live, at, profits[at]),
+            "tip": _tip(live, at, profits[at], labels),
             "pick": {"picked": int(live.lines[at]), "place": int(places[at])},
         }
 
@@ -79,12 +79,12 @@ def _labels(traits: list[str]) -> dict[str, str]:
     return {trait: header(trait) for trait in traits}
 
 
-def _tip(live: Live, index: int, profit: float) -> list[str]:
+def _tip(live: Live, index: int, profit: float, labels: dict[str, str]) -> list[str]:
     player = live.players[index]
     lines = [name_at(live, index), *([f"Type: {player.type}"] if player.type else [])]
     if not np.isnan(profit):
         lines.append(f"Profit{' in the last round' if live.changes else ''}: {profit:.3g}")
-    return lines + [f"{header(trait)}: {value:.3g}" for trait, value in player.traits.items()]
+    return lines + [f"{labels.get(trait, trait)}: {value:.3g}" for trait, value in player.traits.items()]
 
 
 def _ring(point: NDArray[np.float64], size: float) -> dict[str, Any]:
