@@ -31,8 +31,8 @@
                 <tr>
                   <th v-if="scene.street"></th><th>Action</th><th class="numeric">Strength</th>
                   <th class="numeric" title="The strength after any bluff. The rule then applies confidence.">Believed</th>
-                  <th title="Given what it believed">Its chances</th>
-                  <th v-if="!hand.unsolved">{{ hand.solver }} would</th>
+                  <th class="hand-chances" title="Given what it believed">Its chances</th>
+                  <th v-if="!hand.unsolved" class="hand-chances">{{ hand.solver }} would</th>
                 </tr>
               </thead>
               <tbody>
@@ -41,8 +41,9 @@
                   <td class="hand-action"><strong>{{ scene.seats[row.seat].name }}</strong> {{ row.said }}</td>
                   <td class="numeric">{{ row.strength }}</td>
                   <td class="numeric"><span v-if="row.bluff" class="hand-bluff">bluff</span> {{ row.believed }}</td>
-                  <td>{{ row.chances }}</td>
-                  <td v-if="!hand.unsolved">{{ row.solver }}</td>
+                  <td v-for="(chances, column) in hand.unsolved ? [row.chances] : [row.chances, row.solver]" :key="column">
+                    {{ chances.replace(/ (?=\S+%)/g, "\xa0") }}
+                  </td>
                 </tr>
               </tbody>
             </table>
@@ -98,16 +99,17 @@ module.exports = {
 .panel.hand h2 { margin-right: 0; }
 .panel.hand input { width: 5em; }
 .panel.hand header select { flex: 0 1 auto; max-width: 100%; }
-.hand-count, .hand-street { white-space: nowrap; }
+.hand-count, .hand-street, .hand-log th { white-space: nowrap; }
 .hand-buttons { display: flex; gap: 6px; margin-left: auto; }
 .hand-body { display: flex; flex-wrap: wrap; gap: 8px 14px; padding: 4px 0; }
-.hand-body > .poker-table { flex: 2 1 30em; }
-.hand-story { flex: 3 1 38em; min-width: 0; }
+.hand-body > .poker-table { flex: 1 1 31em; }
+.hand-story { flex: 2 1 42em; min-width: 0; }
 .hand-mood { overflow-wrap: anywhere; }
-.hand-log { max-height: 17em; overflow: auto; }
+.hand-log { max-height: 17em; line-height: 1.25; overflow: auto; }
 .panel .hand-log td { padding-top: 2px; padding-bottom: 2px; vertical-align: top; }
 .hand-action { overflow-wrap: anywhere; min-width: 9em; }
 .hand-action strong { font-weight: 500; }
+.hand-chances { width: 22%; }
 .hand-own { background: #e6a70026; }
 .hand-bluff { padding: 0 0.4em; border-radius: 0.3em; background: #c62828; color: #fff; }
 </style>

@@ -72,8 +72,8 @@ module.exports = {
 .pt-small { font-size: 0.85em; color: #d8eadf; }
 .pt-all-in { padding: 0 0.4em; border-radius: 0.3em; background: #c62828; color: #fff; white-space: nowrap; }
 .pt-cards { display: flex; gap: 0.3em; min-height: 3.6em; align-items: center; }
-.pt-card, .pt-place { display: grid; place-items: center; width: 2.15em; height: 2.9em; border-radius: 0.3em; font-size: 1.25em; }
-.pt-card.pt-letter { font-size: 2em; width: 1.35em; height: 1.8em; border-radius: 0.19em; }
+.pt-card, .pt-place { display: grid; place-items: center; width: 2.3em; height: 2.9em; border-radius: 0.3em; font-size: 1.25em; }
+.pt-card.pt-letter { font-size: 2em; width: 1.44em; height: 1.8em; border-radius: 0.19em; }
 .pt-card { background: #fff; color: #16191d; font-weight: 500; letter-spacing: -0.04em; box-shadow: 0 1px 3px #0008; }
 .pt-word { width: 2.7em; }
 .pt-red { color: #c62828; }

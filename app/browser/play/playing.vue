@@ -14,6 +14,7 @@
         <button v-if="table.moves[move]" :key="move" :class="move" @click="click($event, move)">
           {{ table.moves[move].label }} {{ move === "raise" ? size : "" }} <kbd>{{ key }}</kbd>
         </button>
+        <span v-else :key="move" class="closed" aria-hidden="true">{{ move }}</span>
       </template>
     </div>
     <div v-if="sized" class="sizes">
