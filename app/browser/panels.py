@@ -44,8 +44,8 @@ def panels(live: Live, chosen: Choices) -> Panels:
         traits_chart(live) if live.changes else None,
         _curves(live, picked, index),
         hand_of(live, index, chosen.opponent, chosen.number)
-        if live.settled or live.fault
-        else {"missing": "Hands can be looked at when the round under way is over."},
+        if live.settled
+        else {"missing": "Hands are shown only between rounds, and a round is unfinished."},
     )
 
 

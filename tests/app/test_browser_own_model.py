@@ -3,9 +3,11 @@
 import pytest
 
 from blufflab.analysis import rank
-from blufflab.app.browser.draft import Draft, first_run
+from blufflab.app.browser.choices import Choices
+from blufflab.app.browser.draft import Draft
 from blufflab.app.browser.live import Live
-from blufflab.app.browser.panels import Choices, panels
+from blufflab.app.browser.panels import panels
+from blufflab.app.browser.starts import first_run
 from blufflab.runs import Experiment, run
 
 SOURCE = """
@@ -42,18 +44,20 @@ def test_every_panel_follows_agents_who_come_and_go(club, pairing):
     for _ in range(3):
         live.step()
         for picked in (0, max(live.founders), 5):
-            shown = panels(live, Choices(picked), {})
+            shown = panels(live, Choices(picked))
     assert shown.history["note"] == f"members {6 if pairing == 'network' else 12}"
     assert "rich " in shown.curves["note"]
-    assert panels(live, Choices(0), {}).hand == {"missing": "This founder has no descendant left."}
+    assert panels(live, Choices(0)).hand == {"missing": "This founder has no descendant left."}
     assert live.ranking().equals(rank(run(live.experiment.replace({"rounds": 3}))))
     live.step()
     assert "Club.evolve failed in round 4: club.py, line 19: AssertionError: closed" in live.fault
-    assert panels(live, Choices(), {}).leaderboard["rows"]
+    assert panels(live, Choices()).leaderboard["rows"]
 
 
 def test_its_parameters_are_controls_and_its_own_refusal_is_a_message(club):
     draft = Draft(club)
-    assert "evolution.update" not in {control["key"] for control in draft.controls()}
+    assert "evolution.update" not in {control.key for control in draft.controls}
     assert Live(draft.edited("parameters.fee", "4").outcome).model.share == 0.25
-    assert "line 12: ZeroDivisionError" in str(draft.edited("parameters.fee", "0").outcome)
+    assert (
+        "line 12: ZeroDivisionError" in draft.edited("parameters.fee", "0").errors["parameters.fee"]
+    )

@@ -1,31 +1,26 @@
-"""What stands behind the page, without a browser."""
+"""What stands behind the page's panels, without a browser."""
 
-import base64
 import io
-import re
-import threading
+import json
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
 from pathlib import Path
-from xml.etree import ElementTree
 
-import matplotlib
 import numpy as np
 import pytest
 
-from blufflab.agents.errors import InputError
 from blufflab.analysis import export
-from blufflab.app.browser import leaderboard, plots
+from blufflab.app.browser import leaderboard
 from blufflab.app.browser import live as live_module
+from blufflab.app.browser.charts import players
+from blufflab.app.browser.charts.colouring import LINE, LOW_TO_HIGH, TYPE
+from blufflab.app.browser.choices import Choices
 from blufflab.app.browser.downloads import experiment_file, experiment_name
-from blufflab.app.browser.draft import Draft, default_experiment, first_run
-from blufflab.app.browser.hands import hand_of
 from blufflab.app.browser.live import Live
-from blufflab.app.browser.panels import Choices, panels
-from blufflab.app.browser.tab import Driver, Tab
+from blufflab.app.browser.panels import panels
+from blufflab.app.browser.starts import default_experiment, first_run
 from blufflab.model import PokerModel
 from blufflab.runs import Experiment
-from blufflab.runs.experiment import BUNDLED
 
 RULE_FILE = """
 from blufflab.agents.view import CALL, offer
@@ -35,6 +30,9 @@ def calls(view, traits, actions):
 
 def fails(view, traits, actions):
     offer(actions, CALL, 0.5)
+
+def fails_once_mutated(view, traits, actions):
+    offer(actions, CALL, 0.5 if traits.confidence else 1.0)
 """
 
 
@@ -47,76 +45,6 @@ def played(experiment, rounds):
     for _ in range(rounds):
         live.step()
     return live
-
-
-def edited(experiment, edits):
-    draft = Draft(experiment)
-    for key, value in edits.items():
-        draft = draft.edited(key, value)
-    return draft
-
-
-@pytest.mark.parametrize("name", BUNDLED)
-def test_untouched_controls_change_nothing(name):
-    experiment, _ = first_run(Experiment.read(name))
-    assert Draft(experiment).outcome == experiment
-
-
-def test_an_edit_leaves_the_rest_of_a_distribution_at_full_precision():
-    traits = {"confidence": {"mean": 0.123456789, "sd": 0.2}, "bluff": {"high": 0.4}}
-    base = Experiment(population={"size": 5, "risk_appetite": "1/3", **traits})
-    edits = {"population.confidence.sd": "0", "population.bluff.low": "40%"}
-    player = edited(
-        base, edits | {"population.risk_appetite.sd": "0"}
-    ).outcome.initial_population.players(0)[0]
-    assert player.traits == {"confidence": 0.123456789, "risk_appetite": 1 / 3, "bluff": 0.4}
-
-
-def test_controls_that_are_hidden_again_have_no_effect():
-    there = {"rule": "utility", "population.precision.mean": "3", "pairing": "network"}
-    there |= {"network.degree": "x", "evolution.update": "ruin", "evolution.mutation": "0.1"}
-    draft = edited(small(), there)
-    assert "network.degree = 'x'" in str(draft.outcome)
-    for key, value in ("rule", "truncnorm"), ("pairing", "round-robin"):
-        draft = draft.edited(key, value)
-    assert draft.outcome.evolution.mutation == 0.1
-    assert draft.edited("evolution.update", "none").outcome == small()
-
-
-def test_changing_the_rule_drops_traits_that_it_lacks():
-    base = Experiment(rule="utility", population={"size": 4, "precision": 3})
-    assert edited(base, {"rule": "truncnorm"}).outcome.population == {"size": 4}
-
-
-def test_drawn_players_join_the_listed_ones():
-    assert edited(Experiment(), {"population.size": "5"}).outcome.initial_population.size == 48 + 5
-    both = Experiment(players=["caller", "raiser"], population={"size": 3})
-    assert edited(both, {"population.size": "0"}).outcome.initial_population.names == [
-        "caller",
-        "raiser",
-    ]
-
-
-@pytest.mark.parametrize(
-    ("key", "text", "named"),
-    [
-        ("seed", "", "seed"),
-        ("seed", "-1", "seed"),
-        ("hands", "7", "must be even"),
-        ("population.size", "0", "population.size"),
-        ("population.size", "1", "at least 2"),
-        ("population.size", "5000", "round-robin"),
-        ("population.bluff.mean", "3", "from 0 to 1"),
-        ("population.confidence.sd", "0,2", "such as 0.25"),
-    ],
-)
-def test_a_bad_setting_is_named(key, text, named):
-    outcome = edited(small(), {key: text}).outcome
-    assert isinstance(outcome, InputError) and named in str(outcome)
-
-
-def test_the_page_cannot_name_a_file():
-    assert edited(small(), {"rule": "other.py:rule", "roster": "other.csv"}).edits == {}
 
 
 def test_history_is_thinned_and_true(monkeypatch):
@@ -134,53 +62,15 @@ def test_history_is_thinned_and_true(monkeypatch):
         assert moment.census["bluff_mean"] == pytest.approx(then["bluff"].mean())
 
 
-@pytest.mark.parametrize(
-    "changes",
-    [{}, {"game": "leduc"}, {"pairing": "network", "evolution.update": "imitation"}],
-    ids=str,
-)
-def test_the_hands_shown_add_up_to_what_the_player_won_in_the_last_round(changes):
-    live = played(small(**changes), 3)
-    won = []
-    for other in hand_of(live, 4, None, 1)["opponents"]:
-        for number in range(1, 21) if other["name"] not in ("ideal", "nash") else ():
-            result = hand_of(live, 4, other["place"], number)["result"]
-            verb, amount = re.search(r"(wins|loses|splits) ([\d.]*)", result).groups()
-            won.append(float(amount or 0) * (1 if verb == "wins" else -1))
-    assert np.mean(won) == pytest.approx(live.model.in_order()[4].profit)
-
-
-def test_a_bluff_is_shown_as_one():
-    players = [{"name": "liar", "bluff": 1}, "caller"]
-    live = played(Experiment(game="kuhn", hands=40, players=players), 1)
-    firsts = set()
-    for number in range(1, 41, 2):
-        hand = hand_of(live, 0, 1, number)
-        first = hand["decisions"][0]
-        firsts.add(
-            (*hand["seats"][0]["cards"], first["strength"], first["believed"], first["bluff"])
-        )
-    assert firsts == {
-        ("J", "0.00", "1.00", True),
-        ("Q", "0.50", "0.50", False),
-        ("K", "1.00", "1.00", False),
-    }
-
-
-def test_colours_are_each_players_own_profit():
-    live = played(small(), 1)
-    assert plots.profits(live) == pytest.approx([agent.profit for agent in live.model.in_order()])
-
-
 def test_a_picked_founder_is_followed_through_its_descendants():
     live = played(small(**{"evolution.update": "imitation", "evolution.selection": 50}), 6)
     gone = set(range(9)) - set(live.lines.tolist())
-    assert gone and panels(live, Choices(), {}).picked not in gone
+    assert gone and panels(live, Choices()).picked not in gone
     for line in range(9):
         assert (
             live.index_of(line) is None if line in gone else live.lines[live.index_of(line)] == line
         )
-    assert "no descendant" in panels(live, Choices(picked=min(gone)), {}).hand["missing"]
+    assert "no descendant" in panels(live, Choices(picked=min(gone))).hand["missing"]
 
 
 @pytest.mark.parametrize(
@@ -195,11 +85,11 @@ def test_a_picked_founder_is_followed_through_its_descendants():
 )
 def test_unusual_experiments_draw_every_panel(keys):
     experiment = Experiment(hands=10, **keys)
-    shown = panels(played(experiment, 1), Choices(picked=99, x="precision", opponent=77), {})
+    shown = panels(played(experiment, 1), Choices(picked=99, x="precision", opponent=77))
     assert len(shown.leaderboard["rows"]) == experiment.initial_population.size
     assert shown.hand.get("missing") or shown.hand["decisions"]
-    for panel in (shown.population, shown.history, shown.curves):
-        assert ElementTree.fromstring(base64.b64decode(panel["image"].partition(",")[2])).tag
+    for chart in (shown.population, shown.history, shown.curves):
+        assert json.loads(json.dumps(chart, allow_nan=False))["option"]["series"]
 
 
 def test_a_long_leaderboard_keeps_its_ends_and_the_picked_player(monkeypatch):
@@ -209,14 +99,6 @@ def test_a_long_leaderboard_keeps_its_ends_and_the_picked_player(monkeypatch):
     board = leaderboard.leaderboard(live, ids[4])
     assert [row["id"] for row in board["rows"]] == [*ids[:2], ids[4], *ids[-2:]]
     assert "first and last 2 of 9" in board["cautions"][0]
-
-
-def test_threads_draw_what_one_would_and_leave_matplotlib_alone():
-    live, before = played(small(), 1), dict(matplotlib.rcParams)
-    with ThreadPoolExecutor(4) as pool:
-        images = set(pool.map(lambda _: plots.history(live, 0), range(4)))
-    assert images == {plots.history(live, 0)}
-    assert dict(matplotlib.rcParams) == before
 
 
 def test_the_archive_holds_files_as_they_were_read_wherever_they_lay(here, blufflab):
@@ -238,28 +120,119 @@ def test_a_failing_rule_stops_the_run_with_its_message(here):
     Path("mine.py").write_text(RULE_FILE)
     live = played(small(game="kuhn", rule="mine.py:fails"), 2)
     assert "sum to 0.5" in live.fault and not live.running and live.ranking() is None
-    assert "sum to 0.5" in panels(live, Choices(), {}).curves["note"]
+    assert "sum to 0.5" in panels(live, Choices()).curves["note"]
 
 
-def test_a_step_that_play_began_before_reset_leaves_the_new_run_alone():
-    tab = Tab(small())
-    with ThreadPoolExecutor(1) as play:
-        play.submit(Driver(tab).step).result()
-        driver = Driver(tab)
-        play.submit(driver.step).result()
-    assert driver.steps == 0
-    (again := threading.Thread(target=driver.step)).start()
-    again.join()
-    driver.step()
-    assert driver.steps == 2
+def test_a_rule_that_fails_in_round_2_leaves_round_1_on_screen(here):
+    Path("mine.py").write_text(RULE_FILE)
+    keys = {"rule": "mine.py:fails_once_mutated", "evolution": {"update": "moran"}}
+    live = played(Experiment(game="kuhn", hands=20, population={"size": 9}, **keys), 1)
+    scores, before = export(live.ranking(), format="csv"), panels(live, Choices())
+    live.step()
+    assert "sum to 0.5" in live.fault and live.round == 1
+    assert export(live.ranking(), format="csv") == scores
+    assert panels(live, Choices())[:5] == before[:5]
 
 
-def test_play_stops_with_the_last_round_or_the_tab():
-    driver = Driver(Tab(small(rounds=2)))
-    for _ in range(3):
-        driver.step()
-    assert driver.steps == 2 and not driver.running
-    driver = Driver(driver.tab)
-    assert driver.running
-    driver.tab.close()
-    assert not driver.running
+def points(chart):
+    """Return the map's points by place."""
+    (series,) = (s for s in chart["option"]["series"] if s.get("id") == "players")
+    return {point["pick"]["place"]: point for point in series["data"]}
+
+
+def colours(live, by):
+    drawn = points(panels(live, Choices(colour=by)).population)
+    return [drawn[place]["itemStyle"]["color"] for place in range(len(drawn))]
+
+
+def test_points_stand_at_their_traits_and_are_red_for_losers_and_blue_for_winners():
+    live = played(small(), 1)
+    drawn = points(panels(live, Choices(x="bluff", y="confidence")).population)
+    for agent in live.model.agents:
+        point = drawn[agent.place]
+        assert point["value"] == [agent.traits["bluff"], agent.traits["confidence"]]
+        assert point["tip"][:2] == [agent.name, f"Profit: {agent.profit:.3g}"]
+        red, _, blue = bytes.fromhex(point["itemStyle"]["color"][1:])
+        assert np.sign(blue - red) in (0, np.sign(agent.profit))
+    assert len(set(colours(live, ""))) == 9
+
+
+def test_a_network_shows_any_trait_type_or_line():
+    keys = {"pairing": "network", "network.kind": "lattice", "types": {"a": {"count": 4}, "b": {}}}
+    first = played(small(**keys), 1)
+    for trait in ("confidence", "risk_appetite", "bluff"):
+        values, shown = [player.traits[trait] for player in first.players], colours(first, trait)
+        assert [shown[np.argmin(values)], shown[np.argmax(values)]] == LOW_TO_HIGH[::4]
+
+    live = played(small(**keys, **{"evolution.update": "imitation"}), 3)
+    assert colours(live, "") == colours(live, "confidence")  # not one round's profit
+    for by, kinds in (LINE, live.lines.tolist()), (TYPE, [p.type for p in live.players]):
+        shown = colours(live, by)
+        assert 1 < len(set(kinds)) == len(set(shown)) == len(set(zip(kinds, shown, strict=True)))
+
+
+def test_a_crowded_map_says_what_it_leaves_out(monkeypatch):
+    monkeypatch.setattr(players, "MAX_POINTS", 4)
+    chart = panels(Live(small(players=["caller"])), Choices()).population
+    assert len(points(chart)) == 3
+    assert "Not shown: 1 without these traits. One player in 3 is shown." in chart["note"]
+
+
+def test_the_living_lead_with_their_shares_and_the_extinct_are_marked():
+    experiment = small(**{"evolution.update": "imitation", "evolution.selection": 50})
+    shown, twin = panels(played(experiment, 4), Choices()), PokerModel(experiment)
+    alive = [Counter(agent.line for agent in twin.agents)]
+    for _ in range(4):
+        twin.step()
+        alive.append(Counter(agent.line for agent in twin.agents))
+
+    rows = shown.leaderboard["rows"]
+    counts = [alive[-1][row["id"]] for row in rows]
+    assert counts == sorted(counts, reverse=True) and counts[-1] == 0
+    for row, count in zip(rows, counts, strict=True):
+        assert row["extinct"] == (row["cells"][2] == "extinct") == (count == 0)
+        assert not count or float(row["cells"][2]) == pytest.approx(100 * count / 9, abs=0.51)
+
+    below = np.zeros(5)
+    for series in reversed(shown.history["option"]["series"]):
+        top = np.array(series["data"])[:, 1]
+        assert top - below == pytest.approx(
+            [100 * then[series["pick"]["picked"]] / 9 for then in alive]
+        )
+        below = top
+    assert below == pytest.approx(100)
+    assert shown.history["title"] == f"{len(alive[-1])} of 9 alive"
+
+
+def test_a_clicked_descendant_is_the_one_that_is_shown():
+    live = played(small(**{"evolution.update": "imitation", "evolution.selection": 50}), 4)
+    for place, point in points(panels(live, Choices()).population).items():
+        note = panels(live, Choices(**point["pick"])).curves["note"]
+        assert f"confidence {live.players[place].traits['confidence']:.3g}," in note
+
+
+def test_equal_mean_traits_do_not_hide_each_other():
+    keys = {"population": {"size": 4}, "evolution": {"mutation": 0}}
+    chart = panels(played(Experiment(hands=10, **keys), 2), Choices()).traits
+    lines = [series for series in chart["option"]["series"] if series["tip"]]
+    assert len(lines) == 3 and all(series["data"] == lines[0]["data"] for series in lines)
+    widths = [series["lineStyle"]["width"] for series in lines]
+    assert widths[0] > widths[1] > widths[2]
+
+
+def test_the_gold_line_the_cards_and_a_range_of_ranks_are_explained():
+    shown = panels(played(small(game="kuhn", hands=200), 1), Choices(picked=3))
+    gold = shown.history["option"]["series"][-1]["color"]
+    assert [e["label"] for e in shown.history["legend"] if e["colour"] == gold] == ["p4"]
+    assert [axis["data"] for axis in shown.curves["option"]["xAxis"]] == [["J", "Q", "K"]] * 2
+    first = shown.leaderboard["rows"][0]["cells"][0]
+    assert f"{first}: ranked 1, and could be 1 to {first[-2]}." in shown.leaderboard["note"]
+
+
+def test_bars_are_the_chances_of_each_card():
+    live = Live(Experiment(game="kuhn", players=["nash", "folder"]))
+    bars = panels(live, Choices(picked=0)).curves["option"]["series"]
+    folds, calls, raises = ([bar["value"] for bar in series["data"]] for series in bars[3:])
+    # Kuhn's second player folds a jack, calls with a third of its queens, and with every king.
+    assert calls == pytest.approx([0, 100 / 3, 100], abs=0.01)
+    assert folds == pytest.approx([100, 200 / 3, 0], abs=0.01) and raises == [0, 0, 0]

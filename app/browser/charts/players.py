@@ -84,7 +84,9 @@ def _tip(live: Live, index: int, profit: float, labels: dict[str, str]) -> list[
     lines = [name_at(live, index), *([f"Type: {player.type}"] if player.type else [])]
     if not np.isnan(profit):
         lines.append(f"Profit{' in the last round' if live.changes else ''}: {profit:.3g}")
-    return lines + [f"{labels.get(trait, trait)}: {value:.3g}" for trait, value in player.traits.items()]
+    return lines + [
+        f"{labels.get(trait, trait)}: {value:.3g}" for trait, value in player.traits.items()
+    ]
 
 
 def _ring(point: NDArray[np.float64], size: float) -> dict[str, Any]:
