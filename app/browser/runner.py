@@ -126,7 +126,8 @@ class Runner:
 
         def announce() -> None:
             self.progress = self.progress or Progress(PLAYING, 0)
-            self._changed()
+            with contextlib.suppress(Abandoned):
+                self._tell()
 
         self._began, timer = time.monotonic(), threading.Timer(BRIEF_SECONDS, announce)
         timer.start()

@@ -13,7 +13,7 @@ from blufflab.analysis import export
 from blufflab.app.browser import leaderboard
 from blufflab.app.browser import live as live_module
 from blufflab.app.browser.charts import players
-from blufflab.app.browser.charts.colouring import LINE, LOW_TO_HIGH, TYPE
+from blufflab.app.browser.charts.colouring import LINE, LOSS_TO_GAIN, LOW_TO_HIGH, TYPE
 from blufflab.app.browser.choices import Choices
 from blufflab.app.browser.downloads import experiment_file, experiment_name
 from blufflab.app.browser.live import Live
@@ -154,7 +154,7 @@ def test_points_stand_at_their_traits_and_are_red_for_losers_and_blue_for_winner
         assert point["tip"][:2] == [agent.name, f"Profit: {agent.profit:.3g}"]
         red, _, blue = bytes.fromhex(point["itemStyle"]["color"][1:])
         assert np.sign(blue - red) in (0, np.sign(agent.profit))
-    assert len(set(colours(live, ""))) == 9
+    assert colours(live, "")[np.argmin(live.profits)] == LOSS_TO_GAIN[0]
 
 
 def test_a_network_shows_any_trait_type_or_line():
