@@ -4,15 +4,17 @@ Run it as `python benchmarks/browser.py`. It needs the `browser` extra, Playwrig
 on PATH or named by BLUFFLAB_CHROMIUM.
 """
 
+import contextlib
 import os
 import shutil
 import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 PLAYERS, ROUNDS, CLICKS = 200, 200, 9
 CASES = {
@@ -29,7 +31,7 @@ FLAGS += " --disable-component-update --disable-sync"
 # From the click until the leaderboard, every chart and the hand are of the new round, and painted.
 TIMED_STEP = """async () => {
     const frame = () => new Promise(requestAnimationFrame);
-    const drawn = () => [...document.querySelectorAll("[data-round]")].map((part) => part.dataset.round);
+    const drawn = () => [...document.querySelectorAll("[data-round]")].map((e) => e.dataset.round);
     const next = String(Number(drawn()[0]) + 1), start = performance.now();
     [...document.querySelectorAll("button")].find((b) => b.textContent.trim() == "Step").click();
     while (drawn().some((round) => round != next)) await frame();
@@ -69,7 +71,9 @@ def measure(page: Page, choices: dict[str, str]) -> tuple[list[float], list[floa
     return early, clicks(page)
 
 
-def main() -> None:
+@contextlib.contextmanager
+def opened() -> Iterator[tuple[Browser, str]]:
+    """Yield Chromium, and the address of a server."""
     chromium = os.environ.get("BLUFFLAB_CHROMIUM") or shutil.which("chromium")
     command = [Path(sys.executable).with_name("blufflab"), "serve", "--port", "0"]
     expect.set_options(timeout=120_000)
@@ -77,19 +81,24 @@ def main() -> None:
         try:
             address = server.stdout.readline().strip()
             with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS.split())
-                print(f"Seconds from Step to screen, {PLAYERS} players: median (most) of {CLICKS}")
-                print(f"{'':24}{'at the start':>15}{f'after {ROUNDS}':>15}{'ratio':>8}")
-                for name, choices in CASES.items():
-                    page = browser.new_page(viewport={"width": 1366, "height": 768})
-                    page.goto(address)
-                    both = measure(page, choices)
-                    page.close()
-                    early, late = map(statistics.median, both)
-                    cells = (f"{statistics.median(s):.2f} ({max(s):.2f})".rjust(15) for s in both)
-                    print(f"{name:24}{''.join(cells)}{late / early:8.2f}", flush=True)
+                engine = playwright.chromium
+                yield engine.launch(executable_path=chromium, args=FLAGS.split()), address
         finally:
             server.terminate()
+
+
+def main() -> None:
+    with opened() as (browser, address):
+        print(f"Seconds from Step to screen, {PLAYERS} players: median (most) of {CLICKS}")
+        print(f"{'':24}{'at the start':>15}{f'after {ROUNDS}':>15}{'ratio':>8}")
+        for name, choices in CASES.items():
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            page.goto(address)
+            both = measure(page, choices)
+            page.close()
+            early, late = map(statistics.median, both)
+            cells = (f"{statistics.median(s):.2f} ({max(s):.2f})".rjust(15) for s in both)
+            print(f"{name:24}{''.join(cells)}{late / early:8.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -48,12 +48,8 @@ module.exports = {
     },
   },
   watch: {
-    json() {
-      this.$nextTick(this.draw);
-    },
-    "$vuetify.theme.dark"() {
-      requestAnimationFrame(this.draw);
-    },
+    json: "redraw",
+    "$vuetify.theme.dark": "redraw",
   },
   mounted() {
     requirejs([`${window.solara.cdn}/echarts@5.4.0/dist/echarts.min.js`], (echarts) => {
@@ -74,6 +70,11 @@ module.exports = {
     this.$refs.plot?.drawing?.dispose();
   },
   methods: {
+    // Once a frame at most, so that a slow browser skips rounds and does not fall behind.
+    redraw() {
+      cancelAnimationFrame(this.frame);
+      this.frame = requestAnimationFrame(this.draw);
+    },
     draw() {
       const plot = this.$refs.plot;
       if (!plot?.drawing) return;

@@ -20,7 +20,8 @@ from .live import Live
 T = TypeVar("T")
 
 _SUBJECT = re.compile(r"^(?:[\w.]+: )*(?:[\w.]+ = \S+ |it )?(?:should|must) ")
-_PLAINER = {"less than or equal to": "at most", "greater than or equal to": "at least"}
+_BOUND = re.compile(r"(less|greater) than or equal to (\d+)")
+_PLAINER = {"less": "at most", "greater": "at least"}
 
 
 def unless_solving(work: Callable[[], T]) -> T | None:
@@ -168,6 +169,4 @@ def _default_grid(base: Experiment) -> dict[str, Any]:
 def _plain(message: str) -> str:
     """Return an error about a key as it reads under that key's box."""
     message = _SUBJECT.sub("Must ", message)
-    for formal, plain in _PLAINER.items():
-        message = re.sub(rf"{formal} (\d+)", lambda m, p=plain: f"{p} {int(m[1]):,}", message)
-    return message
+    return _BOUND.sub(lambda bound: f"{_PLAINER[bound[1]]} {int(bound[2]):,}", message)

@@ -56,7 +56,7 @@ module.exports = {
       return this.board.columns.map((column) => column.header).join();
     },
   },
-  watch: { headers: "refit", all: "refit" },
+  watch: { headers: "refit", all: "refit", picked: "reveal" },
   mounted() {
     this.sizes = new ResizeObserver(this.refit);
     this.sizes.observe(this.$el);
@@ -68,6 +68,16 @@ module.exports = {
     this.sizes.disconnect();
   },
   methods: {
+    // A player who is picked elsewhere is brought into sight. The leader needs no help.
+    async reveal() {
+      const place = this.board.rows.findIndex((row) => row.id === this.picked), box = this.$refs.scroll;
+      if (place < 1) return;
+      this.scrolled ||= place >= this.rows.length;
+      await this.$nextTick();
+      const { offsetTop: top, offsetHeight: height } = box.querySelector("tbody").rows[place];
+      if (top < box.scrollTop + 2 * height || top + height > box.scrollTop + box.clientHeight)
+        box.scrollTop = top - box.clientHeight / 2;
+    },
     refit() {
       this.cut = 0;
       this.$nextTick(this.fit);

@@ -60,7 +60,7 @@ class Tab:
 
     @property
     def steps(self) -> int:
-        return self.live.peek().round
+        return int(self.live.peek().round)
 
     time = steps  # Mesa asks for one of these, by its version.
 

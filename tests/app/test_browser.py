@@ -6,68 +6,43 @@ import io
 import os
 import re
 import shutil
-import signal
 import socket
-import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
 import pandas as pd
 import psutil
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import NAMES, PATIENCE, browser, served  # noqa: F401
+from playwright.sync_api import expect
 
 from blufflab.analysis import export, rank
-from blufflab.app.browser.draft import default_experiment
+from blufflab.app.browser.starts import default_experiment
 from blufflab.model import PokerModel
 
-PATIENCE = 120_000  # milliseconds. Every wait is for a condition, so this costs nothing.
-FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
-FLAGS += " --disable-component-update --disable-sync"
-NAMES = ["=1+1", "<b>x</b>", "{{ 6 * 7 }}", "tight_50% & co", "α-Zoë", "$x^2$"]
-
-
-@pytest.fixture(scope="module")
-def browser(needs):
-    (found,) = needs("chromium")
-    expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=FLAGS.split())
-
-
-@contextlib.contextmanager
-def served(folder, *arguments):
-    """Yield the address and the process. It must stop at Ctrl+C, having complained of nothing."""
-    command = [Path(sys.executable).with_name("blufflab"), "serve", "--port", "0", *arguments]
-    log = folder / "stderr.txt"
-    with (
-        log.open("w") as errors,
-        subprocess.Popen(
-            command,
-            cwd=folder,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            text=True,
-            # A shell starts background jobs, such as a CI run, with Ctrl+C ignored.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
-        ) as server,
-    ):
-        try:
-            address = server.stdout.readline().strip()
-            assert address.startswith("http://127.0.0.1:"), log.read_text()
-            yield address, server
-            server.send_signal(signal.SIGINT)
-            assert server.wait(PATIENCE / 1000) == 0
-        finally:
-            server.kill()
-    assert not re.search("Traceback|Warning|Error", log.read_text()), log.read_text()
+# Where in the window a player's point is.
+SPOT = """(plot, name) => {
+    const { series } = plot.drawing.getOption(), box = plot.getBoundingClientRect();
+    const { value } = series.find((s) => s.id == "players").data.find((p) => p.tip[0] == name);
+    const [x, y] = plot.drawing.convertToPixel({ seriesId: "players" }, value);
+    return [box.x + x, box.y + y];
+}"""
+TEXTS = "plot => plot.drawing.getZr().storage.getDisplayList(true).map((part) => part.style.text)"
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with served(tmp_path_factory.mktemp("served")) as running:
         yield running
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE / 1000
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 class Tab:
@@ -80,7 +55,11 @@ class Tab:
         page.on("websocket", lambda opened: self.requests.append(opened.url))
         page.goto(address)
         self.rows, self.message = page.locator(".leaderboard tbody tr"), page.locator(".message")
+        self.work = page.locator(".work")
         self.at(0)
+
+    def unfold(self, group):
+        self.page.get_by_text(group, exact=True).click()
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -97,9 +76,10 @@ class Tab:
         return int(self.page.locator(".round").inner_text().split()[1])
 
     def at(self, round):
-        """Wait for the round, and for the hand, which is the last panel to be sent."""
+        """Wait until every panel shows the round."""
         expect(self.page.locator(".round")).to_contain_text(f"Round {round} of")
-        expect(self.page.locator(".hand")).to_have_attribute("data-round", str(round))
+        expect(self.page.locator(f'.population [data-round="{round}"]')).to_be_attached()
+        expect(self.page.locator(f'[data-round]:not([data-round="{round}"])')).to_have_count(0)
 
     def step(self, times=1):
         for _ in range(times):
@@ -111,13 +91,20 @@ class Tab:
         expect(self.message).to_contain_text("Press Reset")
         self.press("Reset")
         expect(self.message).to_be_hidden()
+        expect(self.work).to_have_count(0)
         self.at(0)
 
     def board(self):
         return self.rows.evaluate_all("rows => rows.map(r => [...r.cells].map(c => c.innerText))")
 
+    def plot(self, panel):
+        return self.page.locator(f".{panel} .plot > div")
+
     def image(self, panel):
-        return self.page.locator(f".{panel} img").get_attribute("src")
+        return self.plot(panel).evaluate("plot => plot.drawing.getDataURL()")
+
+    def wait_for_another(self, panel, image):
+        until(lambda: self.image(panel) != image)
 
     def download(self, label):
         with self.page.expect_download() as started:
@@ -126,7 +113,7 @@ class Tab:
 
 
 @pytest.fixture
-def open_tab(browser):
+def open_tab(browser):  # noqa: F811
     """Opens tabs of one window. None may log an error, or ask another host for anything."""
     context, tabs = browser.new_context(viewport={"width": 1366, "height": 768}), {}
     context.set_default_timeout(PATIENCE)
@@ -157,13 +144,28 @@ def assert_shows(board, table):
         assert int(row[0].split()[0]) == wanted["rank"]
         cells = row[2:]
         if "final_share" in table:
-            assert float(cells.pop(0)) == pytest.approx(100 * wanted["final_share"], abs=0.051)
+            share = float(cells.pop(0).replace("extinct", "0"))
+            assert share == pytest.approx(100 * wanted["final_share"], abs=0.051)
         for cell, name in zip(cells[:2], ("profit", "profit_vs_ideal"), strict=True):
             numbers = [wanted[name], wanted[f"{name}_high"] - wanted[name]]
             numbers = [number for number in numbers if not pd.isna(number)]
             for text, number in zip(cell.replace("−", "-").split(" ± "), numbers, strict=True):
                 digit = 10.0 ** -len(text.partition(".")[2])
                 assert float(text.replace(",", "")) == pytest.approx(number, abs=0.501 * digit)
+
+
+def assert_legible(tab):
+    """Ten rows are in sight, each on one line, and no name or column is cut."""
+    box = tab.page.locator(".leaderboard .scroll")
+    assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
+    header, row = (
+        tab.page.locator(".leaderboard thead").bounding_box(),
+        tab.rows.first.bounding_box(),
+    )
+    assert (box.bounding_box()["height"] - header["height"]) // row["height"] >= 10
+    assert {round(one.bounding_box()["height"]) for one in tab.rows.all()} <= {20, 21}
+    names = tab.rows.locator(".name div")
+    assert names.evaluate_all("names => names.every((n) => n.scrollWidth <= n.clientWidth)")
 
 
 def test_step_changes_the_page_and_a_picked_player_shows_its_play(server, open_tab):
@@ -175,28 +177,123 @@ def test_step_changes_the_page_and_a_picked_player_shows_its_play(server, open_t
         seen.append((tab.image("population"), tab.image("history"), str(tab.board())))
     assert all(len(set(states)) == 3 for states in zip(*seen, strict=True))
     assert_shows(tab.board(), ranked(2))
-    for image in tab.page.locator(".panel img").all():
-        assert image.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
 
     name, before = tab.board()[-1][1], tab.image("curves")
     tab.rows.last.click()
     expect(tab.page.locator(".curves h2")).to_have_text(f"How {name} plays")
-    assert tab.image("curves") != before
-    hand = tab.page.locator(".hand")
-    expect(hand.locator(".felt .own .who")).to_have_text(name)
-    cards = hand.locator(".felt .own .card").all_inner_texts()
-    assert len(cards) == 2 and hand.locator("tbody tr").count() == 1
-    while hand.get_by_role("button", name="Next action").is_enabled():
-        tab.press("Next action")
-    expect(hand.locator(".result")).to_contain_text(re.compile(f"{name} (wins|loses|splits)"))
-    tab.press("Next hand")  # the same deal, from the other seat
-    expect(tab.control("Hand")).to_have_value("2")
-    assert hand.locator(".felt > :not(.own):not(.board) .card").all_inner_texts() == cards
-    assert hand.locator("tbody tr").count() == 1
+    tab.wait_for_another("curves", before)
+    expect(tab.page.locator(".hand .pt-near .pt-name")).to_have_text(name)
+
+    before = tab.image("population")
+    tab.control("Colour").select_option("Bluff")
+    tab.wait_for_another("population", before)
+    expect(tab.page.locator(".population .scale")).to_contain_text("Bluff")
+
+
+def test_axes_are_in_full_and_the_ring_follows_the_theme(server, open_tab):
+    tab = open_tab(server[0])
+    tab.control("Game").select_option("kuhn")
+    tab.type("Hands a round", "40")
+    tab.type("Players", "3")
+    tab.apply()
+    tab.step()
+    labels = list(filter(None, tab.plot("history").evaluate(TEXTS)))
+    bankrolls = [text for text in labels if text not in ("0", "1", "Round")]
+    assert len(set(bankrolls)) == len(bankrolls) > 2
+    assert all(re.fullmatch(r"9\d\d|1,0\d\d", text) for text in bankrolls)
+    assert {"J", "Q", "K"} <= set(tab.plot("curves").evaluate(TEXTS))
+
+    ring = """plot => plot.drawing.getOption().series.at(-1).data[0].itemStyle.borderColor"""
+    assert tab.plot("population").evaluate(ring) == "#1c2127"
+    while not tab.page.locator(".v-application.theme--dark").count():
+        tab.page.locator(".v-app-bar button").last.click()
+    until(lambda: tab.plot("population").evaluate(ring) == "#eee")
+
+
+def test_a_bundled_start_replaces_the_settings_and_its_living_lead(server, open_tab):
+    tab = open_tab(server[0])
+    tab.type("Seed", "9")
+    tab.control("Start from").select_option("evolution")
+    expect(tab.page.locator(".question")).to_have_text("Which temperaments survive?")
+    expect(tab.page.locator(".facts")).to_contain_text("100 players, holdem, seed 1.")
+    expect(tab.control("Seed")).to_have_value("1")
+    tab.type("Rounds", "4")
+    tab.apply()
+    tab.page.get_by_role("slider", name="Render Interval").press("End")
+    tab.step()
+    tab.press("▶")
+    tab.at(4)
+    expect(tab.page.get_by_role("button", name="▶")).to_be_disabled()
+    expect(tab.page.get_by_role("button", name="❚❚")).to_have_count(0)
+    tab.rows.last.scroll_into_view_if_needed()
+    expect(tab.rows).to_have_count(100)
+    alive = int(tab.page.locator(".history h2").inner_text().split()[0])
+    assert [row[2] == "extinct" for row in tab.board()] == [False] * alive + [True] * (100 - alive)
+
+
+def test_a_very_long_round_can_be_stopped_reset_left_and_interrupted(open_tab, tmp_path):
+    def rests():
+        return psutil.Process(process.pid).cpu_percent(0.3) < 10
+
+    def begin(tab):
+        tab.type("Hands a round", "100000000")
+        tab.apply()
+        tab.press("Step")
+        expect(tab.work).to_contain_text("Playing round 1")
+
+    with served(tmp_path) as (address, process):
+        begin(tab := open_tab(address))
+        tab.rows.last.click()
+        expect(tab.page.locator(".curves h2")).to_have_text("How p40 plays")
+        for stop, resume in ("Stop", "▶"), ("❚❚", "Go on"):
+            tab.press(stop)
+            expect(tab.work).to_contain_text("Round 1 is stopped")
+            until(rests)
+            tab.press(resume)
+            expect(tab.work).to_contain_text("Playing round 1")
+        tab.type("Hands a round", "100")
+        tab.apply()
+        tab.step()
+        assert_shows(tab.board(), ranked(1))
+        until(rests)
+
+        begin(tab)
+        tab.page.goto("about:blank")
+        until(rests)
+        begin(tab := open_tab(address))
+        assert tab.errors == []
+    tab.page.close()  # Ctrl+C came with the tab open, which has been trying to reconnect since.
+    tab.errors.clear()
+
+
+def test_scores_and_downloads_stay_when_round_2_fails(open_tab, here):
+    Path("club.py").write_text(
+        "from blufflab.model import PokerModel\n"
+        "class Club(PokerModel):\n"
+        "    def evolve(self):\n"
+        "        assert self.round < 2, 'closed'\n"
+    )
+    Path("club.toml").write_text('model = "club.py:Club"\nhands = 20\n[population]\nsize = 5')
+    with served(here, "club.toml") as (address, _):
+        tab = open_tab(address)
+        tab.step()
+        before = tab.board(), tab.download("CSV")
+        tab.press("Step")
+        expect(tab.message).to_contain_text("Club.evolve failed in round 2")
+        expect(tab.page.get_by_role("button", name="Step")).to_be_disabled()
+        assert (tab.board(), tab.download("CSV")) == before and tab.round == 1
+        tab.page.close()
 
 
 def test_settings_hold_and_bad_ones_keep_the_model(server, open_tab):
     tab = open_tab(server[0])
+    expect(tab.page.locator(".settings label:visible")).to_have_count(8)
+    tab.type("Players", "41")
+    expect(tab.message).to_contain_text("Press Reset")
+    tab.type("Players", "40")
+    expect(tab.message).to_be_hidden()
+
+    tab.unfold("Rule and traits")
     tab.control("Players slider").fill("12")
     tab.control("Confidence mean slider").fill("0.25")
     tab.type("Seed", "100")
@@ -211,7 +308,9 @@ def test_settings_hold_and_bad_ones_keep_the_model(server, open_tab):
     assert_shows(tab.board(), ranked(1, **keys))
 
     tab.type("Seed", "abc")
-    expect(tab.message).to_contain_text("seed = 'abc' should be")
+    expect(tab.control("Seed")).to_have_attribute("aria-invalid", "true")
+    expect(tab.control("Seed")).to_have_accessible_description("Type a whole number, such as 100.")
+    expect(tab.message).to_contain_text("Seed: Type a whole number")
     tab.press("Reset")
     tab.step()
     assert_shows(tab.board(), ranked(2, **keys))
@@ -245,6 +344,7 @@ def test_the_download_reproduces_an_evolving_network_despite_unapplied_settings(
     server, open_tab, blufflab
 ):
     tab = open_tab(server[0])
+    tab.unfold("Rule and traits")
     for label, choice in {"Rule": "utility", "Pairing": "network", "Evolution": "moran"}.items():
         tab.control(label).select_option(choice)
     tab.type("Precision spread", "2")
@@ -252,8 +352,8 @@ def test_the_download_reproduces_an_evolving_network_despite_unapplied_settings(
     tab.step(2)
     expect(tab.page.locator(".caution")).to_contain_text("No intervals: as players change")
     network = tab.image("population")
-    tab.press("Traits")
-    expect(tab.page.locator(".population img")).not_to_have_attribute("src", network)
+    tab.control("View").select_option("Traits")
+    tab.wait_for_another("population", network)
     tab.type("Seed", "5")
     expect(tab.message).to_contain_text("Press Reset")
 
@@ -267,7 +367,7 @@ def test_the_download_reproduces_an_evolving_network_despite_unapplied_settings(
 
 
 def test_an_experiment_with_files_a_sweep_and_awkward_names(open_tab, here, blufflab):
-    names = [*NAMES, *(f"n{number}" for number in range(14))]
+    names = [*NAMES, "r-0.3", *(f"Maximiliana von Hohenberg-{number}" for number in range(13))]
     study = here / "study"
     study.mkdir()
     rows = "".join(f"{name},{number / 40},0.1\n" for number, name in enumerate(names))
@@ -276,6 +376,7 @@ def test_an_experiment_with_files_a_sweep_and_awkward_names(open_tab, here, bluf
     (study / "edges.csv").write_text(f"source,target\n{links}", "utf-8")
     (study / "study.toml").write_text(
         'rounds = 2\nhands = 200\nroster = "players.csv"\npairing = "network"\n'
+        'rule = "utility"\n'
         '[network]\nfile = "edges.csv"\n[sweep]\ngame = ["leduc", "kuhn"]\n'
     )
     with served(study, "study.toml") as (address, _):
@@ -285,10 +386,16 @@ def test_an_experiment_with_files_a_sweep_and_awkward_names(open_tab, here, bluf
         tab.step(2)
         expect(tab.page.locator(".facts")).to_contain_text("The run is over")
         expect(tab.page.get_by_role("button", name="Step")).to_be_disabled()
-        tab.rows.filter(has_text="<b>x</b>").click()
-        expect(tab.page.locator(".curves h2")).to_have_text("How <b>x</b> plays")
-        expect(tab.page.locator(".felt .own .who")).to_have_text("<b>x</b>")
-        assert tab.page.locator(".blufflab b").count() == 0
+        for name in NAMES:
+            spot = tab.plot("population").evaluate(SPOT, name)
+            tab.page.mouse.move(*spot)
+            expect(tab.page.locator(".tip > :first-child")).to_have_text(name)
+            tab.page.mouse.click(*spot)
+            expect(tab.page.locator(".curves h2")).to_have_text(f"How {name} plays")
+            expect(tab.page.locator(".history .legend .label").first).to_have_text(name)
+            expect(tab.page.locator(".leaderboard .picked .name")).to_have_text(name)
+            assert tab.page.locator(".blufflab b").count() == 0
+        assert_legible(tab)
         board, archive = tab.board(), tab.download("Experiment")[1]
         csv, latex = (tab.download(label)[1].decode() for label in ("CSV", "LaTeX"))
         assert tab.errors == []

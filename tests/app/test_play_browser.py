@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from browsing import PATIENCE, browser, served  # noqa: F401
 from playwright.sync_api import expect
 
 from blufflab.analysis import fit
@@ -18,7 +19,6 @@ from blufflab.model.inputs.files import Files
 from blufflab.model.inputs.players import PlayerReader
 from blufflab.model.play.waiting import WaitingTables
 from blufflab.model.solvers.tree import tree_of
-from browsing import PATIENCE, browser, served  # noqa: F401
 
 SEED = 123456789  # of every sitting
 SEEDED = f"""

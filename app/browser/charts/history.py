@@ -90,7 +90,7 @@ def _shares(live: Live, view: str) -> Chart:
     def said(row: int) -> str:
         return f"{shares[row, -1]:.3g}%" if shares[row, -1] else "extinct"
 
-    series, rows = [], sorted(largest)
+    series, rows = list[dict[str, Any]](), sorted(largest)
     for row, top in zip(rows, shares[rows].cumsum(axis=0), strict=True):
         id = ids[row]
         pick = {"pick": {"picked": id}} if view == LINE else {}
