@@ -17,7 +17,8 @@ _PROFITS = ("profit", "profit_vs_ideal", "profit_vs_solver", "profit_vs_nash", "
 _HEADERS = {"profit": "Profit against field", SHARE_LEFT: "Share (%)"}
 IN_SIGHT = (Kind.CAUTION, Kind.NO_INTERVALS)  # Other notes are a click away.
 NO_INTERVALS = Note(
-    "No intervals: as players change, a run is one observation. Download it and add replicates.",
+    "No intervals, since a run whose players change is one observation. "
+    "Download it, add replicates, and see blufflab effects.",
     Kind.NO_INTERVALS,
 )
 
@@ -52,7 +53,10 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
         shares = zip(cells[SHARE_LEFT], extinct, strict=True)
         cells[SHARE_LEFT] = ["extinct" if gone else share for share, gone in shares]
     ids, rows = table["id"].tolist(), zip(*cells.values(), strict=True)
-    remarks = [laid_out.note, *(note for note in notes if kind_of(note) not in IN_SIGHT)]
+    cautions = [note for note in notes if kind_of(note) in IN_SIGHT]
+    remarks = [note for note in notes if note not in cautions]
+    if live.changes:  # They are many, so only the opening of each stays in sight.
+        cautions, remarks = [re.split(r"[:.](?: |$)", note)[0] + "." for note in cautions], notes
     return {
         "columns": [
             {
@@ -71,8 +75,8 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
             for id, name, row, gone in zip(ids, table["name"], rows, extinct, strict=True)
         ],
         "note": _key(live, cells),
-        "cautions": [_plain(note) for note in notes if kind_of(note) in IN_SIGHT],
-        "notes": [_plain(remark) for remark in remarks if remark],
+        "cautions": list(map(_plain, cautions)),
+        "notes": [_plain(remark) for remark in (laid_out.note, *remarks) if remark],
     }
 
 

@@ -350,7 +350,7 @@ def test_the_download_reproduces_an_evolving_network_despite_unapplied_settings(
     tab.type("Precision spread", "2")
     tab.apply()
     tab.step(2)
-    expect(tab.page.locator(".caution")).to_contain_text("No intervals: as players change")
+    expect(tab.page.locator(".caution")).to_contain_text("No intervals, since a run whose")
     network = tab.image("population")
     tab.control("View").select_option("Traits")
     tab.wait_for_another("population", network)

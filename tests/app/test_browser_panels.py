@@ -201,7 +201,7 @@ def test_the_living_lead_with_their_shares_and_the_extinct_are_marked():
         )
         below = top
     assert below == pytest.approx(100)
-    assert shown.history["title"] == f"{len(alive[-1])} of 9 alive"
+    assert shown.history["title"] == f"{len(alive[-1])} of 9 lines alive"
 
 
 def test_a_clicked_descendant_is_the_one_that_is_shown():

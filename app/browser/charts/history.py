@@ -37,8 +37,8 @@ _DASHES = ("solid", "dashed", "dotted")
 def history_chart(live: Live, chosen: Choices, index: int | None) -> Chart:
     views = {BANKROLLS: "Bankrolls"}
     if live.changes:
-        of_types = {TYPE: "Shares of types"} if live.model.observer.types else {}
-        views = of_types | {LINE: "Shares of lines"} | views
+        of_types = {TYPE: "Types"} if live.model.observer.types else {}
+        views = of_types | {LINE: "Lines"} | views
     view = among(chosen.history, views)
     chart = _bankrolls(live, index) if view == BANKROLLS else _shares(live, view)
     menus = [menu("history", "Show", view, views)] if len(views) > 1 else []
@@ -99,7 +99,8 @@ def _shares(live: Live, view: str) -> Chart:
         series.insert(0, area(rounds, np.full(len(rounds), 100), _PALE, ["All others"]))
     living = [row for row in largest if shares[row, -1] or view == TYPE][:MAX_LEGEND]
     legend = [entry(names[ids[row]], colour_of(ids[row])) | {"value": said(row)} for row in living]
-    alive = f"{np.count_nonzero(shares[:, -1]):,} of {len(ids):,} alive"
+    kinds = "types" if view == TYPE else "lines"
+    alive = f"{np.count_nonzero(shares[:, -1]):,} of {len(ids):,} {kinds} alive"
     option = _over_time(live, series, axis("Share (%)", upright=True, min=0, max=100, interval=25))
     option["grid"]["left"] = "1.7em"
     return {"title": alive, "legend": legend, "option": option}
