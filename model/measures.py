@@ -100,6 +100,16 @@ def with_interval(name: str, estimate: Any, error: Any, units: Any) -> dict[str,
     return {name: estimate + 0.0, f"{name}_se": error, f"{name}_low": low, f"{name}_high": high}
 
 
+def bounded_mean(name: str, values: Array, bound: float) -> dict[str, Array]:
+    """Return the four columns of the mean of a few independent values, none beyond ±`bound`.
+
+    Rare large values make up most of the variance, and may not have been met, so one is added.
+    """
+    count = len(values)
+    influences = np.append(values - values.mean(), bound) / count
+    return with_interval(name, values.mean(), standard_error(influences, count), count)
+
+
 def with_ends(name: str, value: Any, low: Any, high: Any) -> dict[str, Any]:
     """Return an estimate's four columns. Its standard error is told from its interval."""
     values = value, (high - low) / (2 * Z), low, high

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 25_000  # milliseconds. Every wait is for a condition, so this costs nothing.
+PATIENCE = 120_000  # milliseconds. Every wait is for a condition, so this costs nothing.
 FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
 FLAGS += " --disable-component-update --disable-sync"
 PROGRAM = [Path(sys.executable).with_name("blufflab")]

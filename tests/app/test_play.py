@@ -21,7 +21,7 @@ from blufflab.app.browser.play.download import file_name, file_of
 from blufflab.app.browser.play.luck import largest_loss, luck
 from blufflab.app.browser.play.moves import table_of
 from blufflab.app.browser.play.opponents import RULES_OF, opponent_for
-from blufflab.app.browser.play.portrait import portrait_of
+from blufflab.app.browser.play.portrait import portrait_of, rule_to_fit
 from blufflab.app.browser.play.sitting import own_decisions, winnings
 from blufflab.app.browser.play.visitors import Visitor, visitor_with
 from blufflab.model.engine.lineup import Lineup
@@ -241,3 +241,11 @@ def test_the_leader_heads_the_leaderboard_and_its_lock_is_not_waited_for():
 def test_a_bad_personality_is_named(typed, said):
     with pytest.raises(InputError, match=said):
         opponent_for(KUHN, "personality", typed, Live(Experiment(players=["caller", "folder"])))
+
+
+def test_capped_hands_are_not_held_to_another_games_strategy(here):
+    visitor = seated(GAMES["holdem-capped"], "caller")
+    play(visitor, 3)
+    with pytest.raises(InputError, match="In holdem-capped, fit a rule that needs no solver"):
+        fit(downloaded(visitor), "equilibrium")
+    assert rule_to_fit(visitor.sitting.game, RULES["equilibrium"]) is RULES["truncnorm"]

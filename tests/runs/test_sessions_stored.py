@@ -207,11 +207,12 @@ def test_the_hand_viewer_follows_stacks_and_moods():
     assert {"session", "population.risk_after_loss.mean"} <= keys
     (live := Live(experiment)).step()
     first, second, late = (hand_of(live, 0, 2, number) for number in (1, 2, 50))
-    assert first["seats"][0]["standing"] == (
-        "Stack 10 chips. Mood +0.00: confidence 0.00, risk appetite 0.00."
-    )
+    assert [seat["stack"] for seat in first["scenes"][0]["seats"]] == [5 - 0.5, 5 - 1]
+    assert first["moods"][0] == "mood +0.00, so confidence 0.00 and risk appetite 0.00"
+    ended, begun = first["scenes"][-1]["seats"], second["scenes"][0]["seats"][::-1]
+    assert [seat["stack"] + seat["bet"] for seat in begun] == [seat["stack"] for seat in ended]
     assert second["session"] == "Hand 2 of session 1"
-    assert "Mood +0.00" not in second["seats"][1]["standing"]
+    assert "mood +0.00" not in second["moods"][1]
     assert (late["number"], late["session"]) == (
         51,
         "Hand 1 of session 2",

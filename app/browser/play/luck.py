@@ -9,7 +9,7 @@ from ....agents.jit import new_record
 from ....agents.view import VIEW
 from ....model.games.betting import PLAYING, STATE, apply, start, view
 from ....model.games.game import Game
-from ....model.measures import Array, influence, standard_error, with_interval
+from ....model.measures import Array, bounded_mean
 
 MIN_HANDS = 10  # for an interval
 MAX_POINTS = 100  # of the drawn line
@@ -23,13 +23,10 @@ def luck(game: Game, won: Array) -> dict[str, Any]:
     told = {"hands": hands, "total": float(won.sum()), "course": course, "unit": game.profit_unit}
     if hands < MIN_HANDS:
         return told | {"verdict": "Too few hands to tell skill from luck."}
-    mean, influences = influence({"winnings": won[None], "hands": np.ones((1, hands))}, "profit")
-    # The rare large pots make up most of the variance, and a short sitting may not have met one.
-    error = standard_error(np.append(influences, largest_loss(game) / hands), hands)
-    ends = with_interval("mean", mean[0], error, hands)
+    ends = bounded_mean("mean", won, largest_loss(game))
     verdict = "Luck alone could explain this."
     if ends["mean_low"] > 0 or ends["mean_high"] < 0:
-        verdict = f"You are {'winning' if mean > 0 else 'losing'} by more than luck explains."
+        verdict = f"You are {'winning' if won.sum() > 0 else 'losing'} by more than luck explains."
     return told | {end: float(value) for end, value in ends.items()} | {"verdict": verdict}
 
 

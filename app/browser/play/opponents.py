@@ -37,9 +37,9 @@ RULES_OF = {
     ),
     "vajda": (
         _TOSS,
-        "With high the first must bet 1; with low, bet or give up. If called, only high wins.",
+        "With high the first must bet 1, with low may give up. If called, high wins and low loses.",
     ),
-    "coin-toss": (_TOSS, "The first bets 1 or gives up. If the second calls, only high wins."),
+    "coin-toss": (_TOSS, "The first bets 1 or gives up. If called, high wins and low loses."),
     "kuhn": (
         "There are three cards: J, Q and K. Each antes 1 and gets one.",
         "Check or bet 1, and call or fold to a bet. Unless someone folds, the higher card wins.",

@@ -17,7 +17,7 @@
         <line class="zero" x1="0" x2="1" y1="0" y2="0"></line>
         <polyline class="course" :points="points(luck.course)"></polyline>
       </svg>
-      <figcaption>Your total, hand by hand.{{ reach ? " Grey: what luck gives in an even game." : "" }}</figcaption>
+      <figcaption>Your total, hand by hand.{{ reach ? " Grey is the reach of luck." : "" }}</figcaption>
     </figure>
   </section>
 </template>
