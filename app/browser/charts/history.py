@@ -102,7 +102,7 @@ def _shares(live: Live, view: str) -> Chart:
     kinds = "types" if view == TYPE else "lines"
     alive = f"{np.count_nonzero(shares[:, -1]):,} of {len(ids):,} {kinds} alive"
     option = _over_time(live, series, axis("Share (%)", upright=True, min=0, max=100, interval=25))
-    option["grid"]["left"] = "1.7em"
+    option["grid"]["left"], option["yAxis"]["nameGap"] = "1.7em", "2.6em"
     return {"title": alive, "legend": legend, "option": option}
 
 

@@ -46,7 +46,7 @@ def axis(name: str = "", upright: bool = False, **more: Any) -> dict[str, Any]:
         "type": "value",
         "name": name,
         "nameLocation": "middle",
-        "nameGap": "2.7em" if upright else "1.8em",
+        "nameGap": "3.3em" if upright else "1.8em",
         "nameTextStyle": {"color": INK, "fontSize": "0.95em"},
         "splitNumber": 4,
         "axisLabel": {"color": FAINT, "fontSize": "0.9em", "hideOverlap": True},

@@ -113,24 +113,17 @@ def _space(live: Live, x: str, y: str) -> dict[str, Any]:
     def along(trait: str, upright: bool) -> dict[str, Any]:
         low, high = extent(live, trait)
         room = 0.07 * (high - low) or 0.1
-        made = axis(
-            header(trait), upright, min=_rounded(low - room, room), max=_rounded(high + room, room)
-        )
+        made = axis(header(trait), upright, min=low - room, max=high + room)
         made["axisLabel"] |= {"showMinLabel": False, "showMaxLabel": False}
         made["splitLine"]["show"] = True
         return made
 
     return {
-        "grid": grid(left="1.7em"),
+        "grid": grid(left="4.5em", bottom="3.2em", containLabel=False),
         "xAxis": along(x, False),
         "yAxis": along(y, True),
         "series": [],
     }
-
-
-def _rounded(end: float, room: float) -> float:
-    """ECharts keeps space for an end's label, hidden or not, so it must be short."""
-    return round(end, 1 - int(np.floor(np.log10(room))))
 
 
 def _network(live: Live) -> dict[str, Any]:
