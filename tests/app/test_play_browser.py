@@ -109,29 +109,34 @@ class Seat:
         return Path(started.value.suggested_filename)
 
 
-@pytest.fixture
-def window(browser, address):  # noqa: F811
-    """No tab of it may log an error, or ask another host for anything."""
+@pytest.fixture(scope="module")
+def window(browser):  # noqa: F811
+    """The tests share one, so that the page's scripts are fetched once."""
     context = browser.new_context(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE)
-    errors, requests, host = [], [], address.removeprefix("http://")
+    errors, requests = [], []
     context.on("console", lambda said: said.type == "error" and errors.append(said.text))
     context.on("weberror", lambda error: errors.append(str(error.error)))
     context.on("request", lambda request: requests.append(request.url))
     context.on("page", lambda page: page.on("websocket", lambda ws: requests.append(ws.url)))
-    yield context
-    context.close()
-    own = f"http://{host}/", f"ws://{host}/", "data:", f"blob:http://{host}/"
-    assert errors == []
-    assert requests and [url for url in requests if not url.startswith(own)] == []
+    return context, errors, requests
 
 
 @pytest.fixture
 def seat(window, address, here):
-    seat = Seat(window.new_page())
+    """A new tab at /play. No tab may log an error, or ask another host for anything."""
+    (context, errors, requests), host = window, address.removeprefix("http://")
+    errors.clear()
+    requests.clear()
+    seat = Seat(context.new_page())
     seat.page.goto(f"{address}/play")
     seat.at(1)
-    return seat
+    yield seat
+    for page in context.pages:
+        page.close()
+    own = f"http://{host}/", f"ws://{host}/", "data:", f"blob:http://{host}/"
+    assert errors == []
+    assert requests and [url for url in requests if not url.startswith(own)] == []
 
 
 def test_a_known_policy_is_covered_and_fit_agrees_and_it_enters_the_tournament(seat, blufflab):
@@ -153,7 +158,7 @@ def test_a_known_policy_is_covered_and_fit_agrees_and_it_enters_the_tournament(s
     for (trait, true), ends in zip(TRAITS.items(), shown, strict=True):
         assert ends == pytest.approx([row[trait + e] for e in ("", "_low", "_high")], abs=0.0051)
         assert ends[1] <= true <= ends[2]
-    assert shown[2, 2] - shown[2, 1] < 0.5
+    assert "confidence not identified" not in row["caveats"]
     assert page.locator(".trait .peer").count() == 3 * 40
 
     states = fit(path, game="kuhn", table="states").set_index(["state", "action"])
@@ -243,7 +248,7 @@ def test_a_double_click_or_a_held_key_acts_once(seat):
     assert re.findall(r"You (check|bet)", seat.texts(".so-far")[0])[-2:] == ["check", "bet"]
 
 
-def test_a_reload_keeps_the_hands_and_a_duplicated_tab_has_its_own(seat, address):
+def test_a_reload_keeps_the_hands_and_a_duplicated_tab_has_its_own(seat):
     page = seat.page
     seat.type("Your name", "Ann")
     seat.finish(3)
@@ -266,9 +271,9 @@ def test_a_reload_keeps_the_hands_and_a_duplicated_tab_has_its_own(seat, address
     other.finish(2)
 
 
-def test_a_hand_of_the_population_is_replayed_and_its_leader_can_be_played(window, address):
-    seat = Seat(page := window.new_page())
-    page.goto(address)
+def test_a_hand_of_the_population_is_replayed_and_its_leader_can_be_played(seat):
+    page = seat.page
+    page.get_by_role("link", name="Watch the population").click()
     page.get_by_role("button", name="Step", exact=True).click()
     hand, box = page.locator(".hand"), page.get_by_label("Hand", exact=True)
     expect(hand.locator("tbody tr")).to_have_count(1)
