@@ -203,7 +203,7 @@ def test_saved_hands_follow_stacks_and_moods_and_pokerkit_agrees(blufflab, here)
 def test_the_hand_viewer_follows_stacks_and_moods():
     drawn = {"size": 2, "risk_after_loss": 0.5}
     experiment = Experiment(population=drawn, hands=200, session=50, carry_stacks=True, stack=5)
-    keys = {control["key"] for control in Draft(experiment).controls()}
+    keys = {control.key for control in Draft(experiment).controls}
     assert {"session", "population.risk_after_loss.mean"} <= keys
     (live := Live(experiment)).step()
     first, second, late = (hand_of(live, 0, 2, number) for number in (1, 2, 50))
