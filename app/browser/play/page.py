@@ -9,6 +9,7 @@ import numpy as np
 import solara
 
 from ....agents.errors import InputError
+from ....agents.player import Player
 from ....model.games import GAMES
 from ....model.games.game import Game
 from ....model.inputs.files import Files
@@ -19,7 +20,7 @@ from ..tab import Tab
 from .background import use_background
 from .download import file_name, file_of
 from .luck import luck
-from .moves import table_of
+from .moves import action_for, table_of
 from .opponents import OPPONENTS, RULES_OF, opponent_for
 from .portrait import portrait_of, rule_to_fit
 from .sitting import Sitting, winnings
@@ -94,6 +95,7 @@ def Room(tab: Tab, token: str, afresh: Event) -> None:
     def sit(choice: dict[str, str]) -> None:
         game = GAMES[choice["game"]]
         opponent = opponent_for(game, choice["opponent"], choice["traits"], tab.live.peek())
+        rehearse(game, opponent)
         sitting = visitor.sit(game, opponent)
         report(PLAYING, 0)  # The person may have chosen again meanwhile.
         visitor.move_to(sitting, choice)
@@ -166,7 +168,8 @@ def Findings(tab: Tab, visitor: Visitor, game: Game, name: str, hands: int) -> N
                 solara.Text(found.get("command", ""), classes=["command"])
 
 
-def rehearse() -> None:
-    """Play a hand, so that the first one does not wait for the compiler."""
-    game = GAMES["kuhn"]
-    table_of(Sitting(game, PlayerReader(game, Files()).read("solver")), "")
+def rehearse(game: Game = GAMES["kuhn"], opponent: Player | None = None) -> None:
+    """Play a hand that does not count, so that no real one waits for the compiler."""
+    sitting = Sitting(game, opponent or PlayerReader(game, Files()).read("solver"))
+    while moves := table_of(sitting, "")["moves"]:
+        sitting.act(action_for(sitting, "call" if "call" in moves else "raise", None))
