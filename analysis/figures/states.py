@@ -8,7 +8,7 @@ from .parts import MARKERS, canvas, check, ends, legend_above, short_names
 from .style import COLOURS
 
 MOST_ROWS = 36
-_NEEDED = ["rule", "state", "action", "decisions", "observed", "equilibrium", "fitted"]
+_NEEDED = ["rule", "state", "action", "decisions", "observed", "nash", "fitted"]
 
 
 def frequencies(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
@@ -26,7 +26,7 @@ def frequencies(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         ax.hlines(places, low, high, "black", linewidth=0.8)
         ax.plot(observed, places, "o", color="black", label="Observed")
         bar = {"markersize": 10, "markeredgewidth": 1.6, "zorder": 1}
-        ax.plot(rows["equilibrium"], places, "|", color=COLOURS[1], label="Equilibrium", **bar)  # type: ignore[arg-type]
+        ax.plot(rows["nash"], places, "|", color=COLOURS[1], label="Equilibrium", **bar)  # type: ignore[arg-type]
         rules = table.dropna(subset="fitted").groupby("rule", sort=False)
         styles = zip(MARKERS[1:], [COLOURS[0], *COLOURS[2:]], strict=True)
         for (rule, own), (marker, colour) in zip(rules, styles, strict=False):

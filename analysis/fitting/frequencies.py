@@ -26,7 +26,7 @@ def frequencies(fitted: Fitted) -> pd.DataFrame:
                 {"rule": fitted.theory.name, "seat": SEATS[state.seat], "state": state.label}
                 | {"action": word, "decisions": len(met), "count": int(taken.sum())}
                 | with_ends("observed", taken.mean(), *frequency_interval(taken, units, several))
-                | {"equilibrium": nash[index, kind_of(action)]}
+                | {"nash": nash[index, kind_of(action)]}
                 | {"fitted": fitted.chances[places, kind_of(action)].mean()}
                 | {"reached": bool(plan[state.seat, state.parent] > 0)}
             )

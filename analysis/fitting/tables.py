@@ -101,7 +101,7 @@ class FitTables:
             notes.append("Fitted is empty where someone with too few decisions for a fit played.")
         if self._decisions.game.ranks > 2:
             notes.append("The equilibrium is nash, which is one of this game's many.")
-        show = ["rule", "state", "action", "decisions", "observed", "equilibrium", "fitted"]
+        show = ["rule", "state", "action", "decisions", "observed", "nash", "fitted"]
         return self._dressed(table, "Play by state, and as fitted", show, notes)
 
     def _dressed(

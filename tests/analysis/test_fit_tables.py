@@ -110,9 +110,9 @@ def test_one_persons_frequencies_have_exact_intervals():
         exact = stats.binomtest(taken, met).proportion_ci()
         assert list(found.loc[key, ["observed_low", "observed_high"]]) == pytest.approx([*exact])
     slips = fit(table, "nash", game="kuhn")["slips"][0]
-    assert found.loc[("Q: bet", "call"), "equilibrium"] == pytest.approx(1 / 3)
+    assert found.loc[("Q: bet", "call"), "nash"] == pytest.approx(1 / 3)
     assert list(found["fitted"]) == pytest.approx(
-        list((1 - slips) * found["equilibrium"] + slips / 2)
+        list((1 - slips) * found["nash"] + slips / 2)
     )
 
 
@@ -142,7 +142,7 @@ def test_the_command_compares_draws_and_writes_a_roster(blufflab, here):
     states = fit("class.xlsx", "utility", game="kuhn", table="states")
     drawn = states[states["action"].isin(["bet", "fold"])]
     lines = figures.frequencies(states).lines
-    for line, column in zip(lines, ["observed", "equilibrium", "fitted"], strict=True):
+    for line, column in zip(lines, ["observed", "nash", "fitted"], strict=True):
         assert list(line.get_xdata()) == list(drawn[column])
 
 

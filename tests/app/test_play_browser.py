@@ -169,7 +169,7 @@ def test_a_known_policy_is_covered_and_fit_agrees_and_it_enters_the_tournament(s
             states.loc[state, action],
             [*map(int, re.findall(r"\d+", share + equilibrium))],
         )
-        columns = ["observed", "observed_low", "observed_high", "equilibrium"]
+        columns = ["observed", "observed_low", "observed_high", "nash"]
         assert ends == pytest.approx(100 * wanted[columns].to_numpy(float), abs=0.501)
         assert int(times) == wanted["decisions"]
         assert ends[1] - 0.5 <= 100 * policy[state][1 + (action == "bet")] <= ends[2] + 0.5

@@ -12,7 +12,7 @@ from ..live import Live
 
 LEADER, PERSONALITY = "leader", "personality"
 OPPONENTS = {
-    "solver": "solver, which plays near perfectly",
+    "solver": "solver, which is hard to beat",
     "learner": "learner, which adapts to you",
     LEADER: "The population's leader",
     PERSONALITY: "A personality",
