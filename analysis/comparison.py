@@ -13,7 +13,7 @@ from ..agents.errors import InputError, shown, unknown
 from ..agents.traits import parse_number
 from ..model.columns import SHARE, SWEPT
 from ..model.inputs.players import parse_player
-from ..model.measures import MIN_UNITS, SHARE_LEFT, Z
+from ..model.measures import FINAL_SHARE, MIN_UNITS, Z
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
 from .inference.captions import describe_field, finish, notes_on
@@ -43,7 +43,7 @@ def compare(
     """
     results = load(results)
     measure, group = split_measure(by or "profit", against)
-    if measure == SHARE_LEFT:
+    if measure == FINAL_SHARE:
         group = group or FIELD
     names = set(next(panels(results)).players["name"])
     types = [_type(results, str(side)) for side in (a, b)]
@@ -53,7 +53,7 @@ def compare(
     ]
     notes = [describe_field(results)]
     if types[0] and types[1]:
-        measures = [measure] if by or group else [SHARE_LEFT, measure]
+        measures = [measure] if by or group else [FINAL_SHARE, measure]
         parts = list(_of_types(results, [types[0], types[1]], measures, group, notes))
     elif any(name and str(side) not in names for name, side in zip(types, (a, b), strict=True)):
         other = str(b if types[0] else a).removeprefix("type=")
@@ -104,7 +104,7 @@ def _of_types(
     for panel in found:
         notes += notes_on(panel)
         for measure in measures if panel.selects else measures[-1:]:
-            only = against or (FIELD if measure == SHARE_LEFT else None)
+            only = against or (FIELD if measure == FINAL_SHARE else None)
             yield from _within([panel], names, measure, only)
 
 
@@ -117,7 +117,7 @@ def _within(
     alike = len(set(panel.kinds[panel.players["name"].isin(names)])) == 1
     for group in [against] if against else panel.groups:
         difference = _named(cell, names, measure, group).combined(np.array([[1.0, -1.0]]))
-        row = labels | {"measure": measure, "against": None if measure == SHARE_LEFT else group}
+        row = labels | {"measure": measure, "against": None if measure == FINAL_SHARE else group}
         yield _rows(row, difference, panel, sum(p.hands for p in cell), alike and not panel.selects)
 
 
@@ -125,7 +125,7 @@ def _of_players(
     results: Results, a: str, b: str, measure: str, against: str | None, notes: list[str]
 ) -> Iterator[pd.DataFrame]:
     found, missing = False, InputError("There are no results.")
-    for cell in by_cell(results, shares=measure == SHARE_LEFT):
+    for cell in by_cell(results, shares=measure == FINAL_SHARE):
         try:
             chosen = [
                 [_player(p, side, results.manifest["traits"]) for side in (a, b)] for p in cell
@@ -149,7 +149,7 @@ def _of_players(
 def _of_cells(
     results: Results, a: int, b: int, measure: str, against: str | None, notes: list[str]
 ) -> Iterator[pd.DataFrame]:
-    first, second = (list(panels(results, [c], measure == SHARE_LEFT)) for c in (a, b))
+    first, second = (list(panels(results, [c], measure == FINAL_SHARE)) for c in (a, b))
     if not first or not second:
         raise InputError(f"Cell {b if first else a} has no finished round. {results.unfinished}")
     x, y = first[0], second[0]
@@ -181,7 +181,7 @@ def _of_cells(
         labels = {"measure": measure, "against": group}
         # Within the field, one player's gain is another's loss.
         even = group == FIELD and measure in ("profit", "hands_won") and not against
-        if not even and measure != SHARE_LEFT:
+        if not even and measure != FINAL_SHARE:
             means = (field_mean(cell, measure, group) for cell in (first, second))
             yield difference({"name": WHOLE_FIELD} | labels, *means)
         if "types" in results.manifest:

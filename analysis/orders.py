@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 from ..agents.errors import InputError
 from ..model.defaults import BOUND_BLOCKS
 from ..model.engine.rng import Stream, generator
-from ..model.measures import CONFIDENCE_LEVEL, ENDS, SHARE_LEFT, Array, Z, influence, with_interval
+from ..model.measures import CONFIDENCE_LEVEL, ENDS, FINAL_SHARE, Array, Z, influence, with_interval
 from ..model.solvers.values import TIE
 from ..runs.results import Results
 from .inference.panel import Panel
@@ -30,10 +30,10 @@ class Order(NamedTuple):
 def by_measure(panel: Panel, measure: str, group: str, errors: Array) -> Order:
     """`errors` are the measure's standard errors, which are missing where it has no interval."""
     values, influences = influence(panel.against(group), measure)
-    place = ranks(values, TIE if panel.facts.exact or measure == SHARE_LEFT else 0)
+    place = ranks(values, TIE if panel.facts.exact or measure == FINAL_SHARE else 0)
     if panel.exact:
         return Order(place, (place, place), {})
-    units = len(panel.units) if measure == SHARE_LEFT else panel.units_against(group)
+    units = len(panel.units) if measure == FINAL_SHARE else panel.units_against(group)
     units = np.where(np.isnan(errors), 0, units)
     return Order(place, rank_intervals(values, influences, units, _rng(panel)), {})
 

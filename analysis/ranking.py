@@ -10,7 +10,7 @@ import pandas as pd
 from ..agents.errors import InputError, unknown
 from ..agents.traits import TRAITS
 from ..model.inputs.players import NAMED
-from ..model.measures import MEASURES, SESSION_MEASURES, SHARE_LEFT, units_of
+from ..model.measures import FINAL_SHARE, MEASURES, SESSION_MEASURES, units_of
 from ..model.notes import LOWER_BOUND
 from ..model.play.ledger import PAIRWISE_BLOCKS
 from ..runs.results import Results, ResultsLike, load
@@ -63,7 +63,7 @@ def rank(
 
     parts, notes, used = [], [describe_field(results)], dict[str, None]()
     for alike in _stacks((type_panels if group else panels)(results, shares=True)):
-        own = SHARE_LEFT if by is None and opponents == FIELD and alike[0].selects else measure
+        own = FINAL_SHARE if by is None and opponents == FIELD and alike[0].selects else measure
         parts.append(_ranking(results, alike, own, opponents, population))
         notes += [note for panel in alike for note in notes_on(panel)]
         used[own] = None
@@ -71,7 +71,7 @@ def rank(
     notes += _notes(table, measure, population)
     table.attrs["show"] = _shown(table, results, list(used), opponents)
     whom = f" against {'the field' if opponents == FIELD else opponents}"
-    ways = (words(m) + ("" if m in (*_OF_PLAYERS, SHARE_LEFT) else whom) for m in used)
+    ways = (words(m) + ("" if m in (*_OF_PLAYERS, FINAL_SHARE) else whom) for m in used)
     title = f"{'Types' if group else 'Players'} ranked by {' or '.join(ways)}"
     return finish(table, results, title.replace(words(BOUND), "exploitability bound"), notes)
 
@@ -111,8 +111,8 @@ def _ranking(
         if names[0] in players and players[names[0]].notna().any():
             columns |= {name: players[name].to_numpy() for name in names}
     if "living" in first.groups[FIELD]:
-        columns |= estimate_of(alike, SHARE_LEFT, FIELD)
-        columns["extinct"] = columns[SHARE_LEFT] == 0
+        columns |= estimate_of(alike, FINAL_SHARE, FIELD)
+        columns["extinct"] = columns[FINAL_SHARE] == 0
 
     sizes = [len(panel.players) for panel in alike]
     errors = np.split(columns.get(f"{measure}_se", np.zeros(0)), np.cumsum(sizes)[:-1])
@@ -130,7 +130,7 @@ def _ranking(
     else:
         described = {name: players[name] for name in ("name", "type") if name in players}
         known = {name: players[name] for name in ("plays_like", "id")}
-    units = len(first.units) if measure == SHARE_LEFT else units_of(sums, first.facts.changes)
+    units = len(first.units) if measure == FINAL_SHARE else units_of(sums, first.facts.changes)
     hands = sums["hands"].sum(axis=1).round().astype(np.int64)
     table = pd.DataFrame(
         dict(labels.items())
@@ -145,7 +145,7 @@ def _ranking(
         | first.context(units)
     )
     # Of lines that tie, the longer-lived come first.
-    return table.iloc[np.lexsort((-hands * (measure == SHARE_LEFT), places["rank"], owner))]
+    return table.iloc[np.lexsort((-hands * (measure == FINAL_SHARE), places["rank"], owner))]
 
 
 def _order(
@@ -208,9 +208,9 @@ def _shown(table: pd.DataFrame, results: Results, used: list[str], group: str) -
     marks = [name for name in (FIELD, "ideal", "solver", "nash", "learner", *own) if name != group]
     measures = [*used, "nash_weight"]
     if "extinct" in table and table["extinct"].any():
-        measures += [SHARE_LEFT, "extinct"]
+        measures += [FINAL_SHARE, "extinct"]
     measures += ["profit", *(f"profit_vs_{name}" for name in marks)]
-    measures += ["hands_won", BOUND] if used != [SHARE_LEFT] else []
+    measures += ["hands_won", BOUND] if used != [FINAL_SHARE] else []
     if any(facts.carry_stacks for facts in cells):
         measures += SESSION_MEASURES
     flags = ["plays_like"] if _twins(table) else []

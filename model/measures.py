@@ -42,7 +42,7 @@ RATIOS = {
 MEASURES = ["profit", "profit_sd", "hands_won", "showdowns", "tendency"]
 #: These exist only where hands are played in sessions.
 SESSION_MEASURES = ["sessions_won", "session_hands"]
-SHARE_LEFT = "final_share"  # of the agents, who descend from a line or a type
+FINAL_SHARE = "final_share"  # of the agents, who descend from a line or a type
 #: Under duplicate play, these are exactly even between copies of one player.
 _CANCELLING = {"profit": 0.0, "hands_won": 0.5, "sessions_won": 0.5}
 
@@ -59,7 +59,7 @@ def influence(sums: Sums, measure: str) -> tuple[Array, Array]:
         sd = np.sqrt(np.maximum(square - mean**2, 0))
         influences = square_influences - 2 * mean[:, None] * mean_influences
         return sd, influences / (2 * np.where(sd > 0, sd, np.inf))[:, None]
-    if measure == SHARE_LEFT and "living" not in sums:
+    if measure == FINAL_SHARE and "living" not in sums:
         raise InputError(
             f"{measure} is of a population that changes, and is not against a benchmark. "
             "Add [evolution], leave `against` out, or choose another measure."
@@ -182,7 +182,7 @@ def estimate(
     """
     value, influences = influence(sums, measure)
     name, units = name or measure, units_of(sums, uneven)
-    if measure == SHARE_LEFT:
+    if measure == FINAL_SHARE:
         return share_interval(name, value, influences, influences.shape[1])
     error = 0 * np.abs(value)
     if not exact:

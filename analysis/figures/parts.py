@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ...agents.errors import InputError
 from ...agents.traits import format_number
-from ...model.measures import RATIOS, SHARE_LEFT
+from ...model.measures import FINAL_SHARE, RATIOS
 from ...model.notes import Kind, kind_of
 from ...runs.labels import as_text
 from ..tables.layout import SHARES, header, one_line
@@ -149,7 +149,7 @@ def measure_label(table: pd.DataFrame, name: str, width: int = 32) -> str:
         return str(table[key].iloc[0]) if key in table and table[key].nunique() == 1 else ""
 
     label = header(name)
-    if name in _MEASURES and name != SHARE_LEFT and (against := only("against")):
+    if name in _MEASURES and name != FINAL_SHARE and (against := only("against")):
         label += " against the field" if against == "field" else f" against {against}"
     in_chips = name.startswith(("profit", "nash_average", "exploitability")) and only("profit_unit")
     scale = "(%)" if name in SHARES else f"({only('profit_unit')} a hand)" if in_chips else ""

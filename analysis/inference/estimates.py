@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ...model.measures import (
+    FINAL_SHARE,
     ROUNDING,
-    SHARE_LEFT,
     Array,
     influence,
     seldom_differ,
@@ -50,7 +50,7 @@ class Estimates:
         sums, facts = {k: v[rows] for k, v in panel.against(group).items()}, panel.facts
         values, influences = influence(sums, measure)
         frame = pd.DataFrame(influences, columns=panel.units)
-        if measure == SHARE_LEFT:
+        if measure == FINAL_SHARE:
             return cls(values, frame, "replicate", bounds=np.tile([0.0, 1.0], (len(values), 1)))
         fewest = panel.units_against(group)[rows] if facts.changes else math.inf
         sizes = pd.Series(sums["hands"].sum(axis=0), panel.units)

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from ...agents.errors import InputError, unknown
 from ...model.engine.totals import OWN_SUMS, SESSION_SUMS
 from ...model.measures import (
+    FINAL_SHARE,
     MEASURES,
     SESSION_MEASURES,
-    SHARE_LEFT,
     Array,
     Sums,
     estimate,
@@ -220,7 +220,7 @@ def split_measure(
 ) -> tuple[str, str | None]:
     """Return the measure and the opponents that a column such as `profit_vs_ideal` names."""
     measure, _, group = str(by).partition("_vs_")
-    known = [*MEASURES, *SESSION_MEASURES, SHARE_LEFT, *others]
+    known = [*MEASURES, *SESSION_MEASURES, FINAL_SHARE, *others]
     if measure not in known or (group and measure in others):
         raise unknown("measure", by, [*known, "profit_vs_ideal"])
     if group and against not in (None, FIELD, group):

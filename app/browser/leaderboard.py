@@ -7,14 +7,14 @@ import pandas as pd
 
 from ...agents.traits import TRAITS
 from ...analysis.tables.layout import layout
-from ...model.measures import SHARE_LEFT
+from ...model.measures import FINAL_SHARE
 from ...model.notes import Kind, Note, kind_of
 from .charts.parts import colour_of
 from .live import Live
 
 MAX_ROWS = 500
 _PROFITS = ("profit", "profit_vs_ideal", "profit_vs_solver", "profit_vs_nash", "profit_vs_learner")
-_HEADERS = {"profit": "Profit against field", SHARE_LEFT: "Share (%)"}
+_HEADERS = {"profit": "Profit against field", FINAL_SHARE: "Share (%)"}
 IN_SIGHT = (Kind.CAUTION, Kind.NO_INTERVALS)  # Other notes are a click away.
 NO_INTERVALS = Note(
     "No intervals, since a run whose players change is one observation. "
@@ -40,7 +40,7 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
         table = table[ends | (table["id"] == picked).to_numpy()]
     rules = ["rule"] if table["rule"].nunique() > 1 else []
     profits = [name for name in _PROFITS if name in table]
-    profits = [name for name in table.attrs.get("show", ()) if name == SHARE_LEFT] + profits
+    profits = [name for name in table.attrs.get("show", ()) if name == FINAL_SHARE] + profits
     profits += ["sessions_won"] if profits and model.settings.carry_stacks else []
     table = table.copy(deep=False)
     table.attrs["show"] = [*(["rank"] if profits else []), "name", *profits, *rules, *traits]
@@ -49,9 +49,9 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
         notes = [NO_INTERVALS if kind_of(note) == Kind.NO_INTERVALS else note for note in notes]
     extinct = table["extinct"].tolist() if "extinct" in table else [False] * len(table)
     cells = {column.name: column.cells for column in laid_out.columns}
-    if SHARE_LEFT in cells:
-        shares = zip(cells[SHARE_LEFT], extinct, strict=True)
-        cells[SHARE_LEFT] = ["extinct" if gone else share for share, gone in shares]
+    if FINAL_SHARE in cells:
+        shares = zip(cells[FINAL_SHARE], extinct, strict=True)
+        cells[FINAL_SHARE] = ["extinct" if gone else share for share, gone in shares]
     ids, rows = table["id"].tolist(), zip(*cells.values(), strict=True)
     cautions = [note for note in notes if kind_of(note) in IN_SIGHT]
     remarks = [note for note in notes if note not in cautions]
@@ -81,7 +81,7 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
 
 
 def _plain(note: str) -> str:
-    return note.replace(f"`{SHARE_LEFT}`", "The share").replace("`", "")
+    return note.replace(f"`{FINAL_SHARE}`", "The share").replace("`", "")
 
 
 def _key(live: Live, cells: dict[str, list[str]]) -> str:

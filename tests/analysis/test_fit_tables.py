@@ -111,9 +111,7 @@ def test_one_persons_frequencies_have_exact_intervals():
         assert list(found.loc[key, ["observed_low", "observed_high"]]) == pytest.approx([*exact])
     slips = fit(table, "nash", game="kuhn")["slips"][0]
     assert found.loc[("Q: bet", "call"), "nash"] == pytest.approx(1 / 3)
-    assert list(found["fitted"]) == pytest.approx(
-        list((1 - slips) * found["nash"] + slips / 2)
-    )
+    assert list(found["fitted"]) == pytest.approx(list((1 - slips) * found["nash"] + slips / 2))
 
 
 def test_frequencies_cover_when_people_differ():
