@@ -9,7 +9,7 @@ from ...agents.jit import copy_record, kernel
 from ..engine.totals import BY_SESSION, PARTS, TOTALS, add, change_sides, new_totals
 from ..settings.design import Design
 
-FIELD = 0  # the first group of opponents; each benchmark is another
+FIELD_GROUP = 0  # the first group of opponents; each benchmark is another
 NO_PAIRING = -1
 #: Each pairing's winnings are also kept in this many blocks, for the pairwise payoff table.
 PAIRWISE_BLOCKS = 20
@@ -105,7 +105,7 @@ def enter(
                 add(scores[unit, lines[pairs[pairing, 0]], 1 + pairs[pairing, 1] - agents], part)
                 continue
             for agent in (pairs[pairing, 0], pairs[pairing, 1]):
-                add(scores[unit, lines[agent], FIELD], part)
+                add(scores[unit, lines[agent], FIELD_GROUP], part)
                 gains[agent].hands += part.hands
                 gains[agent].winnings += part.winnings
                 change_sides(part)
@@ -122,8 +122,8 @@ def enter_sessions(
     """Add `sums[row, k]`, which are of `pairs[k]`, to a ledger's `sessions`."""
     for row in range(len(units)):
         for k in range(len(pairs)):
-            part, group = sums[row, k], max(1 + pairs[k, 1] - len(lines), FIELD)
-            for side in range(2 if group == FIELD else 1):
+            part, group = sums[row, k], max(1 + pairs[k, 1] - len(lines), FIELD_GROUP)
+            for side in range(2 if group == FIELD_GROUP else 1):
                 total = sessions[units[row], lines[pairs[k, side]], group]
                 total.sessions += part.sessions
                 ahead = part.sessions_ahead

@@ -18,7 +18,7 @@ from ..engine.totals import SESSION_SUMS, SUMS
 from ..inputs.players import PlayerLike, approximations
 from ..measures import MEASURES, SESSION_MEASURES, estimate, units_of
 from ..play.dealer import Dealer
-from ..play.ledger import FIELD
+from ..play.ledger import FIELD_GROUP
 from ..play.threads import worker_count
 from ..play.transcript import Hand
 from ..settings.design import Design
@@ -48,10 +48,10 @@ class Match:
             done += hands
             if progress:
                 progress(done, settings.hands)
-        sums = {name: dealer.ledger.scores[name][None, :, 0, FIELD] for name in SUMS}
+        sums = {name: dealer.ledger.scores[name][None, :, 0, FIELD_GROUP] for name in SUMS}
         measures, session = MEASURES, 0
         if self.design.sessions:
-            sums |= {n: dealer.ledger.sessions[n][None, :, 0, FIELD] for n in SESSION_SUMS}
+            sums |= {n: dealer.ledger.sessions[n][None, :, 0, FIELD_GROUP] for n in SESSION_SUMS}
             measures, session = [*MEASURES, *SESSION_MEASURES], settings.session_length
         hands = dealer.hands if settings.carry_stacks else settings.hands
         player, opponent = self.players
