@@ -10,6 +10,7 @@ class Kind(Enum):
     REMARK = auto()
     CAUTION = auto()  # It qualifies the numbers, so the browser keeps it in sight.
     NO_INTERVALS = auto()  # The caution that says why there are none.
+    FOUNDERS = auto()  # The caution that traits are as at the start, which the browser's are not.
     UNFINISHED = auto()  # Figures carry it as a heading.
 
 

@@ -175,6 +175,12 @@ class Experiment(Replicates, Settings):
                 raise InputError(f"{key} has values below 0, so it cannot be on a log scale.")
 
 
+def advice_on(name: str) -> str:
+    """Return the commands that show a bundled experiment's answer, if its file names any."""
+    text = BUNDLED[name].read_text("utf-8") if name in BUNDLED else ""
+    return text.partition("# See it with: ")[2].partition("\n")[0]
+
+
 ExperimentLike = Experiment | str | os.PathLike[str]
 
 

@@ -98,7 +98,8 @@ def _histories(files: list[File]) -> pd.DataFrame:
     try:
         return read_hands(files)
     except InputError as error:
-        if any(Path(file).suffix.lower() in EXTENSIONS and os.path.isfile(file) for file in files):  # noqa: PTH113
+        found = (path for file in files for path in [Path(file), *Path(file).glob("*")])
+        if any(path.suffix.lower() in EXTENSIONS and os.path.isfile(path) for path in found):  # noqa: PTH113
             raise InputError(f"{error} {_NAME_THE_GAME}") from None
         raise
 

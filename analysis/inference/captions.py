@@ -68,10 +68,10 @@ def _on_lines(panel: Panel) -> list[str]:
             "descendants, over all the rounds that they played. Traits are those of its first "
             "round: the table `rounds` has the later ones."
         )
-        notes.append(Note(text, Kind.CAUTION))
+        notes.append(Note(text, Kind.FOUNDERS))
     elif facts.update:
         text = "A row is a founder with all its descendants. Traits are the founder's."
-        notes.append(Note(text, Kind.CAUTION))
+        notes.append(Note(text, Kind.FOUNDERS))
     if facts.changed_by_user and panel.others:
         notes.append("Newcomers are counted only if they are the same in every replicate.")
     if panel.selects:

@@ -15,3 +15,6 @@ class Choices(NamedTuple):
     history: str = ""
     opponent: int | None = None
     number: int = 1
+
+    def for_another_run(self) -> "Choices":
+        return self._replace(picked=None, place=None, opponent=None, number=1)

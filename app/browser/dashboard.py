@@ -45,14 +45,20 @@ class OnScreen(NamedTuple):
 def Dashboard(tab: Tab) -> None:
     tab.drawn.clear()
     solara.use_effect(tab.drawn.set, None)
-    live, showing, chosen = tab.live.value, tab.showing.value, solara.use_reactive(Choices())
+    live, showing = tab.live.value, tab.showing.value
+    made = solara.use_reactive((live, Choices()))
+
+    def chosen() -> Choices:
+        choices: Choices = made.value[1]
+        return choices if made.value[0] is tab.live.peek() else choices.for_another_run()
+
     with live.lock:
-        shown = panels(live, chosen.value)
+        shown = panels(live, chosen())
         screen = OnScreen(live.experiment, live.round, live.ranking())
         players = len(live.lines)
 
     def choose(changes: dict[str, Any]) -> None:
-        chosen.set(chosen.peek()._replace(**changes))
+        made.set((tab.live.peek(), chosen()._replace(**changes)))
 
     def sent(panel: dict[str, Any]) -> str:
         return json.dumps(panel | {"round": screen.round}, allow_nan=False)

@@ -22,6 +22,8 @@ T = TypeVar("T")
 _SUBJECT = re.compile(r"^(?:[\w.]+: )*(?:[\w.]+ = \S+ |it )?(?:should|must) ")
 _BOUND = re.compile(r"(less|greater) than or equal to (\d+)")
 _PLAINER = {"less": "at most", "greater": "at least"}
+_ADVICE = re.compile(r", or turn duplicate play off| To test one player .*")  # not for this page
+_UNDRAWN = "These are set for drawn players. Add some above: those that are listed keep their own."
 
 
 def unless_solving(work: Callable[[], T]) -> T | None:
@@ -50,10 +52,12 @@ class Draft:
             return self
         return Draft(self.base, {**self._without(key).edits, key: str(value).strip()})
 
-    def with_player(self, player: Mapping[str, Any]) -> "Draft":
-        """Return the draft with one more listed player, in place of any of the same name."""
-        base, name = self.base, player["name"]
-        kept = [p for p in base.players or () if not isinstance(p, dict) or p.get("name") != name]
+    def with_player(self, player: Mapping[str, Any], instead_of: str) -> "Draft":
+        """Return the draft with one more listed player, and without any of either name."""
+        base, gone = self.base, (player["name"], instead_of)
+        kept = [
+            p for p in base.players or () if not (isinstance(p, dict) and p.get("name") in gone)
+        ]
         with quietly():
             changes = {"players": [*kept, dict(player)], **_default_grid(base)}
             return dataclasses.replace(self, base=base.replace(changes))
@@ -67,13 +71,13 @@ class Draft:
         """The experiment or what is wrong with it, or None if telling would take solving."""
         return unless_solving(lambda: self._outcome)
 
-    def begin(self) -> Live:
+    def begin(self, against: str) -> Live:
         """Return a new run. This may take a minute, if a strategy must be solved."""
 
         def begin() -> Live:
             if isinstance(outcome := self._outcome, InputError):
                 raise outcome
-            return Live(outcome)
+            return Live(outcome, against)
 
         if live := unless_solving(begin):
             return live
@@ -101,14 +105,17 @@ class Draft:
 
     def sidebar(self) -> list[dict[str, Any]]:
         """Return what `settings.vue` draws: groups of controls, of which the first has no name."""
-        groups: dict[str, list[dict[str, Any]]] = {}
+        groups: dict[str, list[dict[str, Any]]] = {name: [] for name in ("", *GROUPS)}
         for control in self.controls:
-            groups.setdefault(control.group, []).append(
+            groups[control.group].append(
                 {name: getattr(control, name) for name in ("key", "label", "choices", "slider")}
                 | {"value": self.edits.get(control.key, control.text())}
                 | {"switch": isinstance(control.given, bool), "error": self.errors.get(control.key)}
             )
-        return [{"name": n, "hint": GROUPS.get(n), "controls": c} for n, c in groups.items()]
+        return [
+            {"name": name, "hint": GROUPS.get(name) if some else _UNDRAWN, "controls": some}
+            for name, some in groups.items()
+        ]
 
     @functools.cached_property
     def _outcome(self) -> Experiment | InputError:
@@ -168,5 +175,5 @@ def _default_grid(base: Experiment) -> dict[str, Any]:
 
 def _plain(message: str) -> str:
     """Return an error about a key as it reads under that key's box."""
-    message = _SUBJECT.sub("Must ", message)
+    message = _ADVICE.sub("", _SUBJECT.sub("Must ", message))
     return _BOUND.sub(lambda bound: f"{_PLAINER[bound[1]]} {int(bound[2]):,}", message)

@@ -9,21 +9,26 @@ from ...agents.traits import TRAITS
 from ...analysis.tables.layout import layout
 from ...model.measures import FINAL_SHARE
 from ...model.notes import Kind, Note, kind_of
+from ...runs.schemas import FIELD
 from .charts.parts import colour_of
 from .live import Live
 
 MAX_ROWS = 500
-_PROFITS = ("profit", "profit_vs_ideal", "profit_vs_solver", "profit_vs_nash", "profit_vs_learner")
-_HEADERS = {"profit": "Profit against field", FINAL_SHARE: "Share (%)"}
+_OPPONENTS = (FIELD, "ideal", "solver", "nash", "learner")
 IN_SIGHT = (Kind.CAUTION, Kind.NO_INTERVALS)  # Other notes are a click away.
 NO_INTERVALS = Note(
     "No intervals, since a run whose players change is one observation. "
     "Download it, add replicates, and see blufflab effects.",
     Kind.NO_INTERVALS,
 )
+LIVING = Note(
+    "A row is a founder's line, with the mean traits of its members in the last round. "
+    "Downloads have the founder's own.",
+    Kind.CAUTION,
+)
 
 
-def leaderboard(live: Live, picked: int) -> dict[str, Any]:
+def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any]:
     """Return what `leaderboard.vue` draws. Before the first round it lists the players."""
     model, table = live.model, live.ranking()
     traits = list(filter(live.varies, model.observer.traits))
@@ -31,19 +36,23 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
         traits = list(TRAITS)
     if table is None:
         table = _unranked(live, traits)
-    notes = list(table.attrs["notes"])
+    notes = [LIVING if kind_of(note) == Kind.FOUNDERS else note for note in table.attrs["notes"]]
     if len(table) > MAX_ROWS:
         place = table.reset_index().index
         ends = (place < MAX_ROWS // 2) | (place >= len(table) - MAX_ROWS // 2)
         cut = f"The first and last {MAX_ROWS // 2} of {len(table):,} players are shown."
         notes.insert(0, Note(cut, Kind.CAUTION))
         table = table[ends | (table["id"] == picked).to_numpy()]
-    rules = ["rule"] if table["rule"].nunique() > 1 else []
-    profits = [name for name in _PROFITS if name in table]
+    kinds = [name for name in ("type", "rule") if name in table and table[name].nunique() > 1]
+    others = (f"profit_vs_{name}" for name in _OPPONENTS if name != live.against)
+    profits = [name for name in ("profit", *others) if name in table]
     profits = [name for name in table.attrs.get("show", ()) if name == FINAL_SHARE] + profits
     profits += ["sessions_won"] if profits and model.settings.carry_stacks else []
     table = table.copy(deep=False)
-    table.attrs["show"] = [*(["rank"] if profits else []), "name", *profits, *rules, *traits]
+    for trait in traits if live.changes else ():
+        table[trait] = table["id"].map(pd.Series(live.values(trait)).groupby(live.lines).mean())
+    headers = {"profit": f"Profit against {live.against}", FINAL_SHARE: "Share (%)"}
+    table.attrs["show"] = [*(["rank"] if profits else []), "name", *profits, *kinds, *traits]
     laid_out = layout(table)
     if live.changes and profits:
         notes = [NO_INTERVALS if kind_of(note) == Kind.NO_INTERVALS else note for note in notes]
@@ -60,7 +69,7 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
     return {
         "columns": [
             {
-                "header": _HEADERS.get(column.name, column.header),
+                "header": headers.get(column.name, column.header),
                 "kind": "numeric"
                 if column.numeric
                 else "name"
@@ -71,7 +80,7 @@ def leaderboard(live: Live, picked: int) -> dict[str, Any]:
         ],
         "rows": [
             {"id": id, "name": name, "cells": list(row), "extinct": gone}
-            | ({"colour": colour_of(id)} if live.changes else {})
+            | ({"colour": colour_of(id)} if live.changes and not by_type else {})
             for id, name, row, gone in zip(ids, table["name"], rows, extinct, strict=True)
         ],
         "note": _key(live, cells),

@@ -56,7 +56,7 @@ module.exports = {
       return this.board.columns.map((column) => column.header).join();
     },
   },
-  watch: { headers: "refit", all: "refit", picked: "reveal" },
+  watch: { headers: "refit", all: "refit", picked: "reveal", "board.round": "rewind" },
   mounted() {
     this.sizes = new ResizeObserver(this.refit);
     this.sizes.observe(this.$el);
@@ -71,12 +71,15 @@ module.exports = {
     // A player who is picked elsewhere is brought into sight. The leader needs no help.
     async reveal() {
       const place = this.board.rows.findIndex((row) => row.id === this.picked), box = this.$refs.scroll;
-      if (place < 1) return;
+      if (place < 1) return this.rewind(this.board.round);
       this.scrolled ||= place >= this.rows.length;
       await this.$nextTick();
       const { offsetTop: top, offsetHeight: height } = box.querySelector("tbody").rows[place];
       if (top < box.scrollTop + 2 * height || top + height > box.scrollTop + box.clientHeight)
         box.scrollTop = top - box.clientHeight / 2;
+    },
+    rewind(round) {
+      if (!round) this.$refs.scroll.scrollTop = 0;
     },
     refit() {
       this.cut = 0;

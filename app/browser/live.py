@@ -14,6 +14,7 @@ from ...analysis import rank
 from ...model import checkpoint
 from ...runs import Experiment
 from ...runs.running.pieces import checked_step
+from ...runs.schemas import FIELD
 from .network import positions
 
 MAX_MOMENTS = 128
@@ -36,11 +37,13 @@ class Live:
     held for long, so `model` may be ahead or within a round: read its state only if `settled`.
     """
 
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: Experiment, against: str = FIELD) -> None:
         self.experiment = experiment
         with quietly():
             self.model = checkpoint.begin(experiment, 0)
         self.lock = threading.RLock()
+        #: Whom the players are ranked against: a benchmark only while it is one, and they last.
+        self.against = against if against in experiment.marks and not self.changes else FIELD
         #: Why the run stopped within a round, if a user's code failed.
         self.fault: str | None = None
         self._moments, self._spacing = [self._moment()], 1
@@ -78,7 +81,7 @@ class Live:
         if self.fault:
             return
         model = self.model
-        ranking = rank(model) if model.round else None
+        ranking = rank(model, against=self.against) if model.round else None
         if model.round:
             agents, _, lines = model.last_played
             players = model.dealer.lineup.players[: len(lines)]
@@ -98,7 +101,7 @@ class Live:
             self._last_profits = np.array([agent.profit for agent in agents], float)
 
     def ranking(self) -> pd.DataFrame | None:
-        """Return what `blufflab run` would rank after the round on screen, if there is one."""
+        """Return what `blufflab rank` would give after the round on screen, if there is one."""
         return self._ranking
 
     @property

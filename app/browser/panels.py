@@ -7,6 +7,7 @@ from ...agents.errors import InputError
 from ...agents.mood import REACTIONS
 from ...analysis.tables.layout import words
 from ...model.observer import agent_report
+from .charts.colouring import TYPE
 from .charts.history import history_chart, traits_chart
 from .charts.parts import Chart, short
 from .charts.players import players_chart
@@ -36,10 +37,11 @@ def panels(live: Live, chosen: Choices) -> Panels:
         picked = next(line for line in order if line in playing)
     index = live.index_of(picked, chosen.place)
     said = {name: live.figures[name] for name in live.model.model_reporters}
+    players = players_chart(live, chosen, index)
     return Panels(
         picked,
-        players_chart(live, chosen, index),
-        leaderboard(live, picked),
+        players,
+        leaderboard(live, picked, any(menu["value"] == TYPE for menu in players["menus"])),
         history_chart(live, chosen, index) | {"note": ", ".join(_reports(said))},
         traits_chart(live) if live.changes else None,
         _curves(live, picked, index),
@@ -68,6 +70,7 @@ def _curves(live: Live, picked: int, index: int | None) -> Chart:
     try:
         chart = strategy_chart(game, player)
         chart["note"] = ("" if game.is_small else "On the river. ") + f"Rule {', '.join(facts)}."
+        chart["note"] += " This is before any hand of a session." if player.remembers else ""
     except InputError as error:  # A rule may fail in a situation that play has not reached.
         chart = {"note": str(error)}
     return {"name": "curves", "title": title} | chart

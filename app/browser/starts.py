@@ -1,10 +1,12 @@
 """What a tab can start from: the served experiment, drawn players, or a bundled experiment."""
 
+import re
 from typing import NamedTuple
 
 from ...agents.errors import quietly
 from ...runs import Experiment
-from ...runs.experiment import BUNDLED
+from ...runs.experiment import BUNDLED, advice_on
+from ...runs.schemas import FIELD
 
 DRAWN = "drawn players"
 
@@ -14,6 +16,7 @@ class Start(NamedTuple):
     experiment: Experiment
     question: str
     notes: list[str]
+    against: str = FIELD  # whom its question is about
 
 
 def default_experiment() -> Experiment:
@@ -48,7 +51,8 @@ def start_named(name: str) -> Start:
     with quietly():
         whole = default_experiment() if name == DRAWN else Experiment.read(BUNDLED[name])
     experiment, notes = first_run(whole)
-    return Start(name, experiment, questions()[name], notes)
+    advised = re.search(r"--against (\w+)", advice_on(name))
+    return Start(name, experiment, questions()[name], notes, advised[1] if advised else FIELD)
 
 
 def start_from(served: Experiment | None) -> Start:

@@ -1,6 +1,5 @@
 """What one browser tab owns, and what its buttons do."""
 
-import contextlib
 import math
 import threading
 import weakref
@@ -40,9 +39,10 @@ class Tab:
     """
 
     def __init__(self, start: Start) -> None:
-        self._served, self._entered = start, dict[str, Mapping[str, Any]]()
+        self._served, self._entered = start, ""
         self.start, self.draft = solara.Reactive(start), solara.Reactive(Draft(start.experiment))
-        self.live = solara.Reactive(live := Live(start.experiment))
+        self.live = solara.Reactive(live := Live(start.experiment, start.against))
+        self._first = live
         self.activity, self.showing = solara.Reactive(Activity()), solara.Reactive(Showing())
         #: Clear while the page is being drawn. Solara starts a drawing again if the round moves
         #: on meanwhile, so without waiting for this, Play could keep it from ever finishing.
@@ -57,6 +57,11 @@ class Tab:
     @property
     def served(self) -> str:
         return self._served.name
+
+    @property
+    def untouched(self) -> bool:
+        """Whether it still shows the run that it opened with, unplayed, as after a reload."""
+        return self.live.peek() is self._first and not self._first.round
 
     @property
     def steps(self) -> int:
@@ -91,27 +96,25 @@ class Tab:
         """Start again from the sidebar's settings. The old run stays until the new one is made."""
         if not isinstance((draft := self.draft.peek()).outcome, InputError):
             self.stop()
-            self._next = runner = Runner(lambda: rehearsed(draft.begin()), self._from_runner)
+            against = self.start.peek().against
+            self._next = runner = Runner(lambda: rehearsed(draft.begin(against)), self._from_runner)
             runner.ask(0)
             runner.wait(BRIEF_SECONDS)  # Most are made by then, and need no bar.
             self._tell()
 
     def start_from(self, name: str) -> None:
         start = self._served if name == self.served else start_named(name)
-        draft = Draft(start.experiment)
-        for player in self._entered.values():
-            with contextlib.suppress(InputError):
-                draft = draft.with_player(player)
+        self._entered = ""
         self.start.set(start)
-        self.draft.set(draft)
+        self.draft.set(Draft(start.experiment))
         self.reset()
 
     def enter(self, player: Mapping[str, Any]) -> None:
-        """Add a named player to the settings. A run that has begun stays until Reset."""
-        draft = self.draft.peek().with_player(player)
+        """Add a named player, in place of the last. A run that has begun stays until Reset."""
+        draft = self.draft.peek().with_player(player, self._entered)
         if isinstance(draft.outcome, InputError):
             raise draft.outcome
-        self._entered[player["name"]] = player
+        self._entered = player["name"]
         self.draft.set(draft)
         if self.live.peek().round == 0:
             self.reset()

@@ -46,6 +46,7 @@ def run(
     """
     from ...model.play.threads import worker_count
     from ...runs import Experiment
+    from ...runs.experiment import advice_on
     from ...runs.running import execution
 
     output, cores = Output(format, to), worker_count(workers)
@@ -78,6 +79,8 @@ def run(
         )
         raise typer.Exit(130) from None
     _show(results, output)
+    if advice := advice_on(experiment):
+        note(f"For its question, see: {advice.replace('DIR', str(folder))}")
     note(f"The results are in {folder}")
 
 

@@ -18,7 +18,9 @@ from blufflab.app.browser.choices import Choices
 from blufflab.app.browser.downloads import experiment_file, experiment_name
 from blufflab.app.browser.live import Live
 from blufflab.app.browser.panels import panels
-from blufflab.app.browser.starts import default_experiment, first_run
+from blufflab.app.browser.play.visitors import Visitor
+from blufflab.app.browser.starts import default_experiment, first_run, start_named
+from blufflab.app.browser.tab import Tab
 from blufflab.model import PokerModel
 from blufflab.runs import Experiment
 
@@ -236,3 +238,47 @@ def test_bars_are_the_chances_of_each_card():
     # Kuhn's second player folds a jack, calls with a third of its queens, and with every king.
     assert calls == pytest.approx([0, 100 / 3, 100], abs=0.01)
     assert folds == pytest.approx([100, 200 / 3, 0], abs=0.01) and raises == [0, 0, 0]
+
+
+def column(board, header):
+    at = [column["header"] for column in board["columns"]].index(header)
+    return {row["id"]: row["cells"][at] for row in board["rows"]}
+
+
+def test_an_evolving_leaderboard_has_the_traits_of_the_living():
+    keys = {"evolution.update": "imitation", "evolution.selection": 50, "evolution.mutation": 0.2}
+    live = played(small(**keys), 8)
+    shown = column(panels(live, Choices()).leaderboard, "Confidence")
+    for line, cell in shown.items():
+        own = live.values("confidence")[live.lines == line]
+        assert float(cell) == pytest.approx(own.mean(), abs=0.006) if len(own) else cell == ""
+
+
+def test_a_start_ranks_against_the_opponent_of_its_question():
+    start = start_named("bluffing")
+    live = Live(start.experiment.replace({"hands": 40_000}), start.against)
+    live.step()
+    board = panels(live, Choices()).leaderboard
+    assert next(iter(column(board, "Profit against learner"))) == live.ranking()["id"][0]
+    assert 0 < live.ranking()["bluff"][0] < 1
+    assert Live(start.experiment.replace({"benchmarks": []}), start.against).against == "field"
+
+
+def test_a_person_is_entered_once_and_only_until_another_start():
+    tab = Tab(start_named("drawn players"))
+    for name in ("Ann", "Ann Lee"):
+        tab.enter({"name": name, "confidence": 0.1})
+    assert [player["name"] for player in tab.draft.value.outcome.players] == ["Ann Lee"]
+    tab.start_from("tilt")
+    assert tab.draft.value.outcome == start_named("tilt").experiment
+    moods = next(group for group in tab.draft.value.sidebar() if group["name"] == "Moods")
+    assert "drawn players" in moods["hint"]
+    tab.close()
+
+
+def test_a_reload_leaves_a_person_beside_the_same_population():
+    visitor, before, after = Visitor(), *(Tab(start_named("drawn players")) for _ in range(2))
+    before.step(), before.wait()
+    assert visitor.population(before) is visitor.population(after) is before.live.value
+    after.step(), after.wait()
+    assert visitor.population(after) is after.live.value

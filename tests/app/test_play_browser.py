@@ -298,3 +298,22 @@ def test_a_hand_of_the_population_is_replayed_and_its_leader_can_be_played(seat)
     assert not page.locator(".pt-near .pt-name").evaluate(cut)
     page.get_by_role("link", name="Watch the population").click()
     expect(page.locator(".round")).to_contain_text("Round 1 of")
+
+
+def test_the_keys_for_sizes_work_after_a_typed_size(seat):
+    seat.sit("holdem", "caller")
+    seat.page.get_by_label("Size", exact=True).fill("10")
+    seat.press("r")
+    seat.page.keyboard.press("3")
+    expect(seat.page.get_by_label("Size", exact=True)).to_have_value("20")
+
+
+def test_a_pick_does_not_outlive_its_run(seat):
+    page = seat.page
+    page.get_by_role("link", name="Watch the population").click()
+    rows = page.locator(".leaderboard tbody tr")
+    rows.nth(30).click()
+    expect(rows.nth(30)).to_have_class(re.compile("picked"))
+    page.get_by_role("button", name="Reset").first.click()
+    expect(rows.first).to_have_class(re.compile("picked"))
+    expect(rows.first).to_be_in_viewport()

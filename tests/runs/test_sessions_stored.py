@@ -60,7 +60,7 @@ def test_an_unused_feature_leaves_no_trace(here):
     results = run(plain)
     assert not (results.folder / "sessions").exists() and results.sessions.empty
     assert not rank(results).filter(regex="session|after|swing").columns.size
-    assert not [c for c in Draft(plain).controls() if "session" in c["key"] or "after" in c["key"]]
+    assert not [c for c in Draft(plain).controls if "session" in c.key or "after" in c["key"]]
     with pytest.raises(InputError, match="needs sessions"):
         rank(results, by="sessions_won")
     with pytest.raises(InputError, match="have no sessions"):

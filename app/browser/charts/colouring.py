@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....analysis.tables.layout import header
+from ....runs.schemas import FIELD
 from ..live import Live
 from .parts import GREY, colour_of, entry, short
 
@@ -47,7 +48,8 @@ def colouring(live: Live, by: str) -> Colouring:
     # One heavy loser must not wash out the colours of all the others.
     reach = float(f"{np.quantile(sizes, 0.95) or sizes.max() or 1:.2g}")
     unit = live.model.settings.played_game.profit_unit
-    label = f"{'Last round' if live.changes else 'Profit'}, {unit} a hand"
+    profit = "Profit" if live.against == FIELD else f"Against {live.against}"
+    label = f"{'Last round' if live.changes else profit}, {unit} a hand"
     return _by_number(profits, -reach, reach, LOSS_TO_GAIN, label)
 
 

@@ -38,7 +38,9 @@ module.exports = {
   watch: {
     // After a refusal the boxes name whoever is still at the table. A personality stays to be mended.
     lobby(now) {
-      if (now.message && this.choice.opponent !== "personality") this.choice = { ...now.choice };
+      if (!now.message) return;
+      const mending = this.choice.opponent === "personality";
+      this.choice = mending ? { ...this.choice, game: now.choice.game } : { ...now.choice };
     },
   },
   methods: {

@@ -94,7 +94,7 @@ def Room(tab: Tab, token: str, afresh: Event) -> None:
 
     def sit(choice: dict[str, str]) -> None:
         game = GAMES[choice["game"]]
-        opponent = opponent_for(game, choice["opponent"], choice["traits"], tab.live.peek())
+        opponent = opponent_for(game, choice["opponent"], choice["traits"], visitor.population(tab))
         rehearse(game, opponent)
         sitting = visitor.sit(game, opponent)
         report(PLAYING, 0)  # The person may have chosen again meanwhile.
@@ -110,6 +110,8 @@ def Room(tab: Tab, token: str, afresh: Event) -> None:
         visitor.move(given["turn"], given["move"], given["size"])
 
     def rename(name: str) -> None:
+        if not name.strip():
+            raise InputError(f"Your name cannot be empty, so it stays {visitor.name}.")
         visitor.name = checked_name(name)
 
     use_background(seat, wanted, lambda task, share: set_solved(share if task == SOLVING else None))
@@ -131,7 +133,8 @@ def Room(tab: Tab, token: str, afresh: Event) -> None:
 @component
 def Findings(tab: Tab, visitor: Visitor, game: Game, name: str, hands: int) -> None:
     """Hands that end during a fit wait for the next, so that fits never pile up."""
-    live, router = tab.live.value, solara.use_router()
+    tab.live.get()  # Draw again when it changes.
+    live, router = visitor.population(tab), solara.use_router()
     rule, latest = rule_to_fit(game, live.experiment.reader.rule), (game, name, hands, live)
     asked, ask = solara.use_state(latest)
     (answered, found), answer = solara.use_state((None, {}))

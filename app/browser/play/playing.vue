@@ -59,7 +59,9 @@ module.exports = {
     own: (said) => said.replace(/s\b/, ""),
     play(move) {
       const offered = move === "deal" ? this.over : this.table.moves[move];
-      if (offered) this.move({ turn: this.table.turn, move, size: this.size });
+      if (!offered) return;
+      this.move({ turn: this.table.turn, move, size: this.size });
+      this.$el.querySelector("input:focus")?.blur(); // Or the keys for sizes would type in the box.
     },
     // The answer can come between the clicks of a double click, and put another move under the second.
     click(event, move) {

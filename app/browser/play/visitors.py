@@ -9,6 +9,8 @@ from ....agents.errors import InputError
 from ....agents.player import Player
 from ....model.games.game import Game
 from ....model.play.transcript import Hand
+from ..live import Live
+from ..tab import Tab
 from .moves import action_for
 from .sitting import Sitting
 
@@ -41,6 +43,13 @@ class Visitor:
         self.choice = {"game": "kuhn", "opponent": "solver", "traits": "confidence=0.2,bluff=0.3"}
         #: Counts changes at the table. A move names the turn that it answers, and so acts once.
         self.turn = 0
+        self._population: Live | None = None
+
+    def population(self, tab: Tab) -> Live:
+        """Return the first page's run. A reload starts that anew, and must not change the fit."""
+        if self._population is None or not tab.untouched:
+            self._population = tab.live.peek()
+        return self._population
 
     def sit(self, game: Game, opponent: Player) -> Sitting:
         """Return the sitting against this opponent, which goes on where it was left."""
