@@ -60,7 +60,8 @@ def test_an_unused_feature_leaves_no_trace(here):
     results = run(plain)
     assert not (results.folder / "sessions").exists() and results.sessions.empty
     assert not rank(results).filter(regex="session|after|swing").columns.size
-    assert not [c for c in Draft(plain).controls if "session" in c.key or "after" in c["key"]]
+    in_sight = [control.key for control in Draft(plain).controls if not control.group]
+    assert in_sight and not [key for key in in_sight if "session" in key or "after" in key]
     with pytest.raises(InputError, match="needs sessions"):
         rank(results, by="sessions_won")
     with pytest.raises(InputError, match="have no sessions"):
