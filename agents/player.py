@@ -16,6 +16,8 @@ from .traits import TRAITS, format_number
 class Traits(dict[str, float]):
     """Checked values for a rule's traits and any mood traits, in order. They cannot be edited."""
 
+    __slots__ = ()
+
     def _refuse(self, *arguments: Any, **keys: Any) -> NoReturn:
         raise InputError(
             "Traits cannot be edited in place. Use agent.set_traits(confidence=0.6), "

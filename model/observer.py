@@ -166,7 +166,8 @@ def _figure(name: str, model: mesa.Model) -> Any:
 
 
 def _trait(name: str, agent: PokerAgent) -> float:
-    return agent.player.value(name)
+    player = agent.player
+    return player.traits[name] if name in player.traits else player.value(name)
 
 
 def _constant(value: Any, model: mesa.Model) -> Any:

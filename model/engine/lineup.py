@@ -1,6 +1,6 @@
 """Players as the kernels take them, and their rules' faults as errors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,26 +33,28 @@ class Lineup:
         # What rules get outside a session. It is a copy, in case one writes to it.
         self._memories: dict[Rule, NDArray[Any]] = {}
         self._minds: NDArray[Any] | None = None
-        for index, player in enumerate(players):
-            self.replace(index, player)
+        self.replace(dict(enumerate(players)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy makes its own records, because they hold addresses in memory."""
         return Lineup, (self.game, self.players)
 
-    def replace(self, index: int, player: Player) -> None:
-        """Put a player in place of the one at `index`."""
-        self.players[index] = player
-        values = [player.traits[trait] for trait in player.rule.traits]
-        feigns = 0.0 if "bluff" in player.rule.extra_traits else player.traits.get("bluff", 0.0)
-        self._traits[index] = values + [0.0] * (MAX_TRAITS - len(values)) + [feigns]
+    def replace(self, players: Mapping[int, Player]) -> None:
+        """Put players in place of those at their indices."""
+        if not players:
+            return
+        for index, player in players.items():
+            self.players[index] = player
+        self._traits[list(players)] = list(map(_numbers, players.values()))
+        self._addresses[list(players)] = list(map(self._addresses_of, players.values()))
+        self._minds = None
+
+    def _addresses_of(self, player: Player) -> tuple[int, ...]:
         data = (0, 0) if player.data is None else (player.data.ctypes.data, len(player.data))
-        rule, memory, self._minds = player.rule, 0, None
+        rule, memory, code = player.rule, 0, player.rule.code
         if rule.memory:
             memory = self._memories.setdefault(rule, rule.memory.initial.copy()).ctypes.data
-        code = rule.code
-        addresses = *data, memory, code.definition.address, code.sampler.address
-        self._addresses[index] = *addresses, rule.many_sizes
+        return *data, memory, code.definition.address, code.sampler.address, rule.many_sizes
 
     @property
     def minds(self) -> NDArray[Any]:
@@ -88,6 +90,12 @@ class Lineup:
 
     def error(self, index: int, seen: Record) -> InputError:
         return rule_error(self.game, self.players[index], seen, self.records[index])
+
+
+def _numbers(player: Player) -> list[float]:
+    values = [player.traits[trait] for trait in player.rule.traits]
+    feigns = 0.0 if "bluff" in player.rule.extra_traits else player.traits.get("bluff", 0.0)
+    return values + [0.0] * (MAX_TRAITS - len(values)) + [feigns]
 
 
 def _mind(player: Player) -> tuple[Any, ...]:

@@ -70,9 +70,7 @@ class Dealer:
         if resized:
             self.lineup = Lineup(self.lineup.game, players)
         elif others:
-            for index, player in enumerate(players):
-                if player is not before[index]:
-                    self.lineup.replace(index, player)
+            self.lineup.replace({i: new for i, new in enumerate(players) if new is not before[i]})
         if others:
             self._plans = self._exact = None
             self.design = self.design.with_players(players)

@@ -1,8 +1,11 @@
 """Running an experiment to the end, from wherever its folder left off."""
 
+import gc
 import os
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...agents.errors import InputError, log, quietly
@@ -83,6 +86,18 @@ def dry_run(experiment: Experiment, folder: Path) -> Plan:
     return plan(runs, receipts, always_time=True)
 
 
+@contextmanager
+def _little_collecting() -> Iterator[None]:
+    """Search for garbage less often. With many births, that would be a tenth of a run's time."""
+    before = gc.get_threshold()
+    gc.set_threshold(before[0] and max(before[0], 100_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
+@_little_collecting()
 def execute(
     experiment: Experiment,
     folder: Path,

@@ -3,6 +3,7 @@
 import dataclasses
 import errno
 import fcntl
+import gc
 import itertools
 import json
 import shutil
@@ -315,3 +316,21 @@ def test_a_figure_of_very_many_players_draws_some_of_every_rank_and_says_so(draw
     assert len(points) == MAX_POINTS
     assert np.ptp(points[:, 0 if draw is figures.ranking else 1]) == 2
     assert [text.get_text() for text in ax.texts] == ["2,000 of 20,000 players shown"]
+
+
+@pytest.mark.parametrize(("chosen", "during"), [(700, 100_000), (0, 0), (500_000, 500_000)])
+def test_a_run_collects_garbage_less_often_and_then_as_before(
+    chosen, during, tmp_path, monkeypatch
+):
+    def stop(*arguments):
+        raise KeyboardInterrupt(gc.get_threshold()[0])
+
+    monkeypatch.setattr(execution, "pieces", stop)
+    usual = gc.get_threshold()
+    gc.set_threshold(chosen)
+    try:
+        with pytest.raises(KeyboardInterrupt, match=f"^{during}$"):
+            run(Experiment(**SMALL), tmp_path, workers=1)
+        assert gc.get_threshold() == (chosen, *usual[1:])
+    finally:
+        gc.set_threshold(*usual)
