@@ -15,7 +15,7 @@ from ...model.cards.starting import card_tables
 from ...model.games import GAMES, game_named
 from ...model.games.game import Game
 from ...model.games.holdem import NO_LIMIT
-from ...model.inputs.decisions import EXTENSIONS, read_decision_files, read_decisions
+from ...model.inputs.decisions import EXTENSIONS, read_tables
 from ...model.solvers.tree import tree_of
 from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
 
@@ -43,7 +43,7 @@ class Decisions:
         if not isinstance(hands, pd.DataFrame):
             hands = [hands] if isinstance(hands, str | os.PathLike) else list(hands)
         if game is not None and game_named(game).is_small:
-            return cls._of_tables(hands, GAMES[game], columns)
+            return cls(GAMES[game], *read_tables(hands, tree_of(GAMES[game]), columns))
         if columns or (isinstance(hands, pd.DataFrame) and "state" in hands and "pot" not in hands):
             raise InputError(_NAME_THE_GAME)
         rows = _checked(hands) if isinstance(hands, pd.DataFrame) else _histories(hands)
@@ -61,37 +61,6 @@ class Decisions:
                 "Give histories that hold the cards, such as a player's own or a dealer's log."
             )
         return cls(NO_LIMIT, rows, notes)
-
-    @classmethod
-    def _of_tables(
-        cls, given: pd.DataFrame | list[File], game: Game, columns: Mapping[str, str]
-    ) -> "Decisions":
-        tree, notes = tree_of(game), list[str]()
-        if isinstance(given, pd.DataFrame):
-            tables = [read_decisions(given, "The table", tree, columns)]
-        else:
-            tables = read_decision_files([*map(Path, given)], tree, columns, notes)
-        rows = pd.concat([t.assign(file=n) for n, t in enumerate(tables)], ignore_index=True)
-        for column in ("session", "hand", "profit"):
-            rows[column] = rows[column].fillna("") if column in rows else ""
-        rows["has_session"] = rows["session"] != ""
-        rows["session"] = rows.groupby(["file", "name", "session"]).ngroup()
-        # A row that does not say which hand it is from stands alone.
-        alone = np.where(rows["hand"] == "", rows.index, -1)
-        rows["deal"] = rows.groupby(["session", "hand", alone]).ngroup()
-        choices = np.array([len(state.sequences) for state in tree.states])
-        rows["usable"] = (rows["kind"] >= 0) & (choices[rows["state"]] > 1)
-        rows["cards"], rows["street"] = "dealt", tree.views["street"][rows["state"]]
-        rows["to_call"] = tree.views["to_call"][rows["state"]]
-        if not rows["usable"].any():
-            raise InputError("No decision had more than one legal action: there is nothing to fit.")
-        if len(idle := rows.loc[rows["kind"] < 0, "place"]):
-            notes.append(
-                f"Rows with no action are no decisions: {len(idle):,}, from {idle.iloc[0]}."
-            )
-        if game.streets > 1 and not rows.loc[rows["usable"], "street"].any():
-            notes.append(f"No decision comes after the board card. Is the game really {game.name}?")
-        return cls(game, rows, notes)
 
 
 def _histories(files: list[File]) -> pd.DataFrame:

@@ -5,10 +5,11 @@ import math
 import os
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...agents.errors import InputError, shown, unknown
@@ -24,6 +25,36 @@ COLUMNS = ("name", "state", "card", "betting", "action", "session", "hand", "pro
 #: A table that never says check or bet, as `read_hands` does not, may use these words for them.
 _STANDING_FOR = {"call": "check", "raise": "bet"}
 _IDLE = -1  # in place of a state and of a kind of action, in a row with no decision
+
+
+def read_tables(
+    given: pd.DataFrame | Iterable[str | os.PathLike[str]], tree: Tree, headings: Mapping[str, str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return the rows of a DataFrame, or of files and folders, and notes on them."""
+    game, notes = tree.game, list[str]()
+    if isinstance(given, pd.DataFrame):
+        tables = [read_decisions(given, "The table", tree, headings)]
+    else:
+        tables = read_decision_files([*map(Path, given)], tree, headings, notes)
+    rows = pd.concat([t.assign(file=n) for n, t in enumerate(tables)], ignore_index=True)
+    for column in ("session", "hand", "profit"):
+        rows[column] = rows[column].fillna("") if column in rows else ""
+    rows["has_session"] = rows["session"] != ""
+    rows["session"] = rows.groupby(["file", "name", "session"]).ngroup()
+    # A row that does not say which hand it is from stands alone.
+    alone = np.where(rows["hand"] == "", rows.index, -1)
+    rows["deal"] = rows.groupby(["session", "hand", alone]).ngroup()
+    choices = np.array([len(state.sequences) for state in tree.states])
+    rows["usable"] = (rows["kind"] >= 0) & (choices[rows["state"]] > 1)
+    rows["cards"], rows["street"] = "dealt", tree.views["street"][rows["state"]]
+    rows["to_call"] = tree.views["to_call"][rows["state"]]
+    if not rows["usable"].any():
+        raise InputError("No decision had more than one legal action: there is nothing to fit.")
+    if len(idle := rows.loc[rows["kind"] < 0, "place"]):
+        notes.append(f"Rows with no action are no decisions: {len(idle):,}, from {idle.iloc[0]}.")
+    if game.streets > 1 and not rows.loc[rows["usable"], "street"].any():
+        notes.append(f"No decision comes after the board card. Is the game really {game.name}?")
+    return rows, notes
 
 
 def read_decision_files(
