@@ -1,4 +1,8 @@
-"""Bluffing: with a strength below 0.5, acting with chance `bluff` as if it were 1 - strength."""
+"""Bluffing: acting, with chance `bluff`, as if a strength below 0.5 were 1 - strength.
+
+A bluff is a bet, so it needs nothing to call. With `bluff_calls`, players also do it when they face
+a bet, as in the program of Chakraborty, Sarkar and Saha (2025), and so call with their worst hands.
+"""
 
 from .jit import Record, inlined
 
@@ -9,7 +13,8 @@ Belief = tuple[float, float]
 @inlined
 def beliefs(view: Record, player: Record) -> tuple[Belief, Belief]:
     """Return the honest belief and the bluff."""
-    chance = player.feigns if view.strength < 0.5 else 0.0
+    may_bluff = (view.strength < 0.5) & ((view.to_call == 0) | (player.bluff_calls != 0))
+    chance = player.bluff_chance if may_bluff else 0.0
     return (view.strength, 1 - chance), (1 - view.strength, chance)
 
 

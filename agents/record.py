@@ -14,7 +14,8 @@ PLAYER = np.dtype(
     [
         *((trait, "f8") for trait in TRAITS),
         ("extra", "f8", MAX_TRAITS - len(TRAITS)),  # the rule's own traits, in its order
-        ("feigns", "f8"),  # its `bluff`, unless its rule bluffs in a way of its own
+        ("bluff_chance", "f8"),  # its `bluff`, unless its rule bluffs in a way of its own
+        ("bluff_calls", "i8"),  # whether it also bluffs when it faces a bet
         ("data", "i8"),  # where the array that the player carries is, or 0
         ("data_length", "i8"),
         ("memory", "i8"),  # address, or 0

@@ -24,7 +24,7 @@ from .labels import as_text, described
 from .sweeps import Sampling, cell_values, flattened
 
 #: Raised whenever the same experiment and seed would give other numbers.
-ENGINE_VERSION = 1
+ENGINE_VERSION = 2
 MAX_EXPERIMENT_BYTES = 10_000_000
 MAX_LABEL = 1_000  # letters of a cell's values, in an error
 BUNDLED = {path.stem: path for path in sorted(Path(__file__).with_name("bundled").glob("*.toml"))}

@@ -58,6 +58,7 @@ def invade(
     stack: int = DEFAULT_STACK,
     session: int = DEFAULT_SESSION,
     carry_stacks: bool = False,
+    bluff_calls: bool = False,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
@@ -66,7 +67,8 @@ def invade(
     """
     population = Selection.checked({"size": size, "selection": selection})
     keys = {"game": game, "hands": hands, "seed": seed, "exact": exact, "stack": stack}
-    contest = Match(mutant, resident, session=session, carry_stacks=carry_stacks, **keys)
+    keys |= {"session": session, "carry_stacks": carry_stacks, "bluff_calls": bluff_calls}
+    contest = Match(mutant, resident, **keys)
     played = contest.results(workers, progress)
     table = played.rename(columns={"player": "mutant", "opponent": "resident"})
     table = table.loc[:, :"profit_high"].assign(**population.model_dump())

@@ -66,6 +66,7 @@ def optimise(
     stack: int = DEFAULT_STACK,
     session: int = DEFAULT_SESSION,
     carry_stacks: bool = False,
+    bluff_calls: bool = False,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
@@ -77,7 +78,8 @@ def optimise(
     opponent, on deals that the search never saw.
     """
     keys = {"game": game, "hands": hands, "seed": seed, "exact": exact, "stack": stack}
-    scoring = PlaySettings(**keys, session=session, carry_stacks=carry_stacks)
+    keys |= {"session": session, "carry_stacks": carry_stacks, "bluff_calls": bluff_calls}
+    scoring = PlaySettings(**keys)
     opponents, whom = read_opponents(against, scoring)
     names = parse_names(over)
     # Many opponents tell more from each deal. Sessions must keep their length.

@@ -10,7 +10,8 @@ from ...model.defaults import DEFAULT_GAME, DEFAULT_SEED, MATCH_HANDS
 from ..console import FormatOption, Output, ToOption, WorkersOption, note, progress_bar
 from .experiments import parse_change
 
-SET_KEYS = ("stack", "session", "carry_stacks")
+HAND_KEYS = ("stack", "bluff_calls")
+SET_KEYS = (*HAND_KEYS, "session", "carry_stacks")
 PLAYER_HELP = (
     "Traits such as confidence=0.1,bluff=1/3,rule=utility, "
     "or ideal, solver, nash, learner, caller, raiser, folder, random or tit-for-tat."
@@ -30,12 +31,13 @@ SessionChanges = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help=f"Change one of: {', '.join(SET_KEYS)}."),
 ]
-StackChange = Annotated[
-    list[str] | None, typer.Option("--set", metavar="stack=N", help="In big blinds, in holdem.")
+HandChanges = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help=f"Change one of: {', '.join(HAND_KEYS)}."),
 ]
 
 
-def changed_keys(changes: list[str] | None, allowed: Sequence[str] = ("stack",)) -> dict[str, Any]:
+def changed_keys(changes: list[str] | None, allowed: Sequence[str] = HAND_KEYS) -> dict[str, Any]:
     from ...agents.errors import unknown
 
     keys = dict(map(parse_change, changes or ()))
@@ -101,7 +103,7 @@ def explain(
     pressure: Annotated[
         float | None, typer.Option(metavar="X", help="1, plus the opponent's raises in pots.")
     ] = None,
-    changes: StackChange = None,
+    changes: HandChanges = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:
@@ -127,7 +129,7 @@ def solve(
         bool, typer.Option("--pure", help="Give the payoff table of pure plans instead.")
     ] = False,
     seed: Annotated[int, typer.Option(metavar="N", help="Of a bound's deals.")] = DEFAULT_SEED,
-    changes: StackChange = None,
+    changes: HandChanges = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:

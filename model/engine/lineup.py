@@ -29,7 +29,8 @@ class Lineup:
         # Filling rows of plain numbers is several times quicker than filling records.
         shape = len(self.players), PLAYER.itemsize // 8
         self._traits = self.records.view("f8").reshape(shape)[:, : MAX_TRAITS + 1]
-        self._addresses = self.records.view("i8").reshape(shape)[:, MAX_TRAITS + 1 :]
+        self._addresses = self.records.view("i8").reshape(shape)[:, MAX_TRAITS + 2 :]
+        self.records["bluff_calls"] = game.bluff_calls
         # What rules get outside a session. It is a copy, in case one writes to it.
         self._memories: dict[Rule, NDArray[Any]] = {}
         self._minds: NDArray[Any] | None = None
@@ -94,8 +95,8 @@ class Lineup:
 
 def _numbers(player: Player) -> list[float]:
     values = [player.traits[trait] for trait in player.rule.traits]
-    feigns = 0.0 if "bluff" in player.rule.extra_traits else player.traits.get("bluff", 0.0)
-    return values + [0.0] * (MAX_TRAITS - len(values)) + [feigns]
+    bluff = 0.0 if "bluff" in player.rule.extra_traits else player.traits.get("bluff", 0.0)
+    return values + [0.0] * (MAX_TRAITS - len(values)) + [bluff]
 
 
 def _mind(player: Player) -> tuple[Any, ...]:

@@ -44,7 +44,7 @@ def twin_sets(players: NDArray[Any], tile: NDArray[np.int64]) -> NDArray[np.int6
     twins = np.zeros((2, TILE), np.int64)
     for seat, (first, count) in enumerate(tile):
         some = players[first : first + count].copy()
-        some["bluff"] = some["feigns"] = 0
+        some["bluff"] = some["bluff_chance"] = 0
         kinds = np.unique(some.view(f"V{some.itemsize}"), return_inverse=True)[1]
         same = (kinds[:, None] == kinds) & (some["sampler"] != 0) | np.eye(count, dtype=bool)
         twins[seat, :count] = same @ (1 << np.arange(count))

@@ -10,7 +10,10 @@ from .betting import GAME, MAX_STREETS, UNLIMITED
 
 @dataclass(frozen=True, kw_only=True)
 class Game:
-    """The fields of `betting.GAME`, which describes them, with a name and words for the ranks."""
+    """The fields of `betting.GAME`, which describes them, with a name and words for the ranks.
+
+    `bluff_calls` is the key of play, which `agents/bluff.py` describes.
+    """
 
     name: str
     rank_names: tuple[str, ...]
@@ -28,6 +31,7 @@ class Game:
     bet_or_quit: bool = False
     high_must_bet: bool = False
     second_unseen: bool = False
+    bluff_calls: bool = False
 
     @property
     def streets(self) -> int:

@@ -148,7 +148,7 @@ class _Table:
             belief, chances = believed(seen, seated[seat], draws[0]), []
             if self.chances:
                 both = seated[[seat, seat]]
-                both["feigns"][1] = belief != seen["strength"]
+                both["bluff_chance"][1] = belief != seen["strength"]
                 chances = self._chances(both)
             decisions.append(Decision(view, belief, action, *chances))
             apply(game, state, action)

@@ -36,6 +36,7 @@ def explain(
     to_call: int | None = None,
     pressure: float | None = None,
     stack: int = DEFAULT_STACK,
+    bluff_calls: bool = False,
 ) -> pd.DataFrame:
     """Return strength, potential, and the chance of each action that the player might take.
 
@@ -44,7 +45,7 @@ def explain(
     has a pot of 4 and nothing to call, and `pressure` is 1. In a small game the cards are ranks
     such as `K`, and the table has every information state that fits.
     """
-    settings = PlaySettings(game=game_named(game).name, stack=stack)
+    settings = PlaySettings(game=game_named(game).name, stack=stack, bluff_calls=bluff_calls)
     played = settings.played_game
     lineup = Lineup(played, [settings.reader.read(player)])
     if played.is_small:

@@ -100,14 +100,15 @@ def match(
     stack: int = DEFAULT_STACK,
     session: int = DEFAULT_SESSION,
     carry_stacks: bool = False,
+    bluff_calls: bool = False,
     workers: int | None = None,
 ) -> pd.DataFrame:
     """Play one match, and return the player's measures with their intervals, in one row.
 
     A player is a name such as `"caller"`, text such as `"confidence=0.1,bluff=1/3"`, or a dict
     such as `{"confidence": 0.1, "rule": "utility"}`. Moods, memories and carried stacks last for a
-    `session` of so many hands.
+    `session` of so many hands. With `bluff_calls`, players also bluff when they face a bet.
     """
     keys = {"game": game, "hands": hands, "seed": seed, "duplicate": duplicate, "exact": exact}
     keys |= {"stack": stack, "session": session, "carry_stacks": carry_stacks}
-    return Match(player, opponent, **keys).results(workers)
+    return Match(player, opponent, bluff_calls=bluff_calls, **keys).results(workers)

@@ -11,8 +11,7 @@ from ...agents.player import no_exact_value
 from ..defaults import DEFAULT_SEED, DEFAULT_STACK
 from ..engine.lineup import Lineup
 from ..games import game_named, require_small
-from ..inputs.files import Files
-from ..inputs.players import PlayerLike, PlayerReader
+from ..inputs.players import PlayerLike
 from ..settings.play import PlaySettings
 from ..solvers.equilibrium import equilibrium
 from ..solvers.tree import Tree, kind_of, tree_of
@@ -29,6 +28,7 @@ def solve(
     *,
     stack: int = DEFAULT_STACK,
     seed: int = DEFAULT_SEED,
+    bluff_calls: bool = False,
 ) -> pd.DataFrame:
     """Return a game's equilibrium, or how far from it a `player` is.
 
@@ -39,14 +39,14 @@ def solve(
     In hold'em, the table is the solver's opening play. With a `player`, it has the
     `exploitability_bound`, measured on the deals of `seed`, and a row for each street's `leak`.
     """
-    settings = PlaySettings(game=game_named(game).name, stack=stack, seed=seed)
+    settings = PlaySettings(game=game_named(game).name, stack=stack, seed=seed, bluff_calls=bluff_calls)
     if not settings.played_game.is_small:
         return opening_play(settings) if player is None else leaks(settings, player)
-    tree = _tree(game)
+    tree = tree_of(settings.played_game)
     value, nash = equilibrium(tree.game)
     policies, measured = {"probability": nash}, {}
     if player is not None:
-        if (read := PlayerReader(tree.game, Files()).read(player)).remembers:
+        if (read := settings.reader.read(player)).remembers:
             raise no_exact_value(read, "Use `match` to measure it, for instance against nash")
         policy = policies_of(Lineup(tree.game, [read]))[0]
         policies |= {"player_probability": policy, "best_response": best_response(tree, policy)}

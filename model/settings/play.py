@@ -1,5 +1,6 @@
 """The settings of play, which need no population: the game, its hands and the default rule."""
 
+import dataclasses
 import functools
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
@@ -20,8 +21,6 @@ MAX_HANDS = 10**11  # a pairing and round
 MAX_STACK = 10_000  # big blinds
 MAX_SEED = 2**63 - 1
 MAX_SESSION = 10**7  # hands
-# Left out at their defaults, so that an experiment of release 1.0 keeps its identity.
-_LATER_KEYS = {"session": DEFAULT_SESSION, "carry_stacks": False, "exploitability": False}
 
 
 class PlaySettings(Section):
@@ -35,6 +34,7 @@ class PlaySettings(Section):
     stack: Whole = Field(default=DEFAULT_STACK, ge=1, le=MAX_STACK)
     session: Whole = Field(default=DEFAULT_SESSION, ge=1, le=MAX_SESSION)
     carry_stacks: bool = False
+    bluff_calls: bool = False
     rule: Any = DEFAULT_RULE
 
     _files: Files = pydantic.PrivateAttr()
@@ -76,9 +76,10 @@ class PlaySettings(Section):
     def files(self) -> Files:
         return self._files
 
-    @property
+    @functools.cached_property
     def played_game(self) -> Game:
-        return game_named(self.game).with_stack(self.stack)
+        game = game_named(self.game).with_stack(self.stack)
+        return dataclasses.replace(game, bluff_calls=self.bluff_calls)
 
     @property
     def deals(self) -> int:
@@ -111,10 +112,7 @@ class PlaySettings(Section):
 
     def to_dict(self) -> dict[str, Any]:
         """Return every key that has a value, defaults included, as nested plain data."""
-        unused = {
-            key for key, default in _LATER_KEYS.items() if getattr(self, key, default) == default
-        }
-        return self.model_dump(exclude_none=True, exclude=unused)
+        return self.model_dump(exclude_none=True)
 
     def replace(self, changes: Mapping[str, Any]) -> Self:
         """Return a copy with some keys changed. They may be dotted: `{"grid.bluff": [0, 0.5]}`."""

@@ -43,10 +43,11 @@ def save_hands(
     stack: int = DEFAULT_STACK,
     session: int = DEFAULT_SESSION,
     carry_stacks: bool = False,
+    bluff_calls: bool = False,
 ) -> None:
     """Write as PHH the very hands that `match` plays with the same arguments."""
     keys = {"game": game, "hands": hands, "seed": seed, "duplicate": duplicate, "stack": stack}
-    keys |= {"session": session, "carry_stacks": carry_stacks}
+    keys |= {"session": session, "carry_stacks": carry_stacks, "bluff_calls": bluff_calls}
     save_match(Match(player, opponent, **keys), Path(file))
 
 
