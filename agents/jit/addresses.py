@@ -27,7 +27,7 @@ class Code(NamedTuple):
 
 
 def compiled_code(function: Any, dtypes: Sequence[np.dtype[Any]]) -> Code:
-    """Compile a kernel, or a plain function with those of its file that it calls."""
+    """Compile a kernel, or a plain function with those of its own package that it calls."""
     arguments = tuple(map(numba.from_dtype, dtypes))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.NumbaWarning)
@@ -46,11 +46,27 @@ def _jitted(function: Any, done: dict[Any, Any]) -> Any:
             function.__code__, scope, function.__name__, function.__defaults__, function.__closure__
         )
         done[function] = numba.njit(nogil=True, boundscheck=True)(copy)
-        for name in function.__code__.co_names:
-            callee = scope.get(name)
-            if inspect.isfunction(callee) and callee.__globals__ is function.__globals__:
-                scope[name] = _jitted(callee, done)
+        _jit_callees(function, scope, done)
     return done[function]
+
+
+def _jit_callees(caller: Any, scope: dict[str, Any], done: dict[Any, Any]) -> None:
+    """Put compiled forms in a scope, and in copies of the modules that the caller reaches there."""
+    ours = _package(caller.__globals__)
+    for name in caller.__code__.co_names:
+        value = scope.get(name)
+        if inspect.isfunction(value) and _package(value.__globals__) == ours:
+            scope[name] = _jitted(value, done)
+        elif inspect.ismodule(value) and _package(vars(value)) == ours:
+            if (caller, value) not in done:
+                copy = done[caller, value] = types.ModuleType(value.__name__)
+                vars(copy).update(vars(value))
+                _jit_callees(caller, vars(copy), done)
+            scope[name] = done[caller, value]
+
+
+def _package(scope: dict[str, Any]) -> str:
+    return str(scope.get("__name__")).partition(".")[0]
 
 
 def interpreted_code(function: Callable[..., None], dtypes: Sequence[np.dtype[Any]]) -> Code:
