@@ -76,7 +76,7 @@ class Experiment(Replicates, Settings):
             raise InputError(
                 f"There is no file {path}, and the bundled experiments are: {', '.join(BUNDLED)}."
             )
-        keys = parse_toml(decode(read_bytes(path, MAX_EXPERIMENT_BYTES), str(path)), str(path))
+        keys = parse_toml(decode(read_bytes(path, MAX_EXPERIMENT_BYTES)), str(path))
         if not keys:
             log.warning("%s sets no key, so this is the default tournament.", path)
         with located(str(source)):

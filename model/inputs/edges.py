@@ -37,7 +37,7 @@ def read_edges(data: bytes, name: str, players: Sequence[str]) -> list[tuple[int
 def _best_reading(data: bytes, name: str, index: dict[str, int]) -> list[Row]:
     ways = readings(data, name)
     if not data.startswith(b"PK"):  # networkx separates with spaces
-        split = enumerate((line.split() for line in decode(data, name).split("\n")), 1)
+        split = enumerate((line.split() for line in decode(data).split("\n")), 1)
         ways.append((n, cells) for n, cells in split if cells and not cells[0].startswith("#"))
     best: tuple[tuple[int, int], list[Row], Iterator[Row]] = ((-1, 0), [], iter(()))
     for rows in ways:

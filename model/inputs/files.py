@@ -1,6 +1,5 @@
 """Reading users' files: once, within a size limit, and in the encodings that people save."""
 
-import codecs
 import hashlib
 import os
 import re
@@ -9,17 +8,11 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from ...agents.errors import InputError, log, shown
+from ...agents.errors import InputError, shown
 
 MAX_FILE_BYTES = 50_000_000
 
-_MARKED = ["utf_16", "utf_32"]
-_LEGACY = {"cp1252": "Windows-1252", "mac_roman": "Mac Roman"}
-# Names and symbols are not prose, so no sample is judged: the first encoding that fits wins.
-_NARROW: dict[str, Any] = {"cp_isolation": ["utf_8", *_MARKED, *_LEGACY], "chunk_size": 0}
-# A file with zero bytes would fit UTF-8 too. Only a sample can tell its byte order.
-_WIDE: dict[str, Any] = {"cp_isolation": [*_MARKED, "utf_16_le", "utf_16_be"], "threshold": 99}
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]
 
 
 class Files:
@@ -83,20 +76,10 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes) -> str:
     """Return a file's text with plain line ends."""
-    choices = _WIDE if 0 in data else _NARROW
-    match = from_bytes(data, steps=1, preemptive_behaviour=False, **choices).best()
-    if match is None or _CONTROL.search(text := str(match)):
-        cause = "is not a text file in a known encoding"
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and len(data) % 2:
-            cause = "is UTF-16 with a stray last byte"
-        raise InputError(f"{name} {cause}. Save it as plain text, in UTF-8.")
-    if match.encoding in _LEGACY:
-        log.warning(
-            "%s is not UTF-8, so it was read as %s. If names look wrong, save it as UTF-8.",
-            name,
-            _LEGACY[match.encoding],
-        )
-    text = text.replace("\ufeff", "").rstrip("\x1a")
-    return re.sub(r"\r*\n|\r", "\n", text)
+    # Names and symbols are not prose, so no sample is judged: the first encoding that fits wins.
+    found = from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    return re.sub(r"\r*\n|\r", "\n", str(found.best()).replace("\ufeff", "").rstrip("\x1a"))

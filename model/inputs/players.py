@@ -70,7 +70,7 @@ def read_rule(given: Any, files: Files) -> Rule:
             return RULES[given.strip().lower()]
         file, _, function = given.strip().rpartition(":")
         if file.endswith(".py"):
-            return rule_from_source(decode(files.read(file), file), file, function)
+            return rule_from_source(decode(files.read(file)), file, function)
     raise InputError(f"{unknown('rule', given, RULES)} Or name your own, as my_rules.py:function.")
 
 

@@ -100,7 +100,7 @@ def readings(data: bytes, name: str) -> list[Iterator[Row]]:
         return [_filled(enumerate(rows, 1)) for rows in worksheets(data, name)]
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is in Excel's old format. Save it as xlsx or CSV.")
-    text = decode(data, name)
+    text = decode(data)
     if not text.strip():
         raise InputError(f"{name} is empty.")
     return [_filled(_separated(text, name, separator)) for separator in ",;\t|"]

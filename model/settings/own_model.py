@@ -26,7 +26,7 @@ def read_model(given: Any, files: Files) -> type | None:
             raise InputError(
                 f"model = {shown(given)} should name a file and a class: my.py:Casino."
             )
-        defined = defined_in(decode(files.read(file), file), file)
+        defined = defined_in(decode(files.read(file)), file)
         if name not in defined:
             raise unknown(
                 f"model in {file}:", name, filter(lambda n: _is_model(defined[n]), defined)

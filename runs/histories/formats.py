@@ -64,7 +64,7 @@ def _inside(path: Path) -> list[Path]:
 
 
 def _read(path: Path) -> list[RecordedHand | Skipped | str]:
-    content = decode(read_bytes(path, MAX_FILE_BYTES), str(path))
+    content = decode(read_bytes(path, MAX_FILE_BYTES))
     # As in text that went through a web page or a word processor.
     content = unicodedata.normalize("NFC", content).replace("\xa0", " ").replace(" – ", " - ")
     for sign, reader in FORMATS:
@@ -77,7 +77,8 @@ def _read(path: Path) -> list[RecordedHand | Skipped | str]:
     sites = dict.fromkeys(site.name for site in wording.SITES)
     raise InputError(
         f"{path} holds no hands in a known format. Give PHH, Open Hand History, an ACPC dealer's "
-        f"log, or a file in English from {', '.join(sites)}, iPoker or PokerNow."
+        f"log, or a file in English from {', '.join(sites)}, iPoker or PokerNow. If it is one, "
+        "save it as plain text, in UTF-8."
     )
 
 

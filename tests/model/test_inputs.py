@@ -39,8 +39,7 @@ def roster(folder, data):
         CLEAN.replace(",", ";").replace(".", ","),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        CLEAN.encode("utf-16-le"),
-        CLEAN.encode("utf-16-be"),
+        ("\ufeff" + CLEAN).encode("utf-16-be"),
         CLEAN.encode("utf-32"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r\n").encode("cp1252"),
@@ -65,29 +64,28 @@ WESTERN += ["# coding: cp1252\n# ±§ Müller\n", "# coding: utf-8\n# Søren\n",
 
 @pytest.mark.parametrize("end", ["", "\n"])  # Only an even number of bytes could be UTF-16.
 @pytest.mark.parametrize("text", WESTERN, ids=range(len(WESTERN)))
-def test_windows_1252_is_read_with_a_note(text, end, caplog):
-    assert files.decode((text + end).encode("cp1252"), "f") == text + end
-    assert ("read as Windows-1252" in caplog.text) != text.isascii()
+def test_windows_1252_is_read(text, end):
+    assert files.decode((text + end).encode("cp1252")) == text + end
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_unicode_is_read_however_short_or_strange(encoding, caplog):
+def test_unicode_is_read_however_short_or_strange(encoding):
     marks = ["", "\ufeff"] if encoding == "utf-8" else ["\ufeff"]
     texts = [*WESTERN, "Иван,Ольга", "王伟", "🙂,🃏", "▶x", "♠♥♦♣ Łódź"]
     for mark, text, end in itertools.product(marks, texts, ["", "\n"]):
-        assert files.decode((mark + text + end).encode(encoding), "f") == text + end
-    assert not caplog.text
+        assert files.decode((mark + text + end).encode(encoding)) == text + end
 
 
-def test_what_windows_1252_cannot_be_is_read_as_mac_roman(caplog):
-    assert files.decode("Hélène".encode("mac-roman"), "f") == "Hélène"
-    assert "read as Mac Roman" in caplog.text
+def test_what_windows_1252_cannot_be_is_read_as_mac_roman():
+    assert files.decode("Hélène".encode("mac-roman")) == "Hélène"
 
 
-@pytest.mark.parametrize("data", [CLEAN.encode("utf-16")[:-1], bytes(range(256)), bytes(8)])
-def test_an_unknown_encoding_is_refused_with_the_remedy(data):
-    with pytest.raises(InputError, match="Save it as plain text, in UTF-8"):
-        files.decode(data, "f")
+@pytest.mark.parametrize(
+    "data", [CLEAN.encode("utf-16")[:-1], CLEAN.encode("utf-16-be"), bytes(range(256)), bytes(8)]
+)
+def test_what_is_not_text_is_never_read_as_players(here, data):
+    with pytest.raises(InputError, match=r"r\.csv"):
+        roster(here, data)
 
 
 def test_extra_columns_are_named_in_a_note(here, caplog):
@@ -116,7 +114,7 @@ def test_extra_columns_are_named_in_a_note(here, caplog):
         (CLEAN.rpartition("Bo")[0], "at least 2 players"),
         (CLEAN.partition("\n")[0], "no players"),
         ("", "empty"),
-        (bytes(range(256)), "not a text file"),
+        (bytes(range(256)), "no header"),
         (b"PK\x03\x04 cut short", "not a readable xlsx"),
         (workbook(["name", "bluff"], ["A", datetime.date(2026, 1, 3)]), "is a date"),
     ],

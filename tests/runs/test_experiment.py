@@ -100,7 +100,7 @@ def test_a_file_saved_on_windows(tmp_path, encoding):
         ("game = holdem", "(?s)line 1.*Put text in quotes"),
         ("[grid]\nbluff = [0, 1/3]", "(?s)line 2.*fraction"),
         ("game = “kuhn”", "straight quotes"),
-        (b"\x89PNG\x00\x01\x02", "not a text file"),
+        (b"\x89PNG\x00\x01\x02", "not valid TOML"),
     ],
     ids=lambda value: repr(value)[:30],
 )

@@ -256,7 +256,7 @@ def test_an_unreadable_file_costs_only_itself_unless_it_was_named(tmp_path):
     ("data", "message"),
     [
         (b"", "is empty"),
-        (b"\x1f\x8b\x08\x00\x00", "not a text file"),
+        (b"\x1f\x8b\x08\x00\x00", "plain text, in UTF-8"),
         (b"name,bluff\na,0\n", "no hands in a known format"),
         (phh(variant="PO"), "No hand can be used: 1 of a game other than"),
     ],

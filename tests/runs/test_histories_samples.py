@@ -23,7 +23,7 @@ def test_every_sample_has_its_value():
 def test_a_sample_gives_its_value(row, tmp_path):
     path = SAMPLES / row["file"]
     if path.name == STRAY_BYTE:
-        with pytest.raises(InputError, match="stray last byte"):
+        with pytest.raises(InputError, match="plain text, in UTF-8"):
             read_hands(path)
         (tmp_path / "mended.txt").write_bytes(path.read_bytes()[:-1])
         path = tmp_path / "mended.txt"
