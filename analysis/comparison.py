@@ -13,7 +13,7 @@ from ..agents.errors import InputError, shown, unknown
 from ..agents.traits import parse_number
 from ..model.columns import SHARE, SWEPT
 from ..model.inputs.players import parse_player
-from ..model.measures import FINAL_SHARE, MIN_UNITS, Z
+from ..model.measures import FINAL_SHARE, MIN_UNITS, PROFITS, Z, payoff_measure
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
 from .inference.captions import describe_field, finish, notes_on
@@ -37,12 +37,14 @@ def compare(
     """Return the `difference` a - b with its interval, against the field and each benchmark.
 
     `a` and `b` are two players, by name or by traits such as `"confidence=0.1,bluff=0"`; two
-    types; or two cells, by number or by values such as `"game=holdem"`. `by` is `profit` unless
-    given, and evolving types are also compared by `final_share`. `hands_needed` is the hands a
-    pairing, replicates included, that would detect a true difference of this size 4 times in 5.
+    types; or two cells, by number or by values such as `"game=holdem"`. `by` is by default
+    `profit`, or `session_profit` where stacks are carried, and evolving lines and types are first
+    compared by `final_share`. `hands_needed` is the hands a pairing, replicates included, that
+    would detect a true difference of this size 4 times in 5.
     """
     results = load(results)
-    measure, group = split_measure(by or "profit", against)
+    usual = payoff_measure(results.cells["carry_stacks"].all())
+    measure, group = split_measure(by or usual, against)
     if measure == FINAL_SHARE:
         group = group or FIELD
     names = set(next(panels(results)).players["name"])
@@ -52,8 +54,8 @@ def compare(
         for name, side in zip(types, (a, b), strict=True)
     ]
     notes = [describe_field(results)]
+    measures = [measure] if by or group else [FINAL_SHARE, measure]
     if types[0] and types[1]:
-        measures = [measure] if by or group else [FINAL_SHARE, measure]
         parts = list(_of_types(results, [types[0], types[1]], measures, group, notes))
     elif any(name and str(side) not in names for name, side in zip(types, (a, b), strict=True)):
         other = str(b if types[0] else a).removeprefix("type=")
@@ -61,7 +63,7 @@ def compare(
     elif cells[0] is not None and cells[1] is not None:
         parts = list(_of_cells(results, cells[0], cells[1], measure, group, notes))
     elif cells == [None, None]:
-        parts = list(_of_players(results, str(a), str(b), measure, group, notes))
+        parts = list(_of_players(results, str(a), str(b), measures, group, notes))
     else:
         raise InputError(f"One of {a!r} and {b!r} is a cell. Compare two players, or two cells.")
     table = pd.concat(parts, ignore_index=True)
@@ -103,29 +105,33 @@ def _of_types(
         raise InputError(f"No cell has members of both {names[0]} and {names[1]}.")
     for panel in found:
         notes += notes_on(panel)
-        for measure in measures if panel.selects else measures[-1:]:
-            only = against or (FIELD if measure == FINAL_SHARE else None)
-            yield from _within([panel], names, measure, only)
+        yield from _within([panel], names, measures, against)
 
 
 def _within(
-    cell: list[Panel], names: list[str], measure: str, against: str | None
+    cell: list[Panel], names: list[str], measures: list[str], against: str | None
 ) -> Iterator[pd.DataFrame]:
-    """Yield the difference between two rows, over one or more panels of a cell."""
+    """Yield the difference between two rows, over one or more panels of a cell.
+
+    Where nothing is selected, only the last of the `measures` is used.
+    """
     panel = cell[0]
     labels = {k: v for k, v in panel.labels.items() if k != "replicate" or len(cell) == 1}
     alike = len(set(panel.kinds[panel.players["name"].isin(names)])) == 1
-    for group in [against] if against else panel.groups:
-        difference = _named(cell, names, measure, group).combined(np.array([[1.0, -1.0]]))
-        row = labels | {"measure": measure, "against": None if measure == FINAL_SHARE else group}
-        yield _rows(row, difference, panel, sum(p.hands for p in cell), alike and not panel.selects)
+    hands = sum(p.hands for p in cell)
+    for measure in measures if panel.selects else measures[-1:]:
+        shares = measure == FINAL_SHARE
+        for group in [against or FIELD] if against or shares else panel.groups:
+            difference = _named(cell, names, measure, group).combined(np.array([[1.0, -1.0]]))
+            row = labels | {"measure": measure, "against": None if shares else group}
+            yield _rows(row, difference, panel, hands, alike and not panel.selects)
 
 
 def _of_players(
-    results: Results, a: str, b: str, measure: str, against: str | None, notes: list[str]
+    results: Results, a: str, b: str, measures: list[str], against: str | None, notes: list[str]
 ) -> Iterator[pd.DataFrame]:
     found, missing = False, InputError("There are no results.")
-    for cell in by_cell(results, shares=measure == FINAL_SHARE):
+    for cell in by_cell(results, shares=FINAL_SHARE in measures):
         try:
             chosen = [
                 [_player(p, side, results.manifest["traits"]) for side in (a, b)] for p in cell
@@ -141,7 +147,7 @@ def _of_players(
             [(cell, chosen[0])] if pooled else zip(([p] for p in cell), chosen, strict=True)
         ):
             notes += notes_on(some[0]) if len(some) == 1 else []
-            yield from _within(some, names, measure, against)
+            yield from _within(some, names, measures, against)
     if not found:
         raise missing
 
@@ -153,7 +159,7 @@ def _of_cells(
     if not first or not second:
         raise InputError(f"Cell {b if first else a} has no finished round. {results.unfinished}")
     x, y = first[0], second[0]
-    if measure.startswith("profit") and x.facts.profit_unit != y.facts.profit_unit:
+    if "profit" in measure and x.facts.profit_unit != y.facts.profit_unit:
         raise InputError("One cell's profit is in antes, the other's in big blinds. Try hands_won.")
     hands = min(sum(panel.hands for panel in cell) for cell in (first, second))
     if not (x.facts.redrawn or y.facts.redrawn) or len(first) == len(second) == 1:
@@ -180,7 +186,7 @@ def _of_cells(
     for group in [against] if against else [group for group in x.groups if group in y.groups]:
         labels = {"measure": measure, "against": group}
         # Within the field, one player's gain is another's loss.
-        even = group == FIELD and measure in ("profit", "hands_won") and not against
+        even = group == FIELD and measure in (*PROFITS, "hands_won") and not against
         if not even and measure != FINAL_SHARE:
             means = (field_mean(cell, measure, group) for cell in (first, second))
             yield difference({"name": WHOLE_FIELD} | labels, *means)

@@ -10,7 +10,14 @@ import pandas as pd
 from ..agents.errors import InputError, unknown
 from ..agents.traits import TRAITS
 from ..model.inputs.players import NAMED
-from ..model.measures import FINAL_SHARE, MEASURES, SESSION_MEASURES, units_of
+from ..model.measures import (
+    FINAL_SHARE,
+    LAST_TENTH,
+    MEASURES,
+    OF_CARRIED_STACKS,
+    SESSION_MEASURES,
+    units_of,
+)
 from ..model.notes import LOWER_BOUND
 from ..model.play.ledger import PAIRWISE_BLOCKS
 from ..runs.results import Results, ResultsLike, load
@@ -40,10 +47,11 @@ def rank(
 ) -> pd.DataFrame:
     """Return the players of each cell from best to worst, with intervals for scores and ranks.
 
-    `by` is a measure, by default `profit`, or `final_share` where the population evolves. It may
-    also be `nash_average`, `alpha_rank` (among `size` players, with `selection`), `exploitability`
-    or `exploitability_bound` (the last two least first). `against` is the field or a benchmark, and
-    applies to every measure without `_vs_` in its name. `group="type"` ranks the types.
+    `by` is a measure: by default `profit`, `session_profit` where stacks are carried, and
+    `final_share` where the population evolves. It may also be `nash_average`, `alpha_rank` (among
+    `size` players, with `selection`), `exploitability` or `exploitability_bound` (the last two
+    least first). `against` is the field or a benchmark, and applies to every measure without `_vs_`
+    in its name. `group="type"` ranks the types.
 
     The 95% intervals of the ranks hold for all rows at once. `attrs["notes"]` has the caveats.
     """
@@ -62,14 +70,17 @@ def rank(
     population = Selection.checked(given)
 
     parts, notes, used = [], [describe_field(results)], dict[str, None]()
+    learning = False
     for alike in _stacks((type_panels if group else panels)(results, shares=True)):
-        own = FINAL_SHARE if by is None and opponents == FIELD and alike[0].selects else measure
+        usual = FINAL_SHARE if opponents == FIELD and alike[0].selects else alike[0].facts.payoff
+        own = measure if by else usual
+        learning |= any(opponents in panel.learning for panel in alike)
         parts.append(_ranking(results, alike, own, opponents, population))
         notes += [note for panel in alike for note in notes_on(panel)]
         used[own] = None
     table = pd.concat(parts, ignore_index=True)
     notes += _notes(table, measure, population)
-    table.attrs["show"] = _shown(table, results, list(used), opponents)
+    table.attrs["show"] = _shown(table, results, list(used), opponents, learning)
     whom = f" against {'the field' if opponents == FIELD else opponents}"
     ways = (words(m) + ("" if m in (*_OF_PLAYERS, FINAL_SHARE) else whom) for m in used)
     title = f"{'Types' if group else 'Players'} ranked by {' or '.join(ways)}"
@@ -81,7 +92,13 @@ def _stacks(everyone: Iterable[Panel]) -> Iterator[list[Panel]]:
 
     def design(panel: Panel) -> Any:
         facts, columns = panel.facts, [list(panel.labels), list(panel.groups[FIELD])]
-        kind = facts.game, facts.independent_unit, facts.changes, facts.changed_by_user
+        kind = (
+            facts.game,
+            facts.independent_unit,
+            facts.changes,
+            facts.changed_by_user,
+            facts.payoff,
+        )
         bounded = BOUND in panel.players and panel.players[BOUND].notna().any()
         return columns, bounded, list(panel.groups), len(panel.units), kind, panel.selects
 
@@ -104,9 +121,11 @@ def _ranking(
     columns: dict[str, Any] = {}
     for name in [*MEASURES, *SESSION_MEASURES] if first.facts.session else MEASURES:
         columns |= estimate_of(alike, name, group)
-    for other in first.groups:
+    for name, other in itertools.product(
+        dict.fromkeys(["profit", first.facts.payoff]), first.groups
+    ):
         if other != FIELD or group != FIELD:
-            columns |= estimate_of(alike, "profit", other, f"profit_vs_{other}")
+            columns |= estimate_of(alike, name, other, f"{name}_vs_{other}")
     for names in (["exploitability"], BOUND_COLUMNS):
         if names[0] in players and players[names[0]].notna().any():
             columns |= {name: players[name].to_numpy() for name in names}
@@ -196,7 +215,9 @@ def _twins(table: pd.DataFrame) -> bool:
     return bool((table.groupby(kinds)["type"].nunique() > 1).any())
 
 
-def _shown(table: pd.DataFrame, results: Results, used: list[str], group: str) -> list[str]:
+def _shown(
+    table: pd.DataFrame, results: Results, used: list[str], group: str, learning: bool
+) -> list[str]:
     """Return the few columns that a reader wants first."""
     labels = list(table.columns[: table.columns.get_loc("rank")])
     varied = [key for key in ("rule", *results.manifest["traits"]) if table[key].nunique() > 1]
@@ -209,10 +230,12 @@ def _shown(table: pd.DataFrame, results: Results, used: list[str], group: str) -
     measures = [*used, "nash_weight"]
     if "extinct" in table and table["extinct"].any():
         measures += [FINAL_SHARE, "extinct"]
-    measures += ["profit", *(f"profit_vs_{name}" for name in marks)]
+    for payoff in dict.fromkeys(facts.payoff for facts in cells):
+        measures += [payoff, *([LAST_TENTH] if learning else [])]
+        measures += [f"{payoff}_vs_{name}" for name in marks]
     measures += ["hands_won", BOUND] if used != [FINAL_SHARE] else []
     if any(facts.carry_stacks for facts in cells):
-        measures += SESSION_MEASURES
+        measures += OF_CARRIED_STACKS
     flags = ["plays_like"] if _twins(table) else []
     names = [*(["name"] if flags or not made_up else []), "type", "members"]
     shown = dict.fromkeys([*labels, "rank", *names, *traits, *measures, *flags])

@@ -21,7 +21,7 @@ def profit_by_hand(results: ResultsLike, against: str = FIELD) -> pd.DataFrame:
         rows = results.table("sessions", cell)
         rows = rows.reindex(columns=rows.columns.union([*OWN_SUMS, *SESSION_SUMS]))
         for (first, last), some in rows.groupby(["first_hand", "last_hand"]):
-            for panel in panels(results.with_tables(scores=some), [cell]):
+            for panel in panels(results.with_tables(scores=some, sessions=some), [cell]):
                 sums, players = panel.against(against), panel.players
                 part = pd.DataFrame(
                     panel.labels

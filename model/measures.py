@@ -35,16 +35,30 @@ RATIOS = {
     "hands_won": Ratio("wins", low=0, high=1),
     "showdowns": Ratio("showdown_hands", low=0, high=1),
     "tendency": Ratio("lean", "actions", low=-1, high=1),
+    "session_profit": Ratio("winnings", "sessions"),
+    "profit_last_tenth": Ratio("late_winnings", "late_hands"),  # of each session
     "sessions_won": Ratio("sessions_ahead", "sessions", low=0, high=1),
     "session_hands": Ratio("hands", "sessions", low=0),
     "final_share": Ratio("living", "censuses", low=0, high=1),
 }
 MEASURES = ["profit", "profit_sd", "hands_won", "showdowns", "tendency"]
 #: These exist only where hands are played in sessions.
-SESSION_MEASURES = ["sessions_won", "session_hands"]
+SESSION_MEASURES = ["session_profit", "sessions_won", "session_hands", "profit_last_tenth"]
+#: Those that tables print where stacks are carried, and the one where a player learns.
+*OF_CARRIED_STACKS, LAST_TENTH = SESSION_MEASURES
+PROFITS = ("profit", "session_profit", LAST_TENTH)
 FINAL_SHARE = "final_share"  # of the agents, who descend from a line or a type
 #: Under duplicate play, these are exactly even between copies of one player.
-_CANCELLING = {"profit": 0.0, "hands_won": 0.5, "sessions_won": 0.5}
+_CANCELLING = dict.fromkeys(PROFITS, 0.0) | {"hands_won": 0.5, "sessions_won": 0.5}
+
+
+def payoff_measure(carry_stacks: bool) -> str:
+    """Return the measure of who wins most.
+
+    With carried stacks, sessions differ in length. Profit per hand would then count a stack lost in
+    ten hands fifty times as much as one lost in five hundred.
+    """
+    return "session_profit" if carry_stacks else "profit"
 
 
 def influence(sums: Sums, measure: str) -> tuple[Array, Array]:
@@ -182,6 +196,8 @@ def estimate(
     """
     value, influences = influence(sums, measure)
     name, units = name or measure, units_of(sums, uneven)
+    if measure == LAST_TENTH:  # Sessions that are cut short have none.
+        units = units_of({"hands": sums["late_hands"]}, uneven)
     if measure == FINAL_SHARE:
         return share_interval(name, value, influences, influences.shape[1])
     error = 0 * np.abs(value)

@@ -40,8 +40,11 @@ LOWER_BOUND = Note(
     "on fresh deals. A perfect opponent would win at least as much, and perhaps far more.",
     Kind.CAUTION,
 )
+BLUFF_CALLS = Note(
+    "Here a player also bluffed when it faced a bet (`bluff_calls`), and so called with weak hands."
+)
 BY_HANDS = Note(
-    "With carried stacks, profit against several opponents counts each by the hands that it lasts, "
-    "so those who go broke quickly count least. `sessions_won` counts them alike.",
+    "With carried stacks, profit is per hand played, so it makes a quick win or loss look large. "
+    "`session_profit` says who wins most.",
     Kind.CAUTION,
 )

@@ -16,11 +16,12 @@ import tomli_w
 from ..agents.errors import InputError, located, log, quietly, unknown
 from ..agents.traits import parse_number
 from ..model.inputs.files import Files, decode, read_bytes
-from ..model.settings.keys import plain, with_keys
+from ..model.settings.keys import check_dotted, plain, with_keys
 from ..model.settings.keywords import MAX_RUNS, Replicates
 from ..model.settings.run import Settings
 from ..model.settings.sharing import sharing
 from .labels import as_text, described
+from .manifest import INPUTS, read_manifest
 from .sweeps import Sampling, cell_values, flattened
 
 #: Raised whenever the same experiment and seed would give other numbers.
@@ -79,6 +80,8 @@ class Experiment(Replicates, Settings):
         keys = parse_toml(decode(read_bytes(path, MAX_EXPERIMENT_BYTES)), str(path))
         if not keys:
             log.warning("%s sets no key, so this is the default tournament.", path)
+        if folder.absolute().name == INPUTS and (stored := read_manifest(folder.absolute().parent)):
+            keys = {"bluff_calls": stored["experiment"]["bluff_calls"]} | keys  # as it was played
         with located(str(source)):
             experiment = cls(Files(folder), **_changed(keys, changes or {}))
         experiment._name = path.stem
@@ -186,6 +189,8 @@ ExperimentLike = Experiment | str | os.PathLike[str]
 
 def parse_toml(text: str, name: str) -> dict[str, Any]:
     """Return the keys in TOML text, or an error that quotes the line and suggests a fix."""
+    with located(name):
+        check_dotted(text)
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:

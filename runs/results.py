@@ -13,7 +13,8 @@ from ..agents.errors import InputError, unknown
 from ..model.columns import SWEPT
 from ..model.notes import UNFINISHED_OPENING, Kind, Note
 from . import schemas
-from .storage.manifest import CELLS, INPUTS, MANIFEST, read_cells, read_manifest
+from .experiment import ENGINE_VERSION
+from .manifest import CELLS, INPUTS, MANIFEST, read_cells, read_manifest
 from .storage.reading import Shelf, damage
 from .storage.receipts import PROGRESS, Receipt, note_strays, read_receipts
 
@@ -68,9 +69,7 @@ class Results:
             values = [str(value) for value in cells[column].unique() if value != ""]
             return ", ".join(values[:5] + (["..."] if len(values) > 5 else []))
 
-        facts = {
-            key: listed(key) for key in ("model", "game", "players", "pairing") if key in cells
-        }
+        facts = {key: listed(key) for key in ("model", "game", "players", "pairing")}
         facts |= {
             "types": ", ".join(self.manifest.get("types", ())[:10]),
             "evolution": listed("update"),
@@ -102,10 +101,6 @@ class Results:
 
         return Results(self.manifest, self.cells, self.runs, read, survivors=self._survivors)
 
-    def survivors(self, cell: int) -> pd.DataFrame:
-        """Return the `replicate` and `line` of each agent, as last recorded."""
-        return survivors_of(self, [cell])[["replicate", "line"]]
-
     @property
     def swept(self) -> list[str]:
         """The keys that differ between cells. `cells` has each as a column `sweep.KEY`."""
@@ -118,10 +113,12 @@ class Results:
         if done == planned:
             return None
         rounds = (self.cells["replicates"] * self.cells["rounds"]).sum()
+        how = "Repeat the `blufflab run` command to finish them."
+        if self.manifest["engine_version"] != ENGINE_VERSION:
+            how = f"Only blufflab {self.manifest['versions']['blufflab']} can finish them."
         return Note(
             f"{UNFINISHED_OPENING}: {done:,} of {planned:,} runs are complete, and "
-            f"{self.runs['rounds'].sum():,} of {rounds:,} rounds. "
-            "Repeat the `blufflab run` command to finish them.",
+            f"{self.runs['rounds'].sum():,} of {rounds:,} rounds. {how}",
             Kind.UNFINISHED,
         )
 
@@ -182,7 +179,7 @@ def from_folder(folder: Path, replicates: int | None = None) -> Results:
         parts = [part for receipt in some for part in shelf.parts(table, receipt)]
         return pa.concat_tables([layouts[table].empty_table(), *parts]).to_pandas(use_threads=False)
 
-    for cell in cells.index[cells["hooks"] != ""] if "hooks" in cells else ():
+    for cell in cells.index[cells["hooks"] != ""]:
         drawn = cells.loc[cell, "redrawn"]
         if "players" not in drawn and _starts_differ(read("players", [cell])):
             cells.loc[cell, "redrawn"] = f"players and {drawn}" if drawn else "players"

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ...agents.errors import InputError, unknown
+from ...model.measures import PROFITS
 from ...runs.labels import as_text
 from ..tables.layout import SHARES, header, words
 from ..trait_effects.parts import FITTED, SOBOL
@@ -70,7 +71,7 @@ def ranking(
         else:
             ax.set_yticks(place_ticks(len(table)))
             ax.set_ylabel(f"Place among {len(table):,} players")
-        if by.startswith(("profit", "nash_average")) and by != "profit_sd":
+        if by.startswith((*PROFITS, "nash_average")) and by != "profit_sd":
             zero_line(ax, upright=True)
         room = max(0.7, len(table) / 80)
         ax.set(ylim=(len(table) + room, 1 - room), xlabel=measure_label(table, by, 26))

@@ -12,6 +12,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from ...agents.errors import InputError, unknown
 from ...agents.mood import MOOD_TRAITS
 from ...agents.rules import RULES
+from ...model.measures import PROFITS
 from ...runs.labels import as_text
 from ..inference.surface import is_uneven
 from ..tables.layout import SHARES, header, words
@@ -25,6 +26,7 @@ from .parts import (
     legend_of,
     measure_label,
     panels_for,
+    payoff_in,
     short_names,
     thinned,
     zero_line,
@@ -105,7 +107,7 @@ def profit_against_trait(
     ax: Axes | None = None,
     *,
     trait: str = "confidence",
-    by: str = "profit",
+    by: str | None = None,
     hue: str | None = None,
     log: bool = False,
 ) -> Axes:
@@ -113,6 +115,7 @@ def profit_against_trait(
 
     Lines join players who differ in nothing else. `hue` is by default the type, or another trait.
     """
+    by = by or payoff_in(table)
     check(table, "rank(results)", [trait, by, *filter(None, [hue])], ["cell"])
     if (table := table.dropna(subset=[trait, by])).empty:
         raise InputError(f"No player has {trait} and {by}, so there is nothing to draw.")
@@ -123,7 +126,7 @@ def profit_against_trait(
         rest, drawn = [name for name in others if name != hue], table.iloc[thinned(table, ax)]
         _draw(ax, drawn, ends(drawn, by), trait, hue, _styles(table, hue), rest)
         _axis(ax, table[trait], log)
-        if by.startswith("profit") and by != "profit_sd":
+        if by.startswith(PROFITS) and by != "profit_sd":
             zero_line(ax)
         ax.set_ylabel(measure_label(table, by))
         legend_of([ax], header(hue or ""))

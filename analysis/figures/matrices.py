@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ...agents.errors import InputError
+from ...model.measures import PROFITS
 from ...model.settings.run import MAX_ROUND_ROBIN
 from ..tables.digits import NOISE, decimals
 from ..tables.layout import header
@@ -19,6 +20,7 @@ from .parts import (
     ends,
     level_labels,
     measure_label,
+    payoff_in,
     place_ticks,
     ranked_by,
     short_names,
@@ -27,7 +29,7 @@ from .style import DIVERGING
 
 MAX_LEVELS, BINS = 21, 6  # A trait with more values is cut into ranges.
 MAX_NAMED, MAX_DOTTED = 16, 60  # players in a payoff matrix
-_NEUTRAL = {"profit": 0, "hands_won": 50, "tendency": 0}
+_NEUTRAL = dict.fromkeys(PROFITS, 0) | {"hands_won": 50, "tendency": 0}
 _EMPTY = "0.8"
 
 
@@ -116,9 +118,10 @@ def payoff_matrix(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     players, places stand in for names and benchmarks are left out.
     Above 60 there are no dots.
     """
-    check(table, "payoffs(results)", ["player", "opponent", "profit"], ["cell", "replicate"])
+    by = payoff_in(table)
+    check(table, "payoffs(results)", ["player", "opponent", by], ["cell", "replicate"])
     outside = table["benchmark"] if "benchmark" in table else pd.Series(False, table.index)
-    means = table["profit"].mask(outside).groupby(table["player"], sort=False).mean()
+    means = table[by].mask(outside).groupby(table["player"], sort=False).mean()
     players = means.sort_values(ascending=False, kind="stable").index
     if len(players) > MAX_ROUND_ROBIN:
         raise InputError(f"{len(players):,} players are too many for a matrix. Choose some.")
@@ -128,7 +131,7 @@ def payoff_matrix(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     table = table.drop_duplicates(["player", "opponent"])
     others = pd.Index(table["opponent"].unique())
     opponents = players.intersection(others, sort=False).append(others.difference(players))
-    value, low, high = ends(table, "profit")
+    value, low, high = ends(table, by)
 
     def square(values: pd.Series) -> pd.DataFrame:
         keyed = values.set_axis(pd.MultiIndex.from_frame(table[["player", "opponent"]]))
@@ -140,7 +143,7 @@ def payoff_matrix(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         sns.heatmap(
             grid,
             ax=ax,
-            cbar_kws={"label": measure_label(table, "profit"), "shrink": 0.9},
+            cbar_kws={"label": measure_label(table, by), "shrink": 0.9},
             xticklabels=False,
             yticklabels=False,
             rasterized=not named,

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ...agents.errors import InputError
 from ...agents.traits import format_number
-from ...model.measures import FINAL_SHARE, RATIOS
+from ...model.measures import FINAL_SHARE, PROFITS, RATIOS, payoff_measure
 from ...model.notes import Kind, kind_of
 from ...runs.labels import as_text
 from ..tables.layout import SHARES, header, one_line
@@ -142,6 +142,12 @@ def ranked_by(table: pd.DataFrame) -> str:
     return next((name for name in shown if name in measures and name in table), "profit")
 
 
+def payoff_in(table: pd.DataFrame) -> str:
+    """Return the measure of who wins most, as the table prints it."""
+    shown = table.attrs.get("show", ()) if isinstance(table, pd.DataFrame) else ()
+    return payoff_measure("session_profit" in shown and "session_profit" in table)
+
+
 def measure_label(table: pd.DataFrame, name: str, width: int = 32) -> str:
     """Return an axis label that says against whom and what it is measured in."""
 
@@ -151,8 +157,9 @@ def measure_label(table: pd.DataFrame, name: str, width: int = 32) -> str:
     label = header(name)
     if name in _MEASURES and name != FINAL_SHARE and (against := only("against")):
         label += " against the field" if against == "field" else f" against {against}"
-    in_chips = name.startswith(("profit", "nash_average", "exploitability")) and only("profit_unit")
-    scale = "(%)" if name in SHARES else f"({only('profit_unit')} a hand)" if in_chips else ""
+    per = "session" if name.startswith("session_profit") else "hand"
+    in_chips = name.startswith((*PROFITS, "nash_average", "exploitability")) and only("profit_unit")
+    scale = "(%)" if name in SHARES else f"({only('profit_unit')} a {per})" if in_chips else ""
     joint = "\n" if len(label) + len(scale) >= width and len(scale) > 3 else " "
     return f"{textwrap.fill(label, width)}{joint}{scale}".strip()
 

@@ -7,7 +7,17 @@ from matplotlib.axes import Axes
 from ...agents.errors import InputError, unknown
 from ...model.games import game_named
 from ...model.queries.curves import ACTION_COLUMNS, SITUATIONS, card_names
-from .parts import canvas, check, colours_by, ends, legend_above, measure_label, thinned, zero_line
+from .parts import (
+    canvas,
+    check,
+    colours_by,
+    ends,
+    legend_above,
+    measure_label,
+    payoff_in,
+    thinned,
+    zero_line,
+)
 from .style import COLOURS
 
 _FILLS = ["0.88", COLOURS[5], COLOURS[1]]  # From light to dark, so they also differ in grey.
@@ -19,17 +29,18 @@ def profit_against_hands_won(
     table: pd.DataFrame, ax: Axes | None = None, *, hue: str | None = "confidence"
 ) -> Axes:
     """Draw each player of `rank` by its share of hands won and its profit, with 95% intervals."""
-    check(table, "rank(results)", ["profit", "hands_won"], ["cell", "replicate"])
+    by = payoff_in(table)
+    check(table, "rank(results)", [by, "hands_won"], ["cell", "replicate"])
     with canvas(table, ax) as ax:
         table = table.iloc[thinned(table, ax)]
-        (x, left, right), (y, low, high) = ends(table, "hands_won"), ends(table, "profit")
+        (x, left, right), (y, low, high) = ends(table, "hands_won"), ends(table, by)
         colours, many = colours_by(table, hue, ax), len(table) > 1000
         ax.hlines(y, left, right, colours, linewidth=0.5, alpha=0.6, rasterized=many)
         ax.vlines(x, low, high, colours, linewidth=0.5, alpha=0.6, rasterized=many)
         size = 10 if len(table) <= 100 else 4
         ax.scatter(x, y, size, colours, linewidths=0, zorder=3, rasterized=many)
         zero_line(ax)
-        ax.set(xlabel="Hands won (%)", ylabel=measure_label(table, "profit"))
+        ax.set(xlabel="Hands won (%)", ylabel=measure_label(table, by))
     return ax
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...model.engine.totals import OWN_SUMS, SESSION_SUMS
+from ...model.engine.totals import LATE_SUMS, OWN_SUMS, SESSION_SUMS
 from ...model.play.ledger import unit_count
 from ...runs.results import Results, rows_of, survivors_of
 from .facts import CellFacts
@@ -15,6 +15,7 @@ from .facts import CellFacts
 MAX_ROWS = 200_000  # in a batch, unless one cell has more
 LIVING = ""  # Surviving agents are matched to rows as the hands of a group with no name.
 POOLED = -1  # in place of a replicate
+OF_SESSIONS = [*SESSION_SUMS, *LATE_SUMS.values()]
 
 Rows = NDArray[np.intp]
 
@@ -41,6 +42,13 @@ class Batch:
         numbers = [facts.cell for facts in cells]
         players, scores = rows_of(results, "players", numbers), rows_of(results, "scores", numbers)
         self.players = players = players[players["id"] == players["line"]]
+        if lengths := {facts.cell: facts.session for facts in cells if facts.session}:
+            late, keys = (
+                rows_of(results, "sessions", [*lengths]),
+                ["cell", "replicate", "id", "unit", "group"],
+            )
+            late = late.loc[late["last_hand"] == late["cell"].map(lengths), [*keys, *LATE_SUMS]]
+            scores = scores.merge(late.rename(columns=LATE_SUMS), "left", keys)
         if changing := [facts.cell for facts in cells if shares and facts.changes]:
             living = survivors_of(results, changing).value_counts().reset_index(name="hands")
             living = living.rename(columns={"line": "id"}).assign(unit=0, group=LIVING)
@@ -48,12 +56,13 @@ class Batch:
                 [scores, living.merge(scores[["cell", "replicate"]].drop_duplicates())]
             )
         self.founders: dict[str, NDArray[Any]] = {
-            name: players[name].to_numpy() for name in ("replicate", "id", "benchmark", "name")
+            name: players[name].to_numpy()
+            for name in ("replicate", "id", "benchmark", "name", "rule")
         } | {"kind": players["plays_like"].fillna(players["name"]).to_numpy()}
         self.scores = {name: scores[name].to_numpy() for name in ("replicate", "id", "unit")}
         self.scores["group"], groups = pd.factorize(scores["group"])
         self.groups = {name: code for code, name in enumerate(groups)}
-        names = [name for name in (*OWN_SUMS, *SESSION_SUMS) if name in scores]
+        names = [name for name in (*OWN_SUMS, *OF_SESSIONS) if name in scores]
         self.sums = {name: scores[name].to_numpy(float, na_value=0) for name in names}
         apart = [facts.cell for facts in cells if not facts.pools]
         #: By cell and replicate, or by cell and `POOLED`.

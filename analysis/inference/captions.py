@@ -4,13 +4,15 @@ import math
 
 import pandas as pd
 
+from ...agents.rules import RULES
 from ...model.cautions import cautions, in_sessions, withheld
+from ...model.defaults import DEFAULT_RULE
 from ...model.measures import estimate, units_of
-from ...model.notes import APPROXIMATE, BY_HANDS, Kind, Note
+from ...model.notes import APPROXIMATE, BLUFF_CALLS, BY_HANDS, Kind, Note
 from ...runs.results import Results
 from ...runs.schemas import FIELD
 from ..tables.digits import span
-from .facts import cell_facts
+from .facts import cell_facts, values_of
 from .panel import Panel
 
 #: Selection times the SD of a round's profit on fresh deals, beyond which luck is selected.
@@ -27,7 +29,7 @@ def notes_on(panel: Panel) -> list[str]:
     notes: list[str] = []
     units, hands = int(units_of(sums).max()), float(panel.hands)
     if facts.carry_stacks:  # Most sessions end early.
-        hands *= sums["hands"].sum() / max(sums["sessions"].sum() * facts.session, 1)
+        hands *= _share_played(panel)
     deals = None if facts.exact else hands / (2 if facts.duplicate else 1)
     if facts.changes and facts.redrawn:
         cause = "under evolution" if facts.update else "where players or pairs change"
@@ -50,11 +52,14 @@ def notes_on(panel: Panel) -> list[str]:
         notes.append(f"The {panel.rounds:,} rounds are pooled into {len(panel.units)} units.")
     if not units_of(sums).all():
         notes.append("Some players met no opponent in the field, and have no score against it.")
-    if facts.carry_stacks and facts.players > 2:
-        notes.append(BY_HANDS)
     if facts.pairing == "network":
         notes.append("On a network each player meets other opponents, so scores compare those too.")
     return [*notes, *_on_lines(panel), *on_luck(panel)]
+
+
+def _share_played(panel: Panel) -> float:
+    sums = panel.groups[FIELD]
+    return float(sums["hands"].sum() / max(sums["sessions"].sum() * panel.facts.session, 1))
 
 
 def _on_lines(panel: Panel) -> list[str]:
@@ -91,6 +96,8 @@ def on_luck(panel: Panel) -> list[str]:
     whole = {name: sums[name].sum(keepdims=True) for name in ("hands", "winnings", "squares")}
     hands = max(whole["hands"].item() / (facts.players * panel.rounds), 1)
     luck = estimate(whole, "profit_sd", exact=True)["profit_sd"].item() / math.sqrt(hands)
+    if facts.carry_stacks:  # Fitness also counts the hands that were not reached.
+        luck *= _share_played(panel)
     if not facts.evolution.selection * luck > LUCKY:
         return []
     text = (
@@ -104,12 +111,29 @@ def describe_field(results: Results) -> str:
     """Return the sentence that says which field the estimates are conditional on."""
     cells = results.cells
     sizes = span(cells["players"])
-    own = ", before the model added or removed any" if any(cells.get("hooks", ())) else ""
+    own = ", before the model added or removed any" if any(cells["hooks"]) else ""
     where = "each cell's own field" if len(cells) > 1 else "this field"
     return (
         f"Scores against the field are conditional on {where} of {sizes} players "
         f"({', '.join(cells['pairing'].unique())} pairing){own}: other opponents give other scores."
     )
+
+
+def _on_play(table: pd.DataFrame, results: Results) -> list[str]:
+    """Return the notes on keys that change what a column means, and add any `ideal_rule`."""
+    cells, show, notes = results.cells, table.attrs["show"], []
+    measured = {*show, *table.get("measure", ()), *table.get("outcome", ())}
+    if cells["carry_stacks"].any() and "profit" in measured:
+        notes.append(BY_HANDS)
+    if values_of(results, "bluff_calls").any():
+        notes.append(BLUFF_CALLS)
+    rules = values_of(results, "rule").map(lambda rule: rule.lower() if rule.isalpha() else rule)
+    named = {*rules, *table.get("rule", ())} & {*RULES}
+    plays = any("ideal" in facts.benchmarks for facts in cell_facts(results))
+    if plays and ({*rules} | named) != {DEFAULT_RULE}:
+        own = table.get("cell", pd.Series(index=table.index)).map(rules)
+        table["ideal_rule"] = own.fillna(" or ".join(rules.unique()))
+    return notes
 
 
 def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) -> pd.DataFrame:
@@ -123,7 +147,7 @@ def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) 
         sample = f"{span(rounds)} rounds of {span(cells['hands'])} hands a match"
     if cells["exact"].all() and (cells["independent_unit"] != "exact").any():
         sample = f"{span(cells['rounds'])} rounds of expected winnings"  # Chance has a part still.
-    if "session" in cells and (lengths := cells.loc[cells["session"] > 0, "session"]).size:
+    if (lengths := cells.loc[cells["session"] > 0, "session"]).size:
         carried = bool(cells["carry_stacks"].any())
         sample = f"{'up to ' if carried else ''}{sample} {in_sessions(span(lengths), carried)}"
         sample += (
@@ -138,6 +162,7 @@ def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) 
     show = table.attrs["show"]
     if table["profit_unit"].nunique() > 1 and "profit_unit" not in show:
         table.attrs["show"] = [*show, "profit_unit"]
+    notes = [*notes, *_on_play(table, results)]
     if "final_share" not in table:
         notes = [*notes, *withheld(table)]
     elif withheld(table):

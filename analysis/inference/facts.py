@@ -7,11 +7,13 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
+import pandas as pd
+
 from ...model.columns import SWEPT
+from ...model.measures import payoff_measure
 from ...model.settings.keys import with_keys
 from ...model.settings.run import Evolution, Network
 from ...runs.results import Results
-from ...runs.storage.manifest import UNUSED
 
 #: Keys whose names a ranking uses for something else.
 _ALSO_COLUMNS = ("rule", "exploitability")
@@ -53,6 +55,11 @@ class CellFacts:
         return set() if self.model else idle if self.update == "ruin" else {*idle, "bankroll"}
 
     @property
+    def payoff(self) -> str:
+        """The measure of who wins most."""
+        return payoff_measure(self.carry_stacks)
+
+    @property
     def pools(self) -> bool:
         """Whether its replicates have the same players and network, and so can be pooled."""
         return not (self.redrawn and self.replicates > 1)
@@ -83,7 +90,6 @@ def cell_facts(results: Results, cells: Collection[int] | None = None) -> Iterat
     """Yield the facts of some cells or of all, in order."""
     table, keys = results.cells, results.swept
     for row in (table if cells is None else table[table["cell"].isin(cells)]).to_dict("records"):
-        row = UNUSED | row
         row |= {key: _names(row[key]) for key in ("benchmarks", "hooks")}
         row["swept"] = swept = {key: row[SWEPT + key] for key in keys}
         row["changes"] = row["independent_unit"] == "replicate"
@@ -93,6 +99,12 @@ def cell_facts(results: Results, cells: Collection[int] | None = None) -> Iterat
         ):
             row[name] = section.checked(_table(results, swept, name)) if used else None
         yield CellFacts(*(row[name] for name in _FIELDS))
+
+
+def values_of(results: Results, key: str) -> pd.Series:
+    """Return a key of the experiment as each cell has it, by cell."""
+    cells = results.cells.set_index("cell")
+    return cells.get(SWEPT + key, pd.Series(results.manifest["experiment"][key], cells.index))
 
 
 def _table(results: Results, swept: Mapping[str, Any], name: str) -> dict[str, Any]:

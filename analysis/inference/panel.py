@@ -12,7 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError, unknown
-from ...model.engine.totals import OWN_SUMS, SESSION_SUMS
+from ...agents.rules import FIXED, NASH, RULES, SOLVER, TABLE
+from ...model.engine.totals import OWN_SUMS
 from ...model.measures import (
     FINAL_SHARE,
     MEASURES,
@@ -24,8 +25,11 @@ from ...model.measures import (
 )
 from ...runs.results import Results
 from ...runs.schemas import FIELD
-from .batches import LIVING, POOLED, Batch, in_batches
+from .batches import LIVING, OF_SESSIONS, POOLED, Batch, in_batches
 from .facts import CellFacts, cell_facts
+
+_BUILT_IN = *RULES.values(), *FIXED.values(), NASH, SOLVER, TABLE
+_MEMORYLESS = {rule.name for rule in _BUILT_IN if rule.memory is None}
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Panel:
     groups: dict[str, Sums]  # against the field, and against each benchmark
     others: dict[str, Sums]  # likewise, in one row, for any lines that have none of their own
     marks: dict[str, str]  # each benchmark's kind, as in `kinds`
+    learning: set[str]  # the groups whose matches may have a player with a memory
     bred: bool  # whether a line ended with several agents, if shares were asked for
     of_types: bool = False  # whether a row is a type
 
@@ -152,6 +157,11 @@ def _panel(batch: Batch, facts: CellFacts, part: int, rounds: dict[int, int]) ->
     field = field[np.isin(founders["replicate"][field], replicates)]
     outside, field = field[founders["benchmark"][field]], field[~founders["benchmark"][field]]
     marks = dict(zip(founders["name"][outside], founders["kind"][outside], strict=True))
+    learning = set[str]()
+    if facts.session:  # Results do not say whether a user's rule has a memory.
+        rules = zip(founders["name"][outside], founders["rule"][outside], strict=True)
+        learning = {name for name, rule in rules if rule not in _MEMORYLESS}
+        learning |= {FIELD, *marks} if {*founders["rule"][field]} - _MEMORYLESS else set()
     if facts.changed_by_user:
         keys = pd.DataFrame({name: batch.scores[name][entries] for name in ("replicate", "id")})
         players, row = _in_every_replicate(batch.frame(field), keys, replicates)
@@ -168,7 +178,7 @@ def _panel(batch: Batch, facts: CellFacts, part: int, rounds: dict[int, int]) ->
     units = _units(codes.astype(np.int64).tobytes(), width)
     groups: dict[str, Sums] = {}
     others: dict[str, Sums] = {}
-    names = [*OWN_SUMS, *SESSION_SUMS] if facts.session else OWN_SUMS
+    names = [*OWN_SUMS, *OF_SESSIONS] if facts.session else OWN_SUMS
     values = np.array([batch.sums[name][entries] for name in names])
     for group in (FIELD, *facts.benchmarks, LIVING):
         chosen = against == batch.groups.get(group, -1)
@@ -184,7 +194,7 @@ def _panel(batch: Batch, facts: CellFacts, part: int, rounds: dict[int, int]) ->
         groups[FIELD] = {**groups[FIELD], "living": share, "censuses": np.ones_like(share)}
     labels = facts.labels | ({} if part == POOLED else {"replicate": part})
     played, bred = (replicates, sum(rounds.values())), bool((living > 1).any())
-    return Panel(facts, labels, *played, players, units, groups, others, marks, bred)
+    return Panel(facts, labels, *played, players, units, groups, others, marks, learning, bred)
 
 
 @functools.lru_cache(maxsize=8)  # Most cells have the same.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...agents.errors import InputError
-from ...model.measures import Array, Sums
+from ...model.measures import RATIOS, Array, Sums
 from ...runs.results import Results
 from .estimates import whole_units
 from .panel import Panel, by_cell
@@ -41,12 +41,14 @@ def by_type(cell: list[Panel], traits: list[str]) -> Panel:
     types["plays_like"] = common("kind") if not facts.redrawn else None
     types = types.rename_axis("name").reset_index()
 
+    exposure = RATIOS[facts.payoff].denominator
+
     def summed(panel: Panel, sums: Sums) -> dict[str, Array]:
         weights = 1.0 * (
             types["name"].to_numpy()[:, None] == panel.players["type"].fillna(NO_TYPE).to_numpy()
         )
         if not facts.changes:  # Each member counts alike, however many opponents it has.
-            hands = sums["hands"].sum(axis=1)
+            hands = sums[exposure].sum(axis=1)
             weights *= hands > 0
             usual = weights @ hands / np.maximum(weights.sum(axis=1), 1)
             weights *= usual[:, None] / np.maximum(hands, 1)
@@ -63,7 +65,7 @@ def by_type(cell: list[Panel], traits: list[str]) -> Panel:
         each = [summed(panel, panel.groups[group]) for panel in cell]
         pooled[group] = {n: np.column_stack([s[n].sum(axis=1) for s in each]) for n in each[0]}
         if not facts.changes:  # So does each replicate.
-            hands = pooled[group]["hands"]
+            hands = pooled[group][exposure]
             weights = hands.mean(axis=1, keepdims=True) / np.maximum(hands, 1)
             pooled[group] = {name: sums * weights for name, sums in pooled[group].items()}
     replicates = [panel.replicates[0] for panel in cell]

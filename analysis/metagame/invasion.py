@@ -17,9 +17,10 @@ from ...model.defaults import (
     MATCH_HANDS,
 )
 from ...model.inputs.players import PlayerLike
-from ...model.measures import Array
-from ...model.queries.match import Match, Progress
+from ...model.measures import ENDS, Array
+from ...model.queries.match import Match, Progress, profits_shown
 from ...model.settings.keys import Number, Section, Whole
+from ...model.settings.play import session_count
 
 MAX_SIZE = 10**9
 MAX_SELECTION = 10**6
@@ -71,19 +72,24 @@ def invade(
     contest = Match(mutant, resident, **keys)
     played = contest.results(workers, progress)
     table = played.rename(columns={"player": "mutant", "opponent": "resident"})
-    table = table.loc[:, :"profit_high"].assign(**population.model_dump())
-    profit, error = table["profit"], table["profit_se"]
+    shown = profits_shown(contest.settings, contest.players)
+    kept = [*table.loc[:, :"hands"], *(name + end for name in shown for end in ENDS)]
+    table = table[kept].assign(**population.model_dump())
+    # Selection counts each hand scheduled, so that a quick ruin weighs no more than a slow one.
+    play = contest.settings
+    sessions = session_count(play.hands, play.duplicate, play.session_length)
+    scale = sessions / play.hands if play.carry_stacks else 1
+    profit, error, low, high = (table[shown[0] + end] * scale for end in ENDS)
     table["fixation"] = population.fixation(profit)
     table["fixation_se"] = (
         population.fixation(profit + error) - population.fixation(profit - error)
     ) / 2
-    for end in ("_low", "_high"):
-        table[f"fixation{end}"] = population.fixation(table[f"profit{end}"])
+    table["fixation_low"], table["fixation_high"] = map(population.fixation, (low, high))
     table = table.assign(neutral=1 / population.size).join(played.loc[:, "profit_unit":])
     names = table["mutant"].item(), table["resident"].item()
     table.attrs = played.attrs | {
-        "title": "One {} invading {} in {}, {}".format(*names, contest.settings.game, population),
-        "show": ["profit", "fixation", "neutral"],
+        "title": "One {} invading {} in {}, {}".format(*names, play.game, population),
+        "show": [*shown, "fixation", "neutral"],
         "notes": [
             *played.attrs["notes"],
             "Fixation is the chance that the mutant's line takes over, under the Moran process on "

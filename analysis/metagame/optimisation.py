@@ -5,7 +5,7 @@ it, and score it. The best of many on one set of deals owes part of its score th
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -22,22 +22,22 @@ from ...model.defaults import (
     MATCH_HANDS,
 )
 from ...model.engine.rng import Stream, generator
-from ...model.inputs.players import PlayerLike, approximations
+from ...model.inputs.players import PlayerLike, approximations, rule_of_ideal
 from ...model.measures import (
     ROUNDING,
     Array,
     Sums,
     estimate,
     influence,
+    payoff_measure,
     seldom_differ,
     standard_error,
     units_of,
     with_ends,
     with_interval,
 )
-from ...model.notes import BY_HANDS
 from ...model.play.threads import worker_count
-from ...model.queries.match import Progress
+from ...model.queries.match import Progress, profits_shown
 from ...model.settings.benchmarks import FIELD
 from ...model.settings.play import PlaySettings
 from .trials import Opponents, Trials, read_opponents
@@ -75,11 +75,12 @@ def optimise(
     `against` is a player, a list of them, a roster's file, or `"field"` for the default
     tournament's. `start` gives the rule and the other traits. A trait's `_low` and `_high` span the
     region that the data cannot tell from the best. The profit is from `hands` against each
-    opponent, on deals that the search never saw.
+    opponent, on deals that the search never saw. With carried stacks, `session_profit` decides.
     """
     keys = {"game": game, "hands": hands, "seed": seed, "exact": exact, "stack": stack}
     keys |= {"session": session, "carry_stacks": carry_stacks, "bluff_calls": bluff_calls}
     scoring = PlaySettings(**keys)
+    first = scoring.reader.read_contestant({} if start is None else start)
     opponents, whom = read_opponents(against, scoring)
     names = parse_names(over)
     # Many opponents tell more from each deal. Sessions must keep their length.
@@ -98,11 +99,10 @@ def optimise(
         if progress:
             progress(min(done, total), total)
 
-    first = scoring.reader.read({} if start is None else start)
     trials = Trials(first, names, opponents, worker_count(workers), played)
     design = trials.design(scoring)
     best, rivals = _search(trials, searching, generations)
-    low, high = _region(best, rivals, lambda points: trials.sums(points, searching, REGION), exact)
+    low, high = _region(trials, searching, best, rivals)
     sums, player = trials.sums(best[None], scoring, SCORE), trials.player(best)
 
     row: dict[str, object] = {"rule": player.rule.name}
@@ -111,18 +111,21 @@ def optimise(
         row[name] = value
         if name in names:
             row |= with_ends(name, value, ends[0][name], ends[1][name])
+    shown = profits_shown(scoring, [player, *opponents])
+    for measure in shown:
+        row |= estimate(sums, measure, scoring.exact)
     table = pd.DataFrame(
         row
-        | estimate(sums, "profit", scoring.exact)
         | {"against": whom, "game": scoring.game, "n_hands": int(sums["hands"].sum().round())}
         | {"profit_unit": scoring.played_game.profit_unit, "independent_unit": design.unit}
         | {"n_units": units_of(sums), "seed": scoring.seed}
+        | rule_of_ideal(opponents)
     )
     in_session = scoring.session_length if design.sessions else 0
     each = " against each opponent" if len(opponents) > 1 else ""
     table.attrs = {
         "title": f"The best traits against {whom} in {scoring.game}",
-        "show": [*names, "profit"],
+        "show": [*names, *shown],
         "seed": scoring.seed,
         "sample": "exact values" if exact else f"scored on {scoring.hands:,} fresh hands{each}",
     }
@@ -130,7 +133,6 @@ def optimise(
         _PLATEAU if exact else _REGION,
         *cautions(design.unit, int(units_of(sums)[0]), searching.deals, in_session),
         *approximations(scoring.played_game, [player, *opponents]),
-        *([BY_HANDS] if carry_stacks and len(opponents) > 1 else []),
         *withheld(table),
     ]
     return table
@@ -139,10 +141,11 @@ def optimise(
 def _search(trials: Trials, settings: PlaySettings, generations: int) -> tuple[Array, Array]:
     """Return the best point by differential evolution, and others that did about as well."""
     visited: list[tuple[Array, Sums]] = []
+    measure = payoff_measure(settings.carry_stacks)
 
     def loss(columns: Array) -> Array:
         visited.append((points := columns.T.copy(), sums := trials.sums(points, settings, SEARCH)))
-        return -influence(sums, "profit")[0]
+        return -influence(sums, measure)[0]
 
     differential_evolution(
         loss,
@@ -159,19 +162,19 @@ def _search(trials: Trials, settings: PlaySettings, generations: int) -> tuple[A
     )
     points = np.concatenate([points for points, _ in visited])
     sums = {name: np.concatenate([found[name] for _, found in visited]) for name in visited[0][1]}
-    best = int(influence(sums, "profit")[0].argmax())
-    rivals = points[_as_good(sums, best, settings.exact)]
+    best = int(influence(sums, measure)[0].argmax())
+    rivals = points[_as_good(sums, best, settings)]
     # Those furthest out along each trait show where the region runs at a slant.
     outer = np.argsort(rivals, axis=0, kind="stable")
     chosen = np.unique([outer[: CANDIDATES // 2], outer[-CANDIDATES // 2 :]])
     return points[best], rivals[chosen]
 
 
-def _as_good(sums: Sums, best: int, exact: bool) -> NDArray[np.bool_]:
+def _as_good(sums: Sums, best: int, settings: PlaySettings) -> NDArray[np.bool_]:
     """Return the rows that are not significantly worse than one of them."""
-    values, influences = influence(sums, "profit")
+    values, influences = influence(sums, payoff_measure(settings.carry_stacks))
     gaps, units = values - values[best], units_of(sums)
-    if exact:
+    if settings.exact:
         return np.asarray(gaps > -ROUNDING)
     paired = influences - influences[best]
     error = np.where(
@@ -181,7 +184,7 @@ def _as_good(sums: Sums, best: int, exact: bool) -> NDArray[np.bool_]:
 
 
 def _region(
-    best: Array, rivals: Array, sums_of: Callable[[Array], Sums], exact: bool
+    trials: Trials, settings: PlaySettings, best: Array, rivals: Array
 ) -> tuple[Array, Array]:
     """Return the corners of a box around the points that are not significantly worse than `best`.
 
@@ -190,7 +193,7 @@ def _region(
     """
 
     def passing(points: Array) -> NDArray[np.bool_]:
-        return _as_good(sums_of(np.vstack([best, points])), 0, exact)[1:]
+        return _as_good(trials.sums(np.vstack([best, points]), settings, REGION), 0, settings)[1:]
 
     inside = np.vstack([best, rivals[passing(rivals)]])
     sides = np.vstack([-np.eye(len(best)), np.eye(len(best))])
@@ -204,7 +207,7 @@ def _region(
         taken = (steps * passed).max(axis=1)
         edges = (edges + taken[:, None] * sides).clip(0, 1)
         reach = np.where(steps > taken[:, None], steps, reach[:, None]).min(axis=1) - taken
-    if exact:  # So near a smooth peak, values are equal only by rounding.
+    if settings.exact:  # So near a smooth peak, values are equal only by rounding.
         outer = np.where(np.abs(edges - best) < FLAT, best, edges)
     else:
         outer = (edges + reach[:, None] * sides).clip(0, 1)

@@ -7,9 +7,11 @@ import pandas as pd
 
 from ...agents.errors import InputError, unknown
 from ...model.measures import MIN_UNITS, Array, Sums, estimate, units_of
-from ...model.play.ledger import MAX_PAIRWISE
+from ...model.play.ledger import MAX_PAIRWISE, PAIRWISE_BLOCKS, unit_count
+from ...model.settings.play import session_count
 from ...runs.results import Results, ResultsLike, load
 from ..inference.captions import finish, notes_on
+from ..inference.facts import CellFacts
 from ..inference.panel import Panel, panels
 
 RESAMPLES = 200
@@ -20,20 +22,19 @@ def payoffs(results: ResultsLike, *, trait: str | None = None) -> pd.DataFrame:
 
     `table.pivot(index="player", columns=["benchmark", "opponent"], values="profit")` is
     the square table. With a `trait`, the columns `player.TRAIT` and `opponent.TRAIT` have its
-    values within the field.
+    values within the field. With carried stacks there is also a `session_profit`.
     """
     results = load(results)
     if trait not in (None, *results.manifest["traits"]):
         raise unknown("trait", trait, results.manifest["traits"])
-    parts, notes = [], []
+    parts, notes, shown = [], [], dict[str, None]()
     for panel in panels(results):
         pairs, sums = pairing_sums(results, panel)
         within = pairs[:, 1] < panel.facts.players
         pairs = np.concatenate([pairs, pairs[within, ::-1]])
-        sums = {
-            "hands": np.concatenate([sums["hands"], sums["hands"][within]]),
-            "winnings": np.concatenate([sums["winnings"], -sums["winnings"][within]]),
-        }
+        mirrored = {**sums, "winnings": -sums["winnings"]}
+        sums = {name: np.concatenate([sums[name], mirrored[name][within]]) for name in sums}
+        shown[panel.facts.payoff] = None
         names = dict(zip(panel.players["id"], panel.players["name"], strict=True))
         names |= enumerate(panel.facts.benchmarks, panel.facts.players)
         kinds = dict(
@@ -42,12 +43,15 @@ def payoffs(results: ResultsLike, *, trait: str | None = None) -> pd.DataFrame:
         sides = dict(zip(("player", "opponent"), map(pd.Series, pairs.T), strict=True))
         copies = (sides["player"].map(kinds) == sides["opponent"].map(kinds)).to_numpy()
         values = panel.players.set_index("id")[trait] if trait else None
+        profits = estimate(sums, "profit", panel.exact, copies=copies)
+        if panel.facts.carry_stacks:
+            profits |= estimate(sums, "session_profit", panel.exact, copies=copies)
         part = pd.DataFrame(
             panel.labels
             | {side: ids.map(names) for side, ids in sides.items()}
             | {f"{side}.{trait}": ids.map(values) for side, ids in sides.items() if trait}
             | {"benchmark": pairs[:, 1] >= panel.facts.players}
-            | estimate(sums, "profit", panel.exact, copies=copies)
+            | profits
             | {"n_hands": sums["hands"].sum(axis=1).round().astype(np.int64)}
             | panel.context(units_of(sums))
         )
@@ -57,7 +61,7 @@ def payoffs(results: ResultsLike, *, trait: str | None = None) -> pd.DataFrame:
     if (table["profit_se"].isna() & (table["n_units"] < MIN_UNITS)).any():
         notes.append("Pairings that share fewer than five independent units have no interval.")
     labels = table.columns[: table.columns.get_loc("player")]
-    table.attrs["show"] = [*labels, "player", "opponent", "profit"]
+    table.attrs["show"] = [*labels, "player", "opponent", *shown]
     return finish(table, results, "Profit of each player against each opponent", notes)
 
 
@@ -84,10 +88,30 @@ def pairing_sums(results: Results, panel: Panel) -> tuple[np.ndarray, Sums]:
     codes, counts = pairs[order[starts]], np.diff(starts, append=len(pairs))
     # Under random pairing few pairs share a round, so each pair counts its own units.
     filled = np.arange(counts.max()) < counts[:, None]
-    hands, winnings = np.zeros((2, *filled.shape))
-    hands[filled] = rows["hands"].to_numpy()[order]
-    winnings[filled] = (np.where(first < second, 1, -1) * rows["winnings"].to_numpy())[order]
-    return np.column_stack(np.divmod(codes, width)), {"hands": hands, "winnings": winnings}
+    columns = {
+        "hands": rows["hands"],
+        "winnings": np.where(first < second, 1, -1) * rows["winnings"],
+    }
+    if panel.facts.carry_stacks:
+        columns["sessions"] = _sessions(results, panel.facts, rows)
+    sums = {name: np.zeros(filled.shape) for name in columns}
+    for name, values in columns.items():
+        sums[name][filled] = np.asarray(values)[order]
+    return np.column_stack(np.divmod(codes, width)), sums
+
+
+def _sessions(results: Results, facts: CellFacts, rows: pd.DataFrame) -> Array:
+    """Return the sessions behind each row of `blocks` or `matches`, which the schedule fixes."""
+    halves = 2 if facts.duplicate else 1
+    a_round = session_count(facts.hands, facts.duplicate, facts.session)
+    if facts.independent_unit != "block":
+        return np.full(len(rows), a_round)
+    rounds = results.runs[results.runs["cell"] == facts.cell].set_index("replicate")["rounds"]
+    played = rows["replicate"].map(rounds).to_numpy()[:, None] * a_round // halves
+    units = np.arange(unit_count(facts.players))  # Sessions go to these in turn.
+    each = np.ceil((played - units) / len(units))
+    own = units % PAIRWISE_BLOCKS == rows["unit"].to_numpy()[:, None]
+    return np.asarray(halves * (each * own).sum(axis=1))
 
 
 def payoff_matrices(
@@ -107,6 +131,9 @@ def payoff_matrices(
     within = np.isin(pairs, ids).all(axis=1)
     upper = tuple(np.searchsorted(ids, pairs[within]).T)
     hands, winnings = sums["hands"][within], sums["winnings"][within]
+    if (facts := panel.facts).carry_stacks:  # As under selection, each hand scheduled counts.
+        length = facts.hands / session_count(facts.hands, facts.duplicate, facts.session)
+        hands = sums["sessions"][within] * length
 
     def table(weights: Array) -> Array:
         matrix = np.zeros((len(ids), len(ids)))

@@ -98,7 +98,8 @@ class Trials:
         dealer.open(0, list(map(self.player, points)), nobody, np.arange(len(points)))
         for hands in dealer.play(self.workers):
             self.played(hands)
-        return {name: dealer.ledger.scores[name].sum(axis=2).T for name in ("hands", "winnings")}
+        scores = dealer.ledger.sums(settings.session_length)
+        return {name: values.sum(axis=2).T for name, values in scores.items()}
 
 
 def _value(trait: Trait, place: float) -> float:

@@ -61,8 +61,8 @@ def players(chosen: Results, facts: CellFacts, where: str) -> Section:
     hue = "type" if "type" in table and table["type"].nunique() <= len(COLOURS) else "confidence"
     section.draw("ranking", figures.ranking(table, hue=hue), f"Players from best to worst. {BARS}")
     varied = [trait for trait in chosen.manifest["traits"] if table[trait].nunique() > 1]
-    by = "final_share" if facts.update else "profit"
-    marks = [f"profit_vs_{name}" for name in facts.benchmarks if len(varied) == 1]
+    by = "final_share" if facts.update else facts.payoff
+    marks = [f"{facts.payoff}_vs_{name}" for name in facts.benchmarks if len(varied) == 1]
     for trait, measure in itertools.product(varied, [by, *marks]):
         with section.optional(f"figure of {words(trait)}"):
             drawn = figures.profit_against_trait(table, trait=trait, by=measure)
@@ -75,7 +75,7 @@ def players(chosen: Results, facts: CellFacts, where: str) -> Section:
             drawn = figures.price_of_bias(table, trait=trait)
             section.draw(file_name("price", trait), drawn, caption)
     if min(table["confidence"].nunique(), table["risk_appetite"].nunique()) > 1:
-        for name, measure in (("heat-map", by), ("heat-map-vs-ideal", "profit_vs_ideal")):
+        for name, measure in (("heat-map", by), ("heat-map-vs-ideal", f"{facts.payoff}_vs_ideal")):
             if measure in table:
                 caption = f"The {words(measure)} of each confidence and risk appetite."
                 section.draw(name, figures.heat_map(table, by=measure), caption)
@@ -86,7 +86,7 @@ def players(chosen: Results, facts: CellFacts, where: str) -> Section:
         with section.optional("pairwise table"):
             pairs = payoffs(chosen, trait=varied[0] if len(varied) == 1 else None)
             pairs.attrs["title"] += where
-            pairs.attrs["show"] = ["player", "opponent", "profit"]
+            pairs.attrs["show"] = ["player", "opponent", facts.payoff]
             caption = "What each row wins from each column. Grey pairs never met."
             section.draw("payoffs", figures.payoff_matrix(pairs), caption)
             tables.append(Exhibit("payoffs", pairs))

@@ -9,10 +9,11 @@ from ...agents.traits import format_number
 from ...model.columns import SWEPT
 from ...model.inputs.files import stored_name
 from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS
+from ...runs.experiment import ENGINE_VERSION
+from ...runs.manifest import INPUTS
 from ...runs.results import Results
-from ...runs.storage.manifest import INPUTS
 from ...runs.sweeps import flattened
-from ..inference.facts import cell_facts
+from ..inference.facts import cell_facts, values_of
 from ..tables.layout import one_line, words
 
 COMMANDS = f"blufflab run {INPUTS}/experiment.toml --out rerun\nblufflab report rerun"
@@ -34,6 +35,10 @@ _PAIRINGS = {
 }
 _UPDATES = {"imitation": "Fermi-rule imitation", "moran": "a Moran process", "ruin": "ruin"}
 _STACKS = {False: "in every hand", True: "at the start of each session, and were then carried"}
+_BLUFFS = {
+    False: "but only when it had nothing to call",
+    True: "also when it faced a bet, so that it called with weak hands too",
+}
 _HOOKS = {
     "__init__": "sets itself up",
     "step": "extends each round",
@@ -119,12 +124,30 @@ def _players(design: _Design) -> list[str]:
     sentences = [
         f"The {design.fact('players')} players came from {_said(origin, 'and')}.",
         f"Unless given another, they decided by the {design.keys['rule']} rule.",
+        *_bluffs(design),
     ]
     sentences[1:1] = _types(design)
     if marks := list(dict.fromkeys(name for facts in design.facts for name in facts.benchmarks)):
         plural = "s" if len(marks) > 1 else ""
         some = "" if design.cells["benchmarks"].nunique() == 1 else ", where the cell has them"
         sentences.append(f"Each also played the benchmark{plural} {_said(marks, 'and')}{some}.")
+    if "ideal" in marks:
+        sentences.append(f"Ideal was the unbiased player of the {design.keys['rule']} rule.")
+    return sentences
+
+
+def _bluffs(design: _Design) -> list[str]:
+    calls = sorted(values_of(design.results, "bluff_calls").unique())
+    when = _said([_BLUFFS[kind] for kind in calls], "or, in other cells,")
+    sentences = [
+        "A player whose hand's strength was below 0.5 acted, with the chance given by its bluff, "
+        f"as if that strength were one minus the true one, {when}."
+    ]
+    if "noise" in design.results.manifest["traits"]:
+        sentences.append(
+            "Under the equilibrium rule, bluff was instead the share of such hands' checks that "
+            "became bets, or if negative, of their bets that became checks."
+        )
     return sentences
 
 
@@ -167,6 +190,8 @@ def _play(design: _Design) -> list[str]:
             f"{design.within('evolution', 'update', *idle)}, "
             f"from bankrolls of {design.keys['bankroll']}."
         )
+        if any(facts.carry_stacks and facts.update != "ruin" for facts in design.facts):
+            sentences.append(f"Fitness was winnings per {design.results.manifest['fitness']}.")
         named = [bool(facts.evolution.by_trait) for facts in design.facts if facts.evolution]
         if any(named):
             some = "Other" if all(named) else "Where a cell named the traits that mutate, other"
@@ -261,6 +286,8 @@ def _statistics(design: _Design) -> list[str]:
     sentences = [
         f"Profit is mean winnings in {design.fact('profit_unit')} a hand, over both seats."
     ]
+    if cells["carry_stacks"].any():
+        sentences.append("Session profit is mean winnings a session.")
     units = [unit for unit in cells["independent_unit"].unique() if unit != "exact"]
     if units:
         named = _said([_UNITS.get(unit, f"{unit}s") for unit in units], "or")
@@ -285,6 +312,11 @@ def obstacles(results: Results) -> list[str]:
     """Return what the commands alone do not reproduce."""
     found = []
     experiment = json.dumps(results.manifest["experiment"], ensure_ascii=False)
+    if (engine := results.manifest["engine_version"]) != ENGINE_VERSION:
+        found.append(
+            f"These hands were played by engine {engine}, and a seed is sure to repeat only within "
+            f"one engine. Run them with blufflab {results.manifest['versions']['blufflab']}."
+        )
     if '"python:' in experiment:
         found.append(
             "A rule or a model was given as a Python object, which the folder does not hold. "

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...agents.errors import InputError, shown
 from ...model.columns import SHARE
-from ...model.measures import CONFIDENCE_LEVEL
+from ...model.measures import CONFIDENCE_LEVEL, LAST_TENTH
 from . import digits
 
 #: Estimates that are shares of 1, shown in per cent.
@@ -19,6 +19,7 @@ _HEADERS = {
     "n_hands": "Hands",
     "profit_vs_nash": "profit against Nash",
     "exploitability_bound": "exploitability, at least",
+    LAST_TENTH: "profit in a session's last tenth",
     "session_hands": "hands a session",
     "n_units": "Units",
     "id": "ID",
@@ -33,10 +34,14 @@ _HEADERS = {
     "sobol_total": "total Sobol index",
 }
 _SPELLINGS = {"vs": "against", "nash": "Nash", "gini": "Gini", "sd": "SD", "se": "SE"}
-_NAMING = {SHARE: "share of ", "profit_vs_": "profit against "}
+_NAMING = {
+    SHARE: "share of ",
+    "profit_vs_": "profit against ",
+    "session_profit_vs_": "session profit against ",
+}
 _UNITS = {"block": "blocks of deals"}
 _WORDS = ("outcome", "measure", "kind", "term")  # columns whose values are names of ours
-_CONTEXT = ("profit_unit", "independent_unit", "n_units")
+_CONTEXT = ("profit_unit", "independent_unit", "n_units", "ideal_rule")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 
 
@@ -178,8 +183,18 @@ def _note(table: pd.DataFrame, columns: list[Column]) -> str:
 
     parts = []
     of_traits = listed("outcome") and "profit" not in listed("outcome")
-    if (profit_units := listed("profit_unit")) and not of_traits:
-        parts.append(f"Profit is in {' or '.join(profit_units)} a hand.")
+    measured = {
+        *(column.name.partition("_vs_")[0] for column in columns),
+        *listed("measure"),
+        *listed("outcome"),
+    }
+    if (unit := " or ".join(listed("profit_unit"))) and "session_profit" in measured:
+        per_hand = "" if measured.isdisjoint({"profit", LAST_TENTH}) else ", and profit a hand"
+        parts.append(f"Session profit is in {unit} a session{per_hand}.")
+    elif unit and not of_traits:
+        parts.append(f"Profit is in {unit} a hand.")
+    if rules := listed("ideal_rule"):
+        parts.append(f"Ideal is the unbiased player of the rule {' or '.join(rules)}.")
     if {"effect_low", "difference"} & set(table):
         for name in sorted(SHARES & {*listed("outcome"), *listed("measure")}):
             parts.append(f"{header(name)} is a share of 1.")

@@ -18,7 +18,7 @@ from ..inference.outcomes import FinalState, field_mean, final_state
 from ..inference.panel import by_cell
 from ..inference.types import by_type
 from ..tables.layout import TENDENCY, words
-from .parts import noted
+from .parts import noted, outcomes_of
 
 _MEAN_TRAIT = "A trait's value is its mean over the population, after the last round."
 _DRIFT = (
@@ -112,11 +112,7 @@ def of_scores(results: Results, against: str | None) -> Iterator[pd.DataFrame]:
         for group in (g for g in cell[0].groups if against in (None, g)):
             # Within the whole field, one player's gain is another's loss.
             even = group == FIELD and not types
-            measures = ["tendency"] if even else ["profit", "hands_won"]
-            for measure in [
-                *measures,
-                *(["sessions_won"] if facts.carry_stacks and not even else []),
-            ]:
+            for measure in ["tendency"] if even else outcomes_of(facts.carry_stacks):
                 labels = facts.labels | ({"type": types.players["name"]} if types else {})
                 labels |= {"outcome": measure, "against": group, "kind": "mean"}
                 if types:

@@ -7,12 +7,17 @@ import pandas as pd
 
 from ..tables.layout import words
 
-OUTCOMES = ("profit", "hands_won")
 LEVELS = ("mean", "final", "change")
 FITTED = ("slope", "curvature", "interaction")
 SOBOL = ("sobol_first", "sobol_total", "noise")
 KINDS = (*LEVELS, *FITTED, *SOBOL)
 MAX_ACROSS = 5  # values of a key that fit side by side on a page
+
+
+def outcomes_of(carry_stacks: bool) -> tuple[str, ...]:
+    """Return the scores that have effects, the one that says who wins most first."""
+    usual = "profit", "hands_won"
+    return ("session_profit", *usual, "sessions_won") if carry_stacks else usual
 
 
 def noted(rows: pd.DataFrame, notes: Sequence[str]) -> pd.DataFrame:

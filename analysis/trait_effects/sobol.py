@@ -15,7 +15,7 @@ from ..inference.estimates import Estimates
 from ..inference.outcomes import field_mean, final_state, follows_population
 from ..inference.panel import by_cell
 from ..inference.sensitivity import sobol_indices
-from .parts import OUTCOMES, noted
+from .parts import noted, outcomes_of
 
 WAITING = "Sobol indices need every cell, so they wait until the runs are finished."
 _SHARES = (
@@ -49,7 +49,7 @@ def of_sobol_design(results: Results, against: str | None) -> Iterator[pd.DataFr
                 for row, name in enumerate(names):
                     outcomes[name, None].append(final.take([row]))
             for group in (g for g in facts.benchmarks if against in (None, g)):
-                for measure in OUTCOMES:
+                for measure in outcomes_of(facts.carry_stacks):
                     outcomes[measure, group].append(field_mean(cell, measure, group))
         labels = {key: value for key, value in facts.labels.items() if key not in ("cell", *keys)}
         for (outcome, opponent), found in outcomes.items():

@@ -20,7 +20,7 @@ from ..inference.panel import Panel, panels
 from ..inference.surface import Surface, Term, fit_surface
 from ..tables.layout import words
 from .levels import End, notes_for
-from .parts import OUTCOMES
+from .parts import outcomes_of
 
 #: A lack of fit from which the coefficients are a poor summary.
 POOR_FIT = 0.02
@@ -69,7 +69,7 @@ def _of_traits(
         notes.append("Effects on profit and hands won are of the traits of the first round.")
     if redrawn:
         notes.append("Intervals rest on replicates, so they hold for the population drawn from.")
-    outcomes = (*OUTCOMES, "sessions_won") if all(f.carry_stacks for f in facts) else OUTCOMES
+    outcomes = outcomes_of(all(cell.carry_stacks for cell in facts))
     fits = {(g, m): Fit(surface) for g in ([against] if against else groups) for m in outcomes}
     for design, panel in zip(designs, panels(results, cells), strict=True):
         for (group, measure), fit in fits.items():

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from ...agents.traits import TRAITS
-from ...analysis.tables.layout import layout
-from ...model.measures import FINAL_SHARE
+from ...analysis.tables.layout import header, layout
+from ...model.measures import FINAL_SHARE, LAST_TENTH
 from ...model.notes import Kind, Note, kind_of
 from ...runs.schemas import FIELD
 from .charts.parts import colour_of
@@ -44,14 +44,15 @@ def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any
         notes.insert(0, Note(cut, Kind.CAUTION))
         table = table[ends | (table["id"] == picked).to_numpy()]
     kinds = [name for name in ("type", "rule") if name in table and table[name].nunique() > 1]
-    others = (f"profit_vs_{name}" for name in _OPPONENTS if name != live.against)
-    profits = [name for name in ("profit", *others) if name in table]
-    profits = [name for name in table.attrs.get("show", ()) if name == FINAL_SHARE] + profits
+    payoff, shown = live.payoff, table.attrs.get("show", ())
+    others = (f"{payoff}_vs_{name}" for name in _OPPONENTS if name != live.against)
+    profits = [name for name in (FINAL_SHARE, payoff, LAST_TENTH) if name in shown]
+    profits += [name for name in others if name in table]
     profits += ["sessions_won"] if profits and model.settings.carry_stacks else []
     table = table.copy(deep=False)
     for trait in traits if live.changes else ():
         table[trait] = table["id"].map(pd.Series(live.values(trait)).groupby(live.lines).mean())
-    headers = {"profit": f"Profit against {live.against}", FINAL_SHARE: "Share (%)"}
+    headers = {payoff: f"{header(payoff)} against {live.against}", FINAL_SHARE: "Share (%)"}
     table.attrs["show"] = [*(["rank"] if profits else []), "name", *profits, *kinds, *traits]
     laid_out = layout(table)
     if live.changes and profits:
@@ -83,7 +84,7 @@ def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any
             | ({"colour": colour_of(id)} if live.changes and not by_type else {})
             for id, name, row, gone in zip(ids, table["name"], rows, extinct, strict=True)
         ],
-        "note": _key(live, cells),
+        "note": _key(live, cells, table.get("ideal_rule")),
         "cautions": list(map(_plain, cautions)),
         "notes": [_plain(remark) for remark in (laid_out.note, *remarks) if remark],
     }
@@ -93,13 +94,15 @@ def _plain(note: str) -> str:
     return note.replace(f"`{FINAL_SHARE}`", "The share").replace("`", "")
 
 
-def _key(live: Live, cells: dict[str, list[str]]) -> str:
+def _key(live: Live, cells: dict[str, list[str]], ideal_rule: pd.Series | None) -> str:
     """Return the one line that is needed to read the table."""
     if "rank" not in cells:
         return "" if live.fault else "Press Step or ▶ to play a round."
-    parts = [f"Profit is in {live.model.settings.played_game.profit_unit} a hand"]
-    if any("±" in cell for cell in cells["profit"]):
+    parts = [f"{header(live.payoff)} is in {live.payoff_unit}"]
+    if any("±" in cell for cell in cells[live.payoff]):
         parts[0] += ", ± a 95% interval"
+    if ideal_rule is not None:
+        parts.append(f"Ideal plays the rule {ideal_rule.iloc[0]}")
     if ranged := next((cell for cell in cells["rank"] if "(" in cell), None):
         place, low, high = re.findall(r"\d+", ranged)
         parts.append(f"{ranged}: ranked {place}, and could be {low} to {high}")

@@ -12,6 +12,7 @@ from ...agents.errors import InputError, quietly
 from ...agents.player import Player
 from ...analysis import rank
 from ...model import checkpoint
+from ...model.measures import payoff_measure
 from ...runs import Experiment
 from ...runs.running.pieces import checked_step
 from ...runs.schemas import FIELD
@@ -110,11 +111,21 @@ class Live:
         return self.model.settings.design.unit == "replicate"
 
     @property
+    def payoff(self) -> str:
+        """The measure of who wins most."""
+        return payoff_measure(self.experiment.carry_stacks)
+
+    @property
+    def payoff_unit(self) -> str:
+        per = "session" if self.experiment.carry_stacks else "hand"
+        return f"{self.experiment.played_game.profit_unit} a {per}"
+
+    @property
     def profits(self) -> NDArray[np.float64]:
-        """The profit of each player: so far, or if they change, in the last round."""
+        """Each player's `payoff` so far, or if they change, its profit in the last round."""
         if self._ranking is None or self.changes:
             return self._last_profits
-        return np.asarray(self._ranking.sort_values("id")["profit"], float)
+        return np.asarray(self._ranking.sort_values("id")[self.payoff], float)
 
     def values(self, trait: str) -> NDArray[np.float64]:
         """Return a trait of each player, NaN where it has none."""

@@ -7,7 +7,8 @@ import typer
 from ..console import FormatOption, Output, ResultsArgument, ToOption
 
 MEASURES = (
-    "profit, hands_won, showdowns, tendency, profit_sd, sessions_won, session_hands or final_share"
+    "profit, hands_won, showdowns, tendency, profit_sd, session_profit, sessions_won, "
+    "session_hands, profit_last_tenth or final_share"
 )
 EveryOpponent = Annotated[
     str | None,
@@ -30,7 +31,7 @@ def rank(
         typer.Option(
             metavar="MEASURE",
             help=f"{MEASURES}; nash_average; alpha_rank; exploitability; exploitability_bound. "
-            "By default profit, or final_share under evolution.",
+            "By default profit, session_profit with carried stacks, final_share under evolution.",
         ),
     ] = None,
     group: Annotated[str | None, typer.Option(metavar="type", help="Rank the types.")] = None,

@@ -37,6 +37,8 @@ BY_SESSION = np.dtype(
     align=True,
 )
 SESSION_SUMS = ["sessions", "sessions_ahead"]
+#: What the sums of a session's last tenth are called.
+LATE_SUMS = {"hands": "late_hands", "winnings": "late_winnings"}
 
 new_totals = local_record(TOTALS)
 

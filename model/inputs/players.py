@@ -25,9 +25,8 @@ from .files import Files, decode
 from .policies import policy_from_file, policy_from_mapping, table_rows
 
 NAMED = ("ideal", "nash", *FIXED, "learner", "solver")
-#: A player who has only a name is the named player if that is one of these. Under any later name
-#: it stays the unbiased player that it was in release 1.0.
-KNOWN_BY_NAME = ("ideal", "nash", "caller", "raiser", "folder", "random")
+#: The rules whose players meet their own rule's `ideal`, outside an experiment.
+OWN_IDEAL = (RULES["utility"], RULES["equilibrium"])
 #: The rules that follow the solver's strategy.
 FOLLOWERS = (SOLVER, RULES["equilibrium"])
 MAX_NAME = 200
@@ -80,12 +79,28 @@ def approximations(game: Game, players: Iterable[Player]) -> list[str]:
     return [APPROXIMATE] if follows else []
 
 
+def rule_of_ideal(players: Iterable[Player]) -> dict[str, str]:
+    """Return the column `ideal_rule`, if `ideal` is among these with other than its usual rule."""
+    rule = next((player.rule.name for player in players if player.name == "ideal"), DEFAULT_RULE)
+    return {} if rule == DEFAULT_RULE else {"ideal_rule": rule}
+
+
 class PlayerReader:
     """Makes the players of one game. `rule` is for those that name none, and for `ideal`."""
 
     def __init__(self, game: Game, files: Files, rule: RuleLike = DEFAULT_RULE) -> None:
         self.game, self.files = game, files
-        self.rule = read_rule(rule, files)
+        self.rule = self.ideal_rule = read_rule(rule, files)
+
+    def read_contestant(self, given: PlayerLike) -> Player:
+        """Read a player, and let `ideal` be the same player without its biases from here on.
+
+        Under another rule, `ideal` would measure the difference between the rules instead.
+        """
+        player = self.read(given)
+        if player.rule in OWN_IDEAL:
+            self.ideal_rule = player.rule
+        return player
 
     def read(self, given: PlayerLike) -> Player:
         """Return the player that text or a mapping describes."""
@@ -95,7 +110,7 @@ class PlayerReader:
             )
         entry: dict[str, Any] = parse_player(given) if isinstance(given, str) else dict(given)
         name = checked_name(entry.pop("name")) if "name" in entry else None
-        if name in KNOWN_BY_NAME and not entry:
+        if name in NAMED and not entry:
             entry["play"] = name
         if "play" in entry or "table" in entry:
             player = self._without_traits(entry)
@@ -143,7 +158,7 @@ class PlayerReader:
         if name not in NAMED:
             raise unknown("named player", name, NAMED)
         if name == "ideal":
-            return Player(name, self.rule, data=self.data_for(self.rule))
+            return Player(name, self.ideal_rule, data=self.data_for(self.ideal_rule))
         if name == "solver" and not self.game.is_small:
             return Player(name, SOLVER, data=self.data_for(SOLVER))
         if name in ("nash", "solver"):

@@ -8,7 +8,7 @@ from ...agents.player import Player
 from ...agents.rules import RULES
 from ...agents.traits import TRAITS
 from .copies import COPY_KEYS, read_copies
-from .players import KNOWN_BY_NAME, NAMED, PlayerReader
+from .players import NAMED, PlayerReader
 from .sheets import Sheet, number_text, read_sheet, squeezed
 
 _DESCRIBING = ("name", "rule", "play", "table", *COPY_KEYS)
@@ -97,7 +97,7 @@ def _entry(row: dict[str, str], reader: PlayerReader, marks: str) -> dict[str, s
     if "play" in entry:
         entry["play"] = entry["play"].lower()
     elif "table" not in entry and (
-        set(entry) - {*COPY_KEYS} != {"name"} or entry["name"] not in KNOWN_BY_NAME
+        set(entry) - {*COPY_KEYS} != {"name"} or entry["name"] not in NAMED
     ):
         for trait in TRAITS:
             if trait in row and trait not in entry:

@@ -81,8 +81,8 @@ class Dealer:
             self._within, self._exact = pairs, None
         self.round, self._lines, self.batches_done = round, lines, 0
         self._finished = -1
-        sizes = len(field), int(lines.max(initial=0)) + 1, len(self.pairs)
-        self.ledger.open_round(*sizes, self.design)
+        hands = np.bincount(pairs.ravel(), minlength=len(field)) * self.settings.hands
+        self.ledger.open_round(hands, int(lines.max(initial=0)) + 1, len(self.pairs), self.design)
 
     def allow_changes(self, own_pairs: bool = False) -> None:
         """Stop treating blocks or rounds as independent, since players or pairs have changed."""

@@ -6,7 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.jit import copy_record, kernel
-from ..engine.totals import BY_SESSION, PARTS, TOTALS, add, change_sides, new_totals
+from ..engine.totals import (
+    BY_SESSION,
+    LATE_SUMS,
+    PARTS,
+    SESSION_SUMS,
+    SUMS,
+    TOTALS,
+    add,
+    change_sides,
+    new_totals,
+)
 from ..settings.design import Design
 
 FIELD_GROUP = 0  # the first group of opponents; each benchmark is another
@@ -35,12 +45,17 @@ class Ledger:
         self.sessions = np.zeros((0, 0, 0), BY_SESSION)
         self.pairings = np.zeros(0, TOTALS)
         self.blocks = np.zeros((0, 0), BLOCK)
-        #: Each agent's results against the field in this round.
+        #: Each agent's results against the field in this round. `hands` are those scheduled:
+        #: once a carried stack is lost, the rest of its session counts as hands that win nothing.
         self.gains = np.zeros(0, BLOCK)
 
-    def open_round(self, agents: int, lines: int, pairings: int, design: Design) -> None:
-        """Clear the sums that are of one round. Those of pairings go on if the pairings repeat."""
-        self.gains = np.zeros(agents, BLOCK)
+    def open_round(self, hands: NDArray[Any], lines: int, pairings: int, design: Design) -> None:
+        """Clear the sums that are of one round, in which each agent is to play so many `hands`.
+
+        Those of pairings go on if the pairings repeat.
+        """
+        self.gains = np.zeros(len(hands), BLOCK)
+        self.gains["hands"] = hands
         if not (design.repeats_pairings and len(self.pairings)):
             self.pairings = np.zeros(pairings, TOTALS)
             kept = self.unit == "block" and pairings <= MAX_PAIRWISE
@@ -57,6 +72,15 @@ class Ledger:
             "replicate",
             *map(_pooled, (self.scores, self.sessions)),
         )
+
+    def sums(self, session: int) -> dict[str, NDArray[Any]]:
+        """Return `[unit, line, group]` of each sum that measures need, for sessions so long."""
+        sums = {name: self.scores[name] for name in SUMS}
+        if self.sessions.size:
+            sums |= {name: self.sessions[name] for name in SESSION_SUMS}
+            last = min(PARTS, session) - 1
+            sums |= {late: self.sessions[name][..., last] for name, late in LATE_SUMS.items()}
+        return sums
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return the sums by name, in the order in which `enter` takes them."""
@@ -106,7 +130,6 @@ def enter(
                 continue
             for agent in (pairs[pairing, 0], pairs[pairing, 1]):
                 add(scores[unit, lines[agent], FIELD_GROUP], part)
-                gains[agent].hands += part.hands
                 gains[agent].winnings += part.winnings
                 change_sides(part)
 

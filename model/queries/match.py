@@ -1,10 +1,11 @@
 """One match between two players."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 
+from ...agents.player import Player
 from ..cautions import cautions, in_sessions, withheld
 from ..defaults import (
     DEFAULT_GAME,
@@ -14,9 +15,8 @@ from ..defaults import (
     DEFAULT_STACK,
     MATCH_HANDS,
 )
-from ..engine.totals import SESSION_SUMS, SUMS
-from ..inputs.players import PlayerLike, approximations
-from ..measures import MEASURES, SESSION_MEASURES, estimate, units_of
+from ..inputs.players import PlayerLike, approximations, rule_of_ideal
+from ..measures import LAST_TENTH, MEASURES, OF_CARRIED_STACKS, SESSION_MEASURES, estimate, units_of
 from ..play.dealer import Dealer
 from ..play.ledger import FIELD_GROUP
 from ..play.threads import worker_count
@@ -34,7 +34,9 @@ class Match:
 
     def __init__(self, player: PlayerLike, opponent: PlayerLike, **keys: object) -> None:
         self.settings = PlaySettings(**keys)
-        self.players = [self.settings.reader.read(side) for side in (player, opponent)]
+        reader = self.settings.reader
+        reader.read_contestant(opponent)  # Either side may be `ideal`.
+        self.players = [reader.read_contestant(player), reader.read(opponent)]
         self.design = Design.of(self.settings).with_players(self.players)
 
     def hands(self) -> Iterator[Hand]:
@@ -48,10 +50,10 @@ class Match:
             done += hands
             if progress:
                 progress(done, settings.hands)
-        sums = {name: dealer.ledger.scores[name][None, :, 0, FIELD_GROUP] for name in SUMS}
+        scores = dealer.ledger.sums(settings.session_length)
+        sums = {name: values[None, :, 0, FIELD_GROUP] for name, values in scores.items()}
         measures, session = MEASURES, 0
         if self.design.sessions:
-            sums |= {n: dealer.ledger.sessions[n][None, :, 0, FIELD_GROUP] for n in SESSION_SUMS}
             measures, session = [*MEASURES, *SESSION_MEASURES], settings.session_length
         hands = dealer.hands if settings.carry_stacks else settings.hands
         player, opponent = self.players
@@ -67,14 +69,16 @@ class Match:
             | {"profit_unit": settings.played_game.profit_unit}
             | {"independent_unit": self.design.unit, "n_units": units_of(sums)}
             | {"seed": settings.seed}
+            | rule_of_ideal(self.players)
         )
         deals = hands / (2 if settings.duplicate else 1)
         played = "exact values" if settings.exact else f"{hands:,} hands"
         played += " " + in_sessions(f"{session:,}", settings.carry_stacks) if session else ""
+        rest = [*MEASURES[1:], *(OF_CARRIED_STACKS[1:] if settings.carry_stacks else ())]
         table.attrs = {
             "title": f"{player.name} against {opponent.name} in {settings.game}",
             "notes": cautions(self.design.unit, int(units_of(sums)[0]), deals, session),
-            "show": measures if settings.carry_stacks else MEASURES,
+            "show": [*profits_shown(settings, self.players), *rest],
             "seed": settings.seed,
             "sample": played,
         }
@@ -86,6 +90,12 @@ class Match:
         dealer = Dealer(self.settings, self.design, replicate=0, size=2)
         dealer.open(0, self.players, np.array([[0, 1]]), np.arange(2))
         return dealer
+
+
+def profits_shown(settings: PlaySettings, players: Iterable[Player]) -> list[str]:
+    """Return the measures of profit that a reader needs, the one that decides first."""
+    shown = ["session_profit", "profit"] if settings.carry_stacks else ["profit"]
+    return [*shown, LAST_TENTH] if any(player.rule.memory for player in players) else shown
 
 
 def match(
@@ -108,6 +118,7 @@ def match(
     A player is a name such as `"caller"`, text such as `"confidence=0.1,bluff=1/3"`, or a dict
     such as `{"confidence": 0.1, "rule": "utility"}`. Moods, memories and carried stacks last for a
     `session` of so many hands. With `bluff_calls`, players also bluff when they face a bet.
+    Against a `utility` or `equilibrium` player, `ideal` is that rule's unbiased player.
     """
     keys = {"game": game, "hands": hands, "seed": seed, "duplicate": duplicate, "exact": exact}
     keys |= {"stack": stack, "session": session, "carry_stacks": carry_stacks}

@@ -39,7 +39,9 @@ def solve(
     In hold'em, the table is the solver's opening play. With a `player`, it has the
     `exploitability_bound`, measured on the deals of `seed`, and a row for each street's `leak`.
     """
-    settings = PlaySettings(game=game_named(game).name, stack=stack, seed=seed, bluff_calls=bluff_calls)
+    settings = PlaySettings(
+        game=game_named(game).name, stack=stack, seed=seed, bluff_calls=bluff_calls
+    )
     if not settings.played_game.is_small:
         return opening_play(settings) if player is None else leaks(settings, player)
     tree = tree_of(settings.played_game)

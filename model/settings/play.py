@@ -120,6 +120,12 @@ class PlaySettings(Section):
             return type(self)(self.files, **with_keys(self.to_dict(), changes))
 
 
+def session_count(hands: int, duplicate: bool, session: int) -> int:
+    """Return how many sessions a round of a pairing has. Each half of a duplicate is one."""
+    halves = 2 if duplicate else 1
+    return halves * -(-hands // (halves * session))
+
+
 def _restored(
     kind: type[PlaySettings], files: Files, keys: dict[str, Any], strategies: dict[str, bytes]
 ) -> PlaySettings:

@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from ...agents.errors import InputError, log, unknown
 from ...agents.mood import REACTIONS
@@ -98,6 +98,12 @@ class Settings(PlaySettings):
     types: dict[str, Any] | None = None
     network: Network | None = None
     evolution: Evolution | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _pairing_of_network(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        """Whoever describes a network and names no pairing means it to be used."""
+        return keys if keys.get("network") is None else {"pairing": "network"} | keys
 
     if TYPE_CHECKING:  # Type checkers would otherwise make one up from the fields.
 

@@ -8,12 +8,12 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, 
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...agents.errors import InputError, log, quietly
+from ...agents.errors import InputError, log
 from ...model.play.threads import worker_count
 from ..experiment import DEFAULT, Experiment, ExperimentLike
+from ..manifest import CELLS, MANIFEST, read_cells
 from ..results import Results, from_folder
 from ..storage.description import new_manifest
-from ..storage.manifest import CELLS, MANIFEST, read_cells, read_manifest
 from ..storage.receipts import damaged, read_receipts
 from ..storage.store import Piece, Store, check_folder, open_store
 from .executors import Pool, cluster_pool, local_pool
@@ -57,22 +57,8 @@ def run(
     return execute(experiment, Path(out or experiment.folder), workers, scheduler, Watcher())
 
 
-def _as_begun(experiment: Experiment, folder: Path) -> Experiment:
-    """Release 1.0's default tournament had no benchmark `solver`. Its folders go on without."""
-    if experiment.name == DEFAULT and experiment.to_dict()["benchmarks"] == ["ideal", "solver"]:
-        stored = read_manifest(folder)
-        if stored and stored["versions"].get("blufflab", "").startswith("1."):
-            with quietly():
-                earlier = experiment.replace({"benchmarks": ["ideal"]})
-            if earlier.identity == stored["identity"]:
-                log.warning("%s was begun without the benchmark solver, and goes on so.", folder)
-                return earlier
-    return experiment
-
-
 def dry_run(experiment: Experiment, folder: Path) -> Plan:
     """Return the work that `execute` would do, and write nothing."""
-    experiment = _as_begun(experiment, folder)
     manifest = new_manifest(experiment)
     stored = check_folder(folder, manifest)
     receipts = read_receipts(folder, experiment.identity)
@@ -106,7 +92,7 @@ def execute(
     watcher: Watcher,
 ) -> Results:
     """Do what `run` does, and keep a watcher informed."""
-    cores, experiment = worker_count(workers), _as_begun(experiment, folder)
+    cores = worker_count(workers)
     try:
         with open_store(folder, experiment) as store:
             runs = runs_of(experiment, store.manifest)

@@ -15,8 +15,8 @@ from ...model.model import PokerModel
 from ...model.settings.run import Settings
 from .. import tabulation
 from ..experiment import ENGINE_VERSION
+from ..manifest import library_versions
 from ..schemas import Columns, to_arrow
-from ..storage.manifest import library_versions
 from ..storage.store import Piece
 
 #: A piece ends with the first round to finish after this long, or within a round at twice this.

@@ -17,10 +17,10 @@ from ...model.settings.own_model import hooks_of
 from ...model.settings.run import Settings
 from ..experiment import ENGINE_VERSION, Experiment
 from ..labels import as_text
+from ..manifest import FORMAT_VERSION, UNUSED, library_versions
 from ..schemas import Reporters
 from ..sweeps import flattened
 from ..tabulation import reporters_of
-from .manifest import FORMAT_VERSION, UNUSED, library_versions
 from .receipts import digest
 
 
@@ -41,13 +41,14 @@ def new_manifest(experiment: Experiment, model: PokerModel | None = None) -> dic
         added["strategies"] = {name: digest(packed) for name, packed in strategies.items()}
     return {
         "format": "blufflab",
-        "format_version": FORMAT_VERSION if added else 1,
+        "format_version": FORMAT_VERSION,
         "engine_version": ENGINE_VERSION,
         "name": experiment.name,
         "identity": experiment.identity,
         "experiment": experiment.resolved(),
         "files": experiment.file_hashes,
         "traits": list(dict.fromkeys(traits)),
+        "fitness": "hand scheduled",
         **added,
         "versions": dict(library_versions()),
     }
@@ -72,15 +73,13 @@ def _reporters(models: list[PokerModel]) -> Reporters:
 def difference(stored: dict[str, Any], wanted: dict[str, Any]) -> str | None:
     """Return why stored results cannot be continued as `wanted`, if they cannot."""
     if stored["engine_version"] != wanted["engine_version"]:
-        return f"it is from engine version {stored['engine_version']}, not {ENGINE_VERSION}"
+        return (
+            f"it is from engine version {stored['engine_version']}, not {ENGINE_VERSION}, "
+            "so it can be analysed here but not added to"
+        )
     if stored["identity"] == wanted["identity"]:
-        if stored.get("strategies") != wanted.get("strategies"):
-            return "its solver played another strategy"
-        if more := [trait for trait in wanted["traits"] if trait not in stored["traits"]]:
-            return f"{more[0]} was ignored there, and is a trait here"
-        if stored.get("types") != wanted.get("types"):
-            return "the roster's column count or type was ignored there, and makes types here"
-        return None
+        same = stored.get("strategies") == wanted.get("strategies")
+        return None if same else "its solver played another strategy"
     old, new = flattened(stored["experiment"]), flattened(wanted["experiment"])
     for key in new | old:
         if key != "replicates" and old.get(key) != new.get(key):
@@ -100,9 +99,6 @@ def cells_table(experiment: Experiment) -> pd.DataFrame:
         {"cell": index, "replicates": cell.replicates} | _facts(cell.settings)
         for index, cell in enumerate(experiment.cells)
     )
-    for column, unused in UNUSED.items():
-        if column in table:
-            table[column] = table[column].where(table[column].notna(), unused).astype(type(unused))
     for key in experiment.cells[0].values:
         values = [cell.values[key] for cell in experiment.cells]
         if any(isinstance(value, str) for value in values):
@@ -124,6 +120,7 @@ def _facts(settings: Settings) -> dict[str, Any]:
         "update": settings.evolution.update if settings.evolution else "",
         "profit_unit": settings.played_game.profit_unit,
         "independent_unit": settings.design.unit,
+        **UNUSED,
     }
     if settings.design.sessions:
         facts |= {"session": settings.session_length, "carry_stacks": settings.carry_stacks}

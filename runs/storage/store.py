@@ -10,10 +10,10 @@ from typing import Any
 from ...agents.errors import InputError, log
 from ...model.inputs.files import stored_name
 from ..experiment import Experiment
+from ..manifest import CELLS, INPUTS, MANIFEST, library_versions, read_manifest
 from ..schemas import tables_of
 from .description import cells_table, difference, new_manifest
 from .locking import locked
-from .manifest import CELLS, INPUTS, MANIFEST, library_versions, read_manifest
 from .receipts import PROGRESS, RUN_FILE, Receipt, damaged, digest, read_receipts
 from .writing import PARTIAL, check_unused, write_whole, writing_to
 

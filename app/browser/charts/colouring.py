@@ -49,7 +49,7 @@ def colouring(live: Live, by: str) -> Colouring:
     reach = float(f"{np.quantile(sizes, 0.95) or sizes.max() or 1:.2g}")
     unit = live.model.settings.played_game.profit_unit
     profit = "Profit" if live.against == FIELD else f"Against {live.against}"
-    label = f"{'Last round' if live.changes else profit}, {unit} a hand"
+    label = f"Last round, {unit} a hand" if live.changes else f"{profit}, {live.payoff_unit}"
     return _by_number(profits, -reach, reach, LOSS_TO_GAIN, label)
 
 

@@ -83,7 +83,9 @@ def _tip(live: Live, index: int, profit: float, labels: dict[str, str]) -> list[
     player = live.players[index]
     lines = [name_at(live, index), *([f"Type: {player.type}"] if player.type else [])]
     if not np.isnan(profit):
-        lines.append(f"Profit{' in the last round' if live.changes else ''}: {profit:.3g}")
+        lines.append(
+            f"{'Profit in the last round' if live.changes else header(live.payoff)}: {profit:.3g}"
+        )
     return lines + [
         f"{labels.get(trait, trait)}: {value:.3g}" for trait, value in player.traits.items()
     ]

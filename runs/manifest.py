@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from ...agents.errors import InputError
+from ..agents.errors import InputError
 
-#: Format 2 adds what sessions, the solver, types and users' models need. The rest is format 1.
-FORMAT_VERSION = 2
+#: Raised with each new layout. Reading migrates a folder, so no other code knows earlier ones.
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 CELLS = "cells.parquet"
 INPUTS = "inputs"
-#: Columns of the cells that exist only if some cell uses them, with what other cells have there.
+#: Columns of the cells, as they are with no model of the user's and no sessions.
 UNUSED = {"model": "", "hooks": "", "session": 0, "carry_stacks": False}
 _NUMERIC = ("blufflab", "numpy", "scipy", "numba", "mesa", "networkx", "highspy", "pandas")
 
@@ -39,12 +39,19 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
             f"up to format {FORMAT_VERSION}. Upgrade blufflab."
         )
     needed = {"engine_version", "name", "identity", "experiment", "files", "traits", "versions"}
-    return manifest if needed <= set(manifest) else None
+    if not (needed <= set(manifest) and isinstance(manifest["experiment"], dict)):
+        return None
+    if manifest["format_version"] < 3:
+        manifest["experiment"]["bluff_calls"] = True
+        manifest["fitness"] = "hand played"
+    return manifest
 
 
 def read_cells(folder: Path) -> pd.DataFrame | None:
     """Return a folder's table of cells, or None if it is missing or damaged."""
     try:
-        return pd.read_parquet(folder / CELLS)
+        cells = pd.read_parquet(folder / CELLS)
     except (OSError, ValueError):
         return None
+    # Formats 1 and 2 left out a column that no cell used.
+    return cells.assign(**{name: value for name, value in UNUSED.items() if name not in cells})
