@@ -1,12 +1,16 @@
 """The `blufflab` command."""
 
+import contextlib
 import gc
+import inspect
 import logging
 import os
 import sys
+import types
 from collections.abc import Callable
+from decimal import Decimal
 from importlib import metadata
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
@@ -39,7 +43,22 @@ COMMANDS: list[Callable[..., None]] = [
     *fit.COMMANDS,
     *serve.COMMANDS,
 ]
+
+
+def _whole(option: typer.models.ParameterInfo, text: str) -> int:
+    """Read 1e6 too. An option without a range leaves its limit to whatever takes the number."""
+    with contextlib.suppress(ValueError):
+        if option.max is not None and not (option.min or 0) <= float(text) <= option.max:
+            raise typer.BadParameter(f"{text} must be from {option.min or 0} to {option.max}.")
+        if float(text).is_integer():
+            return int(Decimal(text))
+    raise typer.BadParameter(f"{text!r} is not a whole number.")
+
+
 for command in COMMANDS:
+    for hint in inspect.get_annotations(command).values():
+        if (parts := get_args(hint)) and parts[0] in (int, int | None):
+            parts[1].parser = types.MethodType(_whole, parts[1])
     app.command()(command)
 
 
@@ -63,18 +82,21 @@ def main(arguments: list[str] | None = None) -> int:
     logger, handler = logging.getLogger("blufflab"), NoteHandler()
     logger.addHandler(handler)
     try:
-        app(arguments, prog_name="blufflab")
+        try:
+            app(arguments, prog_name="blufflab")
+        finally:
+            sys.stdout.flush()
     except SystemExit as stop:
         return int(stop.code or 0)
     except BrokenPipeError:  # as when the output goes to `head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass
     except Exception as error:
         from ..agents.errors import InputError
         from ..runs.running.execution import RunError
 
         if not isinstance(error, InputError | RunError | OSError | MemoryError):
             raise
-        note(f"Error: {error or type(error).__name__}")
+        note(f"Error: {str(error) or type(error).__name__}")
         return 2 if isinstance(error, InputError) else 1
     finally:
         logger.removeHandler(handler)
@@ -90,3 +112,8 @@ def program() -> int:
         return main()
     finally:
         gc.freeze()
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:  # `main` has dealt with it. Python would fail on it again at exit.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

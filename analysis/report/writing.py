@@ -96,7 +96,7 @@ def _replace(folder: Path, files: dict[str, bytes]) -> None:
         for name in files:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             check_writable(folder / name)
-        for name in ours - files.keys():
+        for name, data in files.items():
+            write_file(folder / name, data)
+        for name in ours - files.keys():  # Last, so that a full disk loses none of them.
             (folder / name).unlink(missing_ok=True)
-    for name, data in files.items():
-        write_file(folder / name, data)

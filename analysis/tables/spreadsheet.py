@@ -3,6 +3,7 @@
 import io
 import math
 import numbers
+import zipfile
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,8 +30,25 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
     if notes := [text for text in (laid.title, laid.note, *laid.caveats) if text]:
         _add_sheet(book, "Notes", [("Notes", notes, None)])
     file = io.BytesIO()
-    book.save(file)
+    _save(book, file)
     return file.getvalue()
+
+
+def _save(book: Any, file: io.BytesIO) -> None:
+    """Do as `book.save`, but in memory: its temporary files fail with tracebacks on a full disk."""
+    from openpyxl.worksheet._writer import WorksheetWriter
+    from openpyxl.writer.excel import ExcelWriter
+
+    def write_worksheet(sheet: Any) -> None:
+        part = WorksheetWriter(sheet, io.BytesIO())
+        part.write()
+        archive.writestr(sheet.path[1:], part.read())
+        writer.manifest.append(sheet)
+
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        writer = ExcelWriter(book, archive)
+        writer.write_worksheet = write_worksheet
+        writer.save()
 
 
 #: A header, the values, and the number format of each.

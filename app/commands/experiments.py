@@ -91,14 +91,15 @@ def new(
     """Write a commented experiment to start from."""
     from ...agents.errors import InputError, unknown
     from ...runs.experiment import BUNDLED
-    from ...runs.storage.writing import check_writable, write_whole
+    from ...runs.storage.writing import check_writable, write_whole, writing_to
 
     if like not in BUNDLED:
         raise unknown("bundled experiment", like, BUNDLED)
     check_writable(file)
     if file.exists():
         raise InputError(f"{file} exists already, and is left as it is. Choose another name.")
-    write_whole(file, BUNDLED[like].read_bytes())
+    with writing_to(file):
+        write_whole(file, BUNDLED[like].read_bytes())
     note(f"Wrote {file}. Edit it, and then: blufflab run {file}")
 
 

@@ -113,7 +113,10 @@ def holdem_view(
         pot = sum(game.blind) if opening else 2 * game.big_blind + to_call
     for name, chips in (("pot", pot), ("to_call", to_call)):
         if isinstance(chips, bool) or not 0 <= chips < UNLIMITED or chips != math.floor(chips):
-            raise InputError(f"{name} = {shown(chips)} must be a whole number of chips, from 0.")
+            raise InputError(
+                f"{name} = {shown(chips)} must be a whole number of chips, "
+                f"from 0 to {UNLIMITED - 1:,}."
+            )
     mine = (pot - to_call) // 2
     if mine < 1:
         raise InputError(

@@ -2,7 +2,9 @@
 
 import copy
 import os
+import re
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Annotated, Any, Self, get_args
 
 import numpy as np
@@ -12,13 +14,20 @@ from ...agents.errors import InputError, shown, unknown
 from ...agents.traits import parse_number
 
 MAX_DEPTH = 32  # parts of a dotted key, or tables and lists within each other
+_HUGE = 2**63  # It is past every limit, and stands for any larger whole number.
+_PART = r"""[ \t]*+([\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
+_LONG_KEY = re.compile(rf"(?:^|[\[{{,]){_PART}(?:{_PART}){{{MAX_DEPTH - 1}}}", re.MULTILINE)
 
 
-def _not_a_switch(value: Any) -> Any:
+def _whole(value: Any) -> Any:
+    """Return an integer in place of its spelling, such as 1e6, and anything else as it is."""
     if isinstance(value, bool):
         raise ValueError("should be a whole number")
-    if isinstance(value, str) and "e" in value.lower():  # such as 1e6
-        return parse_number("it", value)
+    # As a Decimal, a seed keeps all of its digits.
+    spelt = isinstance(value, str) and re.fullmatch(r"[-+]?\d+(\.\d*)?([eE][-+]?\d{1,9})?", value)
+    if (spelt or isinstance(value, int | float)) and not (number := Decimal(value)).is_nan():
+        number = min(max(number, Decimal(-_HUGE)), Decimal(_HUGE))
+        return int(number) if number == int(number) else value
     return value
 
 
@@ -29,7 +38,7 @@ def _number(value: Any) -> float:
         raise ValueError("should be a number such as 0.25, 25% or 1/4") from None
 
 
-Whole = Annotated[int, pydantic.BeforeValidator(_not_a_switch)]
+Whole = Annotated[int, pydantic.BeforeValidator(_whole), pydantic.Field(lt=_HUGE)]
 Number = Annotated[float, pydantic.BeforeValidator(_number)]
 
 
@@ -74,6 +83,12 @@ def plain(value: Any, within: tuple[Any, ...] = ()) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def check_dotted(toml: str) -> None:
+    """Refuse too long a key before tomllib sees it, which takes the square of its length."""
+    if key := _LONG_KEY.search(toml):
+        raise _too_deep(key[1])
+
+
 def _too_deep(key: Any) -> InputError:
     return InputError(
         f"The key {shown(key)} goes too deep. The limit is {MAX_DEPTH} dotted parts, or tables "
@@ -105,7 +120,9 @@ def explained(error: pydantic.ValidationError, root: type[Section], prefix: str 
         reason = f"should be less than or equal to {most:g}"
     if problem["type"] in ("model_type", "dict_type"):
         reason = "should be a table of keys and values"
-    return InputError(f"{key} = {shown(problem['input'])} {reason[0].lower()}{reason[1:]}.")
+    given = problem["input"]
+    said = "" if isinstance(given, int) and abs(given) == _HUGE else f" = {shown(given)}"
+    return InputError(f"{key}{said} {reason[0].lower()}{reason[1:]}.")
 
 
 def misplaced(key: str, section: str) -> InputError:

@@ -1,6 +1,7 @@
 """Writing where the user says: each file whole or not at all, and never among other work."""
 
 import contextlib
+import errno
 import os
 import secrets
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from ...agents.errors import InputError
 PARTIAL = ".partial"
 LOCK = ".blufflab.lock"
 CLUTTER = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
+#: These are failures of the disk. Any other refusal is of the place that the user named.
+_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 @contextlib.contextmanager
@@ -20,7 +23,10 @@ def writing_to(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+        if error.errno is None:  # It was worded further in.
+            raise
+        kind = OSError if error.errno in _FAILURES else InputError
+        raise kind(f"{path} cannot be written: {error.strerror}.") from None
 
 
 @contextlib.contextmanager
