@@ -50,6 +50,7 @@ PROFITS = ("profit", "session_profit", LAST_TENTH)
 FINAL_SHARE = "final_share"  # of the agents, who descend from a line or a type
 #: Under duplicate play, these are exactly even between copies of one player.
 _CANCELLING = dict.fromkeys(PROFITS, 0.0) | {"hands_won": 0.5, "sessions_won": 0.5}
+_OF_WHOLE_SESSIONS = ("session_profit", "sessions_won")
 
 
 def payoff_measure(carry_stacks: bool) -> str:
@@ -202,7 +203,9 @@ def estimate(
         return share_interval(name, value, influences, influences.shape[1])
     error = 0 * np.abs(value)
     if not exact:
-        cancelled = (value == _CANCELLING.get(measure, np.nan)) & ~np.asarray(copies)
+        # Sessions that all ended alike do not show that the next one would.
+        alike = (value == _CANCELLING.get(measure, np.nan)) | (measure in _OF_WHOLE_SESSIONS)
+        cancelled = alike & ~np.asarray(copies)
         sizes = sums[RATIOS[measure].denominator if measure in RATIOS else "hands"]
         seldom = seldom_differ(influences, sizes, cancelled)
         error = np.where(seldom, np.nan, standard_error(influences, units))

@@ -182,7 +182,7 @@ def _draw(
         )
         keys = rest or (lambda row: 0)
         few = numbers and own[x].nunique() <= 25
-        lines = own.groupby(keys, dropna=False, sort=False).groups.values() if few else []
+        lines = [r.index for _, r in own.groupby(keys, dropna=False, sort=False)] if few else []
         for line in (line for line in lines if len(line) == own.loc[line, x].nunique() > 1):
             look = {key: style[key] for key in ("color", "linestyle") if key in style}
             ax.plot(at[line], value[line], linewidth=0.8, **look)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...model.measures import Array
+from ...model.measures import ENDS, Array
 from ...model.notes import APPROXIMATE
 from ...model.settings.run import DEFAULT_GRID
 from ...runs.experiment import Experiment
@@ -23,7 +23,9 @@ from .verdicts import ABOVE, NOT_SUPPORTED, Findings, Row, judged, least
 SLIGHT = 0.1
 MAIN_FIELD = DEFAULT_GRID | {"confidence": [-SLIGHT, SLIGHT], "risk_appetite": [-SLIGHT, SLIGHT]}
 OWN = "original"
-_OWN_KEYS = {"game": "holdem-capped", "rule": "truncnorm", "grid": MAIN_FIELD}
+_OWN_KEYS = {"game": "holdem-capped", "rule": "truncnorm", "grid": MAIN_FIELD, "bluff_calls": True}
+#: After a setting's name: the same, but a player bluffs only with nothing to call.
+BETS_ONLY = " bets only"
 #: Each changes one thing. The last two change it from no-limit, for which the solver is shipped.
 SETTINGS: dict[str, dict[str, Any]] = {
     OWN: {},
@@ -60,15 +62,41 @@ CLAIMS = (
 
 
 def experiments(hands: int, seed: int) -> dict[str, Experiment]:
-    """Return the round-robin of each setting."""
-    return {
+    """Return the round-robin of each setting, and of each again without `bluff_calls`."""
+    own = {
         setting: Experiment(**_OWN_KEYS | changes, rounds=1, hands=hands, seed=seed)
         for setting, changes in SETTINGS.items()
+    }
+    return own | {
+        setting + BETS_ONLY: experiment.replace({"bluff_calls": False})
+        for setting, experiment in own.items()
+        if experiment.rule != "equilibrium"  # Its bluffs are always bets.
     }
 
 
 def findings(played: Mapping[str, Results]) -> Findings:
-    """Return each claim by each measure, from the results of each setting."""
+    """Return each claim by each measure, with what it comes to where a bluff is only a bet."""
+    found = _tested({setting: played[setting] for setting in SETTINGS})
+    again = _tested({s: played.get(s + BETS_ONLY, played[s]) for s in SETTINGS})
+    differing = []
+    for row, other in zip(found.rows, again.rows, strict=True):
+        row |= {f"bets_only{end}": other[f"measured{end}"] for end in ENDS}
+        row["bets_only_verdict"] = other["verdict"]
+        if other["verdict"] != row["verdict"]:
+            differing.append(f"{_named(row)}, which becomes {other['verdict']}")
+    dependence = (
+        f"These verdicts depend on it: {'; '.join(differing)}."
+        if differing
+        else "No verdict depends on it."
+    )
+    found.notes.append(
+        "As in the authors' program, a player also bluffs when it faces a bet (`bluff_calls`). "
+        f"Each setting was played again with bluffs only as bets. {dependence}"
+    )
+    return found
+
+
+def _tested(played: Mapping[str, Results]) -> Findings:
     found = {setting: next(panels(results)) for setting, results in played.items()}
     rows, temperaments, players, notes = [], [], [], [*NOTES, APPROXIMATE]
     for claim in CLAIMS:
@@ -129,9 +157,12 @@ def _right_direction(claim: Claim, row: Row, leader: tuple[float, float]) -> lis
     if row["verdict"] != NOT_SUPPORTED or any(np.sign(leader) != np.sign(claim.best)):
         return []
     return [
-        f"{claim.words}, {row['setting']}, by {row['measure'].replace('_', ' ')}: the direction "
-        f"holds but not the size, for the leader is {row['rival']}."
+        f"{_named(row)}: the direction holds but not the size, for the leader is {row['rival']}."
     ]
+
+
+def _named(row: Row) -> str:
+    return f"{row['claim']}, {row['setting']}, by {row['measure'].replace('_', ' ')}"
 
 
 def _facts(panel: Panel, scores: Estimates) -> Row:

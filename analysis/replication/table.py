@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ...model.games import game_named
+from ...model.measures import ENDS
 from .verdicts import Findings
 
 SOURCES = {
@@ -15,6 +16,7 @@ SOURCES = {
 _LABELS = ["source", "claim", "setting", "kind", "measure"]
 _RESULT = ["measured", "relation", "claimed", "verdict"]
 _DETAILS = ["measured_se", "measured_low", "measured_high", "place", "rival", "best_player"]
+_BETS_ONLY = [f"bets_only{end}" for end in (*ENDS, "_verdict")]
 _CONTEXT = ["against", "game", "independent_unit", "n_units"]
 
 
@@ -22,7 +24,7 @@ def claims_table(found: Mapping[str, Findings], hands: int, seed: int) -> pd.Dat
     """Return the rows of one or more sources, with their notes."""
     table = pd.DataFrame(
         [{"source": source} | row for source, some in found.items() for row in some.rows],
-        columns=[*_LABELS, *_RESULT, *_DETAILS, *_CONTEXT],
+        columns=[*_LABELS, *_RESULT, *_DETAILS, *_BETS_ONLY, *_CONTEXT],
     )
     table["profit_unit"] = [game_named(game).profit_unit for game in table["game"]]
     table["hands"] = pd.Series(hands, table.index, "Int64").mask(table["kind"] == "exact")

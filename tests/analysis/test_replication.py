@@ -1,6 +1,7 @@
 """Chakraborty, Sarkar and Saha's claims, the command, and the folder that it writes."""
 
 import itertools
+import re
 
 import numpy as np
 import pandas as pd
@@ -66,9 +67,12 @@ def test_both_claims_are_tested_by_both_measures_in_each_setting(holdem, folder)
         assert set(ranking["n_hands"]) == {HANDS * (players - 1)}
 
 
-def test_each_lead_is_a_paired_t_interval_on_the_stored_blocks(holdem, folder):
+@pytest.mark.parametrize("column", ["measured", "bets_only"])
+def test_each_lead_is_a_paired_t_interval_on_the_stored_blocks(holdem, folder, column):
     for (setting, against, measure), row in holdem.iterrows():
-        results = stored(folder, setting)
+        calls = column == "measured" or setting == "equilibrium rule"
+        results = stored(folder, setting if calls else f"{setting} bets only")
+        assert results.manifest["experiment"]["bluff_calls"] == calls
         scores = results.scores.query("group == @against").merge(results.players, on="id")
         scores["score"] = scores["winnings" if measure == "profit" else "wins"] / scores["hands"]
         blocks = scores.pivot_table("score", "unit", ["confidence", "risk_appetite"])
@@ -77,9 +81,12 @@ def test_each_lead_is_a_paired_t_interval_on_the_stored_blocks(holdem, folder):
         ends = [stats.ttest_rel(own, rivals[kind]).confidence_interval(level) for kind in rivals]
         low, high = np.min(ends, axis=0)
 
-        assert row["measured"] == pytest.approx(own.mean() - rivals.mean().max())
-        assert (row["measured_low"], row["measured_high"]) == pytest.approx((low, high))
+        assert row[column] == pytest.approx(own.mean() - rivals.mean().max())
+        assert (row[f"{column}_low"], row[f"{column}_high"]) == pytest.approx((low, high))
         expected = "supported" if low > 0 else "not supported" if high < 0 else "undecided"
+        if column == "bets_only":
+            assert row["bets_only_verdict"] == expected
+            continue
         assert row["verdict"] == expected
         assert row["rival"] == "c{:+} r{:+}".format(*rivals.mean().idxmax())
         assert row["place"] == f"{1 + (rivals.mean() > own.mean()).sum()} of {blocks.shape[1]}"
@@ -98,7 +105,19 @@ def test_the_notes_say_what_a_verdict_alone_would_hide(table):
     assert "not the full text" in notes
     assert "our reading" in notes
     assert "wider field, by hands won: the direction holds but not the size" in notes
-    assert "original, by" not in notes
+    assert not re.search("original, by [a-z ]+: the direction", notes)
+
+
+def test_the_notes_name_each_verdict_that_depends_on_bluff_calls(table, holdem):
+    (note,) = [note for note in table.attrs["notes"] if "bluff_calls" in note]
+    changed = holdem[holdem["verdict"] != holdem["bets_only_verdict"]]
+    assert note.count("which becomes") == len(changed)
+    assert ("No verdict depends" in note) == changed.empty
+    for (setting, _, measure), row in changed.iterrows():
+        assert (
+            f"{setting}, by {measure.replace('_', ' ')}, which becomes {row.bets_only_verdict}"
+            in note
+        )
 
 
 def test_a_seed_decides_the_numbers_whatever_the_workers_or_folder(here):
@@ -116,6 +135,7 @@ def test_the_folder_holds_the_table_that_is_returned(table, folder):
     for source, rows in table.groupby("source"):
         for suffix in ("md", "tex"):
             text = (folder / f"{source}.{suffix}").read_text(encoding="utf-8")
+            text = text.replace("becomes not supported", "")
             assert text.count("not supported") == (rows["verdict"] == "not supported").sum()
 
 

@@ -8,7 +8,6 @@ import pytest
 
 from blufflab.analysis import rank
 from blufflab.runs import Experiment, load, run
-from blufflab.runs.experiment import ENGINE_VERSION
 from blufflab.runs.schemas import TABLES
 
 HERE = Path(__file__).parent
@@ -30,9 +29,7 @@ def test_format_1_opens_whole_and_ranks_as_it_did():
     assert rank(results)[columns].to_numpy(float) == pytest.approx(then[columns].to_numpy(float))
 
 
-def test_its_experiment_file_still_reads_and_this_engine_version_repeats_it(here):
+def test_its_experiment_file_still_plays_the_bluff_that_it_was_stored_with(here):
     experiment = Experiment.read(STORED / "inputs/experiment.toml")
-    assert len(experiment.cells) == 2
-    if load(STORED).manifest["engine_version"] == ENGINE_VERSION:
-        again = run(experiment)
-        pd.testing.assert_frame_equal(again.scores, load(STORED).scores, check_exact=True)
+    assert experiment.bluff_calls
+    pd.testing.assert_frame_equal(run(experiment).scores, load(STORED).scores, check_exact=True)

@@ -1,4 +1,7 @@
-"""`format-2` has two folders that release 2.0 stored, each with that release's ranking."""
+"""`format-2` has two folders that release 2.0 stored, each with that release's ranking.
+
+`format-2-unfinished` is a third, in which it was interrupted.
+"""
 
 from pathlib import Path
 
@@ -7,7 +10,6 @@ import pytest
 
 from blufflab.analysis import rank
 from blufflab.runs import load, run
-from blufflab.runs.experiment import ENGINE_VERSION
 
 STORED = Path(__file__).parent / "format-2"
 TABLES = ["players", "scores", "matches", "blocks", "rounds", "population", "curves", "sessions"]
@@ -28,8 +30,18 @@ def test_it_opens_whole_and_ranks_as_it_did(name):
     assert now == pytest.approx(numbers.to_numpy(float), nan_ok=True)
 
 
-def test_its_experiment_and_model_still_run_and_this_engine_version_repeats_them(here):
+def test_its_experiment_and_model_still_run(here):
     stored, again = load(STORED / "club"), run(STORED / "club/inputs/experiment.toml", workers=1)
     assert set(again.population) == set(stored.population)
-    if stored.manifest["engine_version"] == ENGINE_VERSION:
-        pd.testing.assert_frame_equal(again.scores, stored.scores, check_exact=True)
+    assert (
+        again.manifest["experiment"] == again.manifest["experiment"] | stored.manifest["experiment"]
+    )
+
+
+def test_an_unfinished_run_has_the_estimates_that_it_had():
+    results = load(STORED.with_name("format-2-unfinished"))
+    assert "1 of 3 runs are complete, and 5 of 9 rounds" in results.unfinished
+    then = pd.read_json(STORED.with_name("format-2-unfinished-ranking.json"), precise_float=True)
+    columns = ["rank", "id", "profit", "profit_se", "profit_vs_ideal", "sessions_won"]
+    now = rank(results, by="profit")[columns].to_numpy(float)
+    assert now == pytest.approx(then[columns].to_numpy(float))

@@ -17,7 +17,8 @@ from blufflab.runs import load
 
 
 def assert_agrees(row, measures, tolerance):
-    found = match(row.player, row.opponent, game=row.game, hands=2_000_000).iloc[0]
+    keys = {"game": row.game, "hands": 2_000_000, "bluff_calls": True}
+    found = match(row.player, row.opponent, **keys).iloc[0]
     assert abs(found.profit - row.profit) < 4 * math.hypot(found.profit_se, row.profit_se)
     for measure in measures:
         assert found[measure] == pytest.approx(getattr(row, measure), abs=tolerance)
