@@ -1,4 +1,4 @@
-"""A table of decisions in a small game, as a class or a laboratory records it."""
+"""Tables of decisions in a small game, as a class or a laboratory records them."""
 
 import functools
 import math
@@ -12,171 +12,146 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...agents.errors import InputError, shown, unknown
+from ...agents.errors import InputError, shown
 from ...agents.traits import parse_number
 from ..solvers.tree import Information, Tree, kind_of
 from .files import read_bytes
+from .headings import Columns, holds_decisions
+from .overlaps import REMEDY, repeated
 from .players import checked_name
 from .policies import state_finder
-from .sheets import Sheet, number_text, read_sheet, squeezed
+from .sheets import MISSING, number_text, sources_in
 
-EXTENSIONS = (".csv", ".tsv", ".xlsx")  # of the files taken from a folder
-COLUMNS = ("name", "state", "card", "betting", "action", "session", "hand", "profit")
+EXTENSIONS = (".csv", ".tsv", ".xlsx", ".xls")  # z-Tree's .xls is text.
 #: A table that never says check or bet, as `read_hands` does not, may use these words for them.
 _STANDING_FOR = {"call": "check", "raise": "bet"}
 _IDLE = -1  # in place of a state and of a kind of action, in a row with no decision
+_ENOUGH = 50  # decisions, to tell that a table is of a simpler game
 
 
 def read_tables(
     given: pd.DataFrame | Iterable[str | os.PathLike[str]], tree: Tree, headings: Mapping[str, str]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Return the rows of a DataFrame, or of files and folders, and notes on them."""
-    game, notes = tree.game, list[str]()
+    """Return the rows of a DataFrame, or of files and folders, each once, and notes on them.
+
+    A row has its `place` in its `file`, a `name`, a `state` as an index, and the `kind` of its
+    action, or -1. `hand` and `profit` stay text. `headings` gives any other heading of a column.
+    """
+    columns, notes = Columns(headings), list[str]()
     if isinstance(given, pd.DataFrame):
-        tables = [read_decisions(given, "The table", tree, headings)]
+        tables = [_decisions(columns.of_frame(given, "The table"), tree)]
     else:
-        tables = read_decision_files([*map(Path, given)], tree, headings, notes)
-    rows = pd.concat([t.assign(file=n) for n, t in enumerate(tables)], ignore_index=True)
-    for column in ("session", "hand", "profit"):
-        rows[column] = rows[column].fillna("") if column in rows else ""
+        tables = _of_files([*map(Path, given)], tree, columns, notes)
+    if not any(row["kind"] != _IDLE for table in tables for row in table):
+        found = " ".join(notes[:3]) or "Give a table with a row for each decision."
+        raise InputError(f"There are no decisions to fit. {found}")
+    rows = pd.DataFrame([row | {"file": n} for n, table in enumerate(tables) for row in table])
+    _check_spellings(rows)
+    if (again := repeated(rows, tree)).any():
+        first = rows.loc[again, "place"].iloc[0]
+        notes.append(f"A row that repeats another counts once: {again.sum():,}, from {first}.")
+    if len(unmade := rows.loc[rows.pop("unmade") & ~again, "place"]):
+        notes.append(
+            f"A row with no action is no decision: {len(unmade):,}, from {unmade.iloc[0]}."
+        )
+    # A name with no decision at all, such as Total, is nobody.
+    people = rows.loc[rows["kind"] != _IDLE, "name"]
+    rows = rows[~again & rows["name"].isin(people)].reset_index(drop=True)
     rows["has_session"] = rows["session"] != ""
-    rows["session"] = rows.groupby(["file", "name", "session"]).ngroup()
+    # Unless it is named, a session ends with its file.
+    within = rows["file"].mask(rows["has_session"], -1)
+    rows["session"] = rows.groupby([within, "name", "session"]).ngroup()
+    _check_numbering(rows, columns)
     # A row that does not say which hand it is from stands alone.
     alone = np.where(rows["hand"] == "", rows.index, -1)
     rows["deal"] = rows.groupby(["session", "hand", alone]).ngroup()
     choices = np.array([len(state.sequences) for state in tree.states])
-    rows["usable"] = (rows["kind"] >= 0) & (choices[rows["state"]] > 1)
+    rows["usable"] = (rows["kind"] != _IDLE) & (choices[rows["state"]] > 1)
     rows["cards"], rows["street"] = "dealt", tree.views["street"][rows["state"]]
     rows["to_call"] = tree.views["to_call"][rows["state"]]
-    if not rows["usable"].any():
-        raise InputError("No decision had more than one legal action: there is nothing to fit.")
-    if len(idle := rows.loc[rows["kind"] < 0, "place"]):
-        notes.append(f"Rows with no action are no decisions: {len(idle):,}, from {idle.iloc[0]}.")
-    if game.streets > 1 and not rows.loc[rows["usable"], "street"].any():
-        notes.append(f"No decision comes after the board card. Is the game really {game.name}?")
-    return rows, notes
-
-
-def read_decision_files(
-    paths: list[Path], tree: Tree, headings: Mapping[str, str], notes: list[str]
-) -> list[pd.DataFrame]:
-    """Return `read_decisions` of files and folders. `notes` gets those that are passed over."""
-    tables, met = [], dict[bytes, Path]()
-    for path in paths:
-        files = [path]
-        if is_folder := os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a long name.)
-            files = sorted(p for p in path.rglob("[!.~]*") if p.suffix.lower() in EXTENSIONS)
-        for file in files:
-            try:
-                if (data := read_bytes(file)) in met:
-                    notes.append(f"{file} is the same as {met[data]}, so it counts once.")
-                else:
-                    tables.append(read_decisions(data, str(file), tree, headings))
-                    met[data] = file
-            except InputError as error:
-                if not is_folder:
-                    raise
-                notes.append(f"A file is passed over. {error}")
-    if not tables:
-        found = " ".join(notes[:3]) or f"No file ends in {', '.join(EXTENSIONS)}."
-        raise InputError(f"There is no table of decisions to fit. {found}")
-    return tables
-
-
-def read_decisions(
-    given: bytes | pd.DataFrame, name: str, tree: Tree, headings: Mapping[str, str]
-) -> pd.DataFrame:
-    """Return each row's `place` in the file, its `name`, its `state` as an index and its `kind`.
-
-    `session`, `hand` and `profit` stay text, and are there only if the table has them. A row with
-    no action has a `kind` of -1. `headings` gives any other heading of a column.
-    """
-    column_of = _columns_by_heading(headings)
-    if isinstance(given, pd.DataFrame):
-        sheet = _as_sheet(given, name, column_of)
-    else:
-        sheet = read_sheet(given, name, column_of, least=2)
-    present = [column_of[heading] for heading in sheet.columns]
-    parts = ["card", "betting"]
-    in_parts = "state" not in present and not {*parts}.isdisjoint(present)
-    for column in ["name", "action", *(parts if in_parts else ["state"]), *headings]:
-        if column not in present:
-            raise InputError(
-                f"{name} has no column {shown(headings.get(column, column))}. A table of decisions "
-                "needs name, action, and either state or card and betting. For another heading, "
-                f"use --column {column}=HEADING. Its other headings are {shown(sheet.others)}."
-            )
-    tidy = functools.cache(_tidy)
-    rows = [(n, dict(tidy(column_of[h], cell) for h, cell in row.items())) for n, row in sheet.rows]
-    plain = not any(row["action"] in _STANDING_FOR.values() for _, row in rows)
-    index_of, name_of = functools.cache(state_finder(tree)), functools.cache(checked_name)
-    read = []
-    for number, row in rows:
-        place, state, kind = f"{name}, row {number}", _IDLE, _IDLE
-        try:
-            label = _label(tree, row["card"], row["betting"]) if in_parts else row["state"]
-            if row["action"]:
-                state = index_of(label)
-                kind = _kind(tree.states[state], row["action"], plain)
-            if row["action"] or row["name"]:
-                found = {"place": place, "name": name_of(row["name"]), "state": state, "kind": kind}
-                read.append({**row, **found})
-        except InputError as error:
-            raise InputError(f"{place}: {error}") from None
-    table = pd.DataFrame(read)
-    if table.empty or (table["kind"] == _IDLE).all():
-        raise InputError(f"{name} has a header but no decisions.")
-    return table.drop(columns=["card", "betting", "action"], errors="ignore")
+    return rows, notes + _on_the_game(rows[rows["usable"]], tree)
 
 
 def numbers_in(table: pd.DataFrame, column: str) -> pd.Series:
-    """Return a column of `read_decisions` as numbers, with NaN for an empty cell."""
+    """Return a column of `read_tables` as numbers, with NaN for an empty cell."""
     numbers = {"": math.nan}
     for place, cell in table.drop_duplicates(column)[["place", column]].itertuples(index=False):
         try:
+            if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
+                raise InputError(f"{column} = {cell!r} can be read two ways. Do not group digits.")
             numbers[cell] = parse_number(column, number_text(column, cell)) if cell else math.nan
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
     return table[column].map(numbers)
 
 
-def _columns_by_heading(headings: Mapping[str, str]) -> dict[str, str]:
-    for column, heading in headings.items():
-        if column not in COLUMNS:
-            raise unknown("column of a table of decisions:", column, COLUMNS)
-        if not isinstance(heading, str) or not squeezed(heading):
-            raise InputError(f"The heading of {column} needs a letter or digit: {shown(heading)}.")
-    taken = [squeezed(heading) for heading in headings.values()]
-    if len(set(taken)) < len(taken):
-        raise InputError("Two columns are given the same heading. Give each its own.")
-    # Naming the card or the betting means that any column called `state` is something else.
-    unused = {*headings, *taken, *(["state"] if {"card", "betting"} & {*headings} else [])}
-    return {c: c for c in COLUMNS if c not in unused} | {h: c for c, h in headings.items()}
+def _of_files(
+    paths: list[Path], tree: Tree, columns: Columns, notes: list[str]
+) -> list[list[dict[str, Any]]]:
+    """Within a folder or a workbook, only what is no table of decisions is passed over."""
+    tables, met, others = [], dict[bytes, Path](), list[str]()
+    for path in paths:
+        is_folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises for a long name.)
+        for file in sorted(filter(Path.is_file, path.rglob("[!.~]*"))) if is_folder else [path]:
+            if is_folder and file.suffix.lower() not in (*EXTENSIONS, ".txt"):
+                others.append(str(file))
+            elif (data := read_bytes(file)) in met:
+                notes.append(f"{file} is the same as {met[data]}, so it counts once.")
+            else:
+                met[data], sources = file, sources_in(data, str(file))
+                for name, source in sources.items():
+                    try:
+                        cells = columns.of_source(source, name)
+                    except InputError as error:
+                        if not (is_folder or len(sources) > 1) or holds_decisions(source, name):
+                            raise
+                        notes.append(f"This is no table of decisions, and is passed over: {error}")
+                    else:
+                        tables.append(_decisions(cells, tree))
+    if others:
+        notes.append(f"Files other than CSV, text or xlsx are passed over: {shown(others)}.")
+    return tables
 
 
-def _as_sheet(frame: pd.DataFrame, name: str, known: Mapping[str, str]) -> Sheet:
-    spellings = {squeezed(heading): heading for heading in known}
-    found = [spellings.get(squeezed(str(heading))) for heading in frame.columns]
-    columns = [heading for heading in found if heading]
-    if twice := [heading for heading in columns if columns.count(heading) > 1]:
-        raise InputError(f"{name} has the column {twice[0]!r} twice. Keep one.")
-    cells = frame.loc[:, [heading is not None for heading in found]].itertuples()
-    rows = [(label, dict(zip(columns, map(_text, row), strict=True))) for label, *row in cells]
-    others = [str(text) for text, heading in zip(frame.columns, found, strict=True) if not heading]
-    return Sheet(name, columns, others, rows)
+def _decisions(cells: list[dict[str, str]], tree: Tree) -> list[dict[str, Any]]:
+    """Return what the rows of one table say."""
+    tidy = functools.cache(_tidy)
+    rows = [row | {c: tidy(c, row[c]) for c in row if c != "place"} for row in cells]
+    plain = not any(row["action"] in _STANDING_FOR.values() for row in rows)
+    index_of, name_of = functools.cache(state_finder(tree)), functools.cache(checked_name)
+    hands = {row["hand"] for row in rows} - {""}
+    if 0 < len(hands) <= 2 * len(tree.game.rank_names) and not re.search(r"\d", "".join(hands)):
+        row = next(row for row in rows if row["hand"])
+        raise InputError(
+            f"{row['place']}: the column hand holds {shown(row['hand'])}, but is for the number of "
+            "the hand. If it is the card, give --column card=hand, or else rename the column."
+        )
+    read = []
+    for row in rows:
+        label, state, kind = row["state"] or _label(tree, row["card"], row["betting"]), _IDLE, _IDLE
+        try:
+            if row["name"] in MISSING and row["action"]:
+                raise InputError(f"name = {row['name']!r} means that it is missing. Give one.")
+            if row["action"]:
+                _refuse_code("card", row["card"], dict.fromkeys(s.card for s in tree.states))
+                state = index_of(label)
+                kind = _kind(tree, tree.states[state], row["action"], plain)
+            if row["name"] not in MISSING:
+                unmade = kind == _IDLE and bool(row["state"] or row["card"])
+                found = {"name": name_of(row["name"]), "state": state, "kind": kind}
+                kept = {column: row[column] for column in ("place", "session", "hand", "profit")}
+                read.append(kept | found | {"unmade": unmade})
+        except InputError as error:
+            raise InputError(f"{row['place']}: {error}") from None
+    return read
 
 
-def _text(cell: Any) -> str:
-    if pd.isna(cell) is True:
-        return ""
-    return f"{cell:.0f}" if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
-
-
-def _tidy(column: str, cell: str) -> tuple[str, str]:
-    """Return one spelling of a cell, so that session 1.0 is session 1. A name stays as it is."""
+def _tidy(column: str, cell: str) -> str:
+    """Return one spelling of a cell, so that 7.0 is 7. A name keeps its case and its zeros."""
     if column != "name":
-        cell = re.sub(r"^(\d+)[.,]0$", r"\1", unicodedata.normalize("NFKC", cell))
-    return column, cell.casefold() if column in ("action", "session") else cell
+        cell = re.sub(r"^0+(?=\d)", "", unicodedata.normalize("NFKC", cell))
+    cell = re.sub(r"^(-?\d+)(?:\.0+|,00?)$", r"\1", cell)
+    return cell.casefold() if column in ("action", "session") else cell
 
 
 def _label(tree: Tree, card: str, betting: str) -> str:
@@ -184,13 +159,68 @@ def _label(tree: Tree, card: str, betting: str) -> str:
     return f"{card}: {betting}" if betting else card
 
 
-def _kind(state: Information, cell: str, plain: bool) -> int:
+def _refuse_code(column: str, cell: str, words: Iterable[str]) -> None:
+    if (cell.lstrip("-").isdigit() or cell in ("true", "false")) and cell not in (
+        known := [*words]
+    ):
+        raise InputError(
+            f"{column} = {shown(cell)} is a code. Replace the codes with these words: "
+            f"{', '.join(filter(None, known))}."
+        )
+
+
+def _kind(tree: Tree, state: Information, cell: str, plain: bool) -> int:
     word, actions = cell, state.actions
     if plain and word not in actions:
         word = _STANDING_FOR.get(word, word)
     if word not in actions:
+        _refuse_code("action", cell, dict.fromkeys(a for s in tree.states for a in s.actions))
         raise InputError(
             f"{shown(cell)} is no legal action in the state {state.label!r}. "
             f"Choose from: {', '.join(actions)}."
         )
     return kind_of(actions[word])
+
+
+def _check_spellings(rows: pd.DataFrame) -> None:
+    """Refuse two names that were probably meant as one, such as Ann and ann, or 007 and 7."""
+    spelt: dict[str, tuple[str, str]] = {}
+    for name, place in rows.drop_duplicates("name")[["name", "place"]].itertuples(index=False):
+        first, where = spelt.setdefault(_tidy("session", name).rstrip("."), (name, place))
+        if first != name:
+            raise InputError(
+                f"The names {first!r} in {where} and {name!r} in {place} look alike. Spell them "
+                "one way, or make them differ more if they are two people."
+            )
+
+
+def _check_numbering(rows: pd.DataFrame, columns: Columns) -> None:
+    """Refuse to guess whether subject 1 of one session is subject 1 of the next."""
+    starts = rows[rows["name"].str.fullmatch(r"\d{1,3}")].drop_duplicates("session")
+    if columns.keeps_people:
+        starts = starts[~starts["has_session"]]
+    if len(again := starts[starts.duplicated(["name", "hand"], keep=False)]):
+        again = again.sort_values(["name", "hand"])
+        name, (first, second, *_) = again["name"].iloc[0], again["place"]
+        remedy = REMEDY
+        if again["has_session"].all():
+            remedy = (
+                "If they are different people, join the two headings, as in --column "
+                "name=Session+Subject. If they are one, call the column of people 'name'."
+            )
+        raise InputError(
+            f"Person {name} starts in {first} and again in {second}, as when subjects are "
+            f"numbered afresh in each session. {remedy}"
+        )
+
+
+def _on_the_game(usable: pd.DataFrame, tree: Tree) -> list[str]:
+    """Refuse decisions that can say nothing of this game, and return a note on doubtful ones."""
+    if usable.empty:
+        raise InputError("No decision had more than one legal action: there is nothing to fit.")
+    if tree.game.streets == 1 or usable["street"].any():
+        return []
+    doubt = f"No decision comes after the board card. Is the game really {tree.game.name}?"
+    if len(usable) >= _ENOUGH and not ((usable["to_call"] > 0) & (usable["kind"] == 2)).any():
+        raise InputError(f"{doubt} Nobody raises a bet either, as in --game kuhn.")
+    return [doubt]

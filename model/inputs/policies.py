@@ -61,17 +61,18 @@ def policy_from_mapping(tree: Tree, table: Mapping[Any, Any]) -> NDArray[np.floa
 
 def state_finder(tree: Tree) -> Callable[[str], int]:
     """Return a function from a state's label, in any case or punctuation, to its place."""
-    places = {_key(state.label): index for index, state in enumerate(tree.states)}
+    places = {state_key(state.label): index for index, state in enumerate(tree.states)}
 
     def index_of(label: str) -> int:
-        if (key := _key(label)) not in places:
+        if (key := state_key(label)) not in places:
             raise unknown(f"state of {tree.game.name}:", label, (s.label for s in tree.states))
         return places[key]
 
     return index_of
 
 
-def _key(label: str) -> str:
+def state_key(label: str) -> str:
+    """Return a state's label as plain words."""
     return " ".join(re.sub("[:,;-]", " ", label.casefold()).replace("/", " / ").split())
 
 

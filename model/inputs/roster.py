@@ -17,6 +17,7 @@ SUMMARIES = {"totals", "sum", "subtotal", "averages", "median", "stdev", "standa
     for whose in ("", "grand", "overall", "class", "group")
     for word in ("total", "average", "avg", "mean")
 }
+_TOTAL = re.compile(r"\b(?:sub)?totals?\s*(?::|\(.*\))?$", re.IGNORECASE)  # as in "bold Total"
 #: The manual's symbols for the traits, and the word in Chakraborty, Sarkar and Saha's rosters.
 _ALIASES = {"confidence": ("α", "alpha", "shift"), "risk_appetite": ("β", "beta")}
 
@@ -38,6 +39,7 @@ def read_roster(name: str, reader: PlayerReader, limit: int) -> list[Player]:
     if any(squeezed(other) in map(squeezed, traits) for other in sheet.others):
         sheet = read_sheet(data, name, [*_DESCRIBING, *traits])
     _check_header(sheet, traits)
+    _check_summaries(sheet)
     sheet.note_others()
 
     cells = (row.get(trait, "") for _, row in sheet.rows for trait in traits)
@@ -84,12 +86,22 @@ def _check_header(sheet: Sheet, traits: list[str]) -> None:
         raise InputError(f"{sheet.name} has no column of traits. Add any of: {', '.join(TRAITS)}.")
 
 
+def _check_summaries(sheet: Sheet) -> None:
+    """Refuse a row of totals or averages. But "average" is a fair word for a type or a skill."""
+    labels = [{sheet.leads[number], row.get("type", "")} for number, row in sheet.rows]
+    last = labels[-1].difference(*labels[:-1]) if labels else set()
+    for (number, row), own in zip(sheet.rows, labels, strict=True):
+        for label in (name := row.get("name", ""), *sorted(own)):
+            summary = squeezed(label) in SUMMARIES and (label == name or label in last)
+            if summary or _TOTAL.search(label):
+                raise InputError(
+                    f"{sheet.name}, row {number}: {label!r} looks like a row of totals or "
+                    "averages. Delete or rename it."
+                )
+
+
 def _entry(row: dict[str, str], reader: PlayerReader, marks: str) -> dict[str, str]:
     entry = {column: cell for column, cell in row.items() if cell}
-    if squeezed(entry.get("name", "")) in SUMMARIES:
-        raise InputError(
-            f"{entry['name']!r} looks like a row of totals or averages. Delete or rename it."
-        )
     if entry.get("rule", "").lower() in set(NAMED) - set(RULES):  # as in an exported ranking
         entry["play"] = entry.pop("rule")
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", entry.get("count", "")):

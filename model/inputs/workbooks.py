@@ -5,15 +5,15 @@ import io
 import zipfile
 from typing import Any
 
-from ...agents.errors import InputError, log, require
+from ...agents.errors import InputError, require
 from .files import MAX_FILE_BYTES
 
 #: In place of a formula that no spreadsheet has worked out, as when a program wrote the file.
 UNCALCULATED = "a formula with no saved value"
 
 
-def worksheets(data: bytes, name: str) -> list[list[list[str]]]:
-    """Return the rows of each visible worksheet."""
+def worksheets(data: bytes, name: str) -> dict[str, list[list[str]]]:
+    """Return the rows of each visible worksheet that has any, by its title."""
     openpyxl = require("openpyxl", "office", f"Reading {name}")
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
@@ -26,25 +26,25 @@ def worksheets(data: bytes, name: str) -> list[list[list[str]]]:
             _visible(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=only))
             for only in (True, False)
         )
-        filled = [
-            [
+        found = {
+            title: [
                 [_text(cell, source, stale) for cell, source in zip(*rows, strict=True)]
-                for rows in zip(*sheets, strict=True)
+                for rows in zip(values[title], formulas[title], strict=True)
             ]
-            for sheets in zip(values, formulas, strict=True)
-        ]
+            for title in values
+        }
     except Exception as error:  # A damaged workbook fails in many ways.
         raise InputError(f"{name} is not a readable xlsx workbook: {error}.") from None
-    if sum(any(map(any, rows)) for rows in filled) > 1:
-        log.warning("%s has several worksheets. The first with the best header is read.", name)
-    return filled
+    if [*found] in (["Table", "Data"], ["Table", "Data", "Notes"]):  # Ours: one table, twice.
+        return {"Data": found["Data"]}
+    return {title: rows for title, rows in found.items() if any(map(any, rows))}
 
 
-def _visible(book: Any) -> list[Any]:
+def _visible(book: Any) -> dict[str, Any]:
     sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     for sheet in sheets:
         sheet.reset_dimensions()  # Some programs state a wrong size.
-    return [sheet.iter_rows() for sheet in sheets]
+    return {sheet.title: sheet.iter_rows() for sheet in sheets}
 
 
 def _text(cell: Any, source: Any, stale: bool) -> str:

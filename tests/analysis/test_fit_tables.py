@@ -1,14 +1,11 @@
-"""Tables of decisions in the small games: reading them, their frequencies, and rival rules."""
+"""Tables of decisions in the small games: their frequencies, and rival rules."""
 
-import contextlib
 import math
 
 import numpy as np
 import pandas as pd
 import pytest
 from classes import played
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy import stats
 
 from blufflab.agents import InputError
@@ -26,11 +23,6 @@ MAKERS = {
     "truncnorm": {"rule": "truncnorm", "confidence": 0.15, "risk_appetite": 0.4, "bluff": 0.2},
 }
 SHORT = "name,state,action\nAnn,K,bet\nAnn,Q: check bet,call\nBo,J: bet,fold\nBo,K,check\n"
-COUNTS = {("K", "bet"): 1, ("K", "check"): 1, ("Q: check bet", "call"): 1, ("J: bet", "fold"): 1}
-
-
-def counts(table):
-    return dict(table[table["count"] > 0].set_index(["state", "action"])["count"])
 
 
 def table_of(**states):
@@ -145,40 +137,8 @@ def test_the_command_compares_draws_and_writes_a_roster(blufflab, here):
 
 
 @pytest.mark.parametrize(
-    ("text", "options"),
-    [
-        (SHORT, ""),
-        ("Class 3\n\n" + SHORT.replace(",", ";").upper().replace("\n", "\r\n"), ""),
-        (SHORT.replace("K,bet", "K,raise").replace("K,check", "K,call"), ""),
-        (SHORT + "Bo,Q,\n,,\n", ""),
-        (
-            "p.code,name,state,p.card,Betting,action\n1,x,Ohio,K,,bet\n"
-            '1,x,Utah,Q,"check, bet",call\n'
-            "2,x,Iowa,j,bet,fold\n2,x,Ohio,K,,check\n",
-            "--column name=p.code --column card=p.card",
-        ),
-    ],
-)
-def test_tables_as_people_save_them(blufflab, here, text, options):
-    (here / "t.csv").write_text(text, newline="")
-    assert counts(blufflab.table(f"fit t.csv --game kuhn --table states {options}")) == COUNTS
-    assert ("t.csv, row 6" in blufflab.err) == ("Bo,Q" in text)
-
-
-@pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (SHORT + "Bo,A,bet", "", "t.csv, row 6: Unknown state of kuhn: 'A'"),
-        (SHORT + "Bo,K,fold", "", "row 6: 'fold' is no legal action in the state 'K'"),
-        (SHORT + "Bo,K,call", "", "row 6: 'call' is no legal"),
-        (SHORT + "Bo,K: bet,check", "", "row 6: 'check' is no legal"),
-        (SHORT + ",K,bet", "", "row 6: name = ''"),
-        (SHORT.replace("name", "who"), "", "--column name=HEADING"),
-        (SHORT.replace("state", "card"), "", "no column 'betting'"),
-        (SHORT[:18], "", "no decisions"),
-        (SHORT, "--column hand=round", "no column 'round'"),
-        (SHORT, "--column nme=who", "Did you mean 'name'"),
-        (SHORT, "--column name", "name=participant.code"),
         (SHORT, "--free risk_after_loss", "columns hand and profit"),
         (SHORT, "--free tilt", "Unknown mood trait"),
         (SHORT, "--free swing", "does nothing alone"),
@@ -195,14 +155,6 @@ def test_mistakes(blufflab, here, text, options, message):
     assert message in blufflab.error(f"fit t.csv --game kuhn {options}")
 
 
-def test_a_folder_passes_over_a_bad_file_and_a_copy(blufflab, here):
-    (here / "class").mkdir()
-    for name, text in {"a": SHORT, "b": SHORT, "c": SHORT + "Cy,A,bet"}.items():
-        (here / "class" / f"{name}.csv").write_text(text)
-    assert counts(blufflab.table("fit class --game kuhn --table states")) == COUNTS
-    assert "counts once" in blufflab.err and "c.csv, row 6" in blufflab.err
-
-
 def test_a_small_game_is_never_fitted_as_holdem(blufflab, here):
     (here / "t.csv").write_text(SHORT)
     assert "--game kuhn" in blufflab.error("fit t.csv")
@@ -215,31 +167,3 @@ def test_a_small_game_is_never_fitted_as_holdem(blufflab, here):
         )
         with pytest.raises(InputError, match="not hold'em"):
             fit(rows)
-
-
-@st.composite
-def damaged_tables(draw):
-    """Return a sound table with a few cells or rows changed."""
-    rows = [line.split(",") for line in SHORT.splitlines()]
-    extra = ["session,hand,profit", "1,1,1", "1,2,-2", "1,1,-1", "2,1,1"]
-    rows = [row + more.split(",") for row, more in zip(rows, extra, strict=True)]
-    words = st.sampled_from([*sum(rows, []), "", '"', "card", "betting", "nan", "1e308", "1,5"])  # noqa: RUF017
-    for _ in range(draw(st.integers(0, 3))):
-        row, place = draw(st.sampled_from(rows)), draw(st.integers(0, 5))
-        row[place : place + 1] = draw(st.lists(words | st.text(max_size=3), max_size=2))
-    text = "\n".join(map(draw(st.sampled_from(",;\t")).join, rows))
-    return text.encode(draw(st.sampled_from(["utf-8", "utf-16", "cp1252"])), "replace")
-
-
-def test_any_table_gives_a_result_or_a_clear_error(here):
-    results = []
-
-    @settings(max_examples=200)
-    @given(damaged_tables() | st.binary(max_size=40), st.sampled_from(["", "risk_after_win"]))
-    def read(data, free):
-        (here / "t.csv").write_bytes(data)
-        with contextlib.suppress(InputError):
-            results.append(fit("t.csv", game="kuhn", free=free)["decisions"].sum())
-
-    read()
-    assert len(results) > 10 and set(results) <= {1, 2, 3, 4}

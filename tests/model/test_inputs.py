@@ -19,10 +19,11 @@ CLEAN = "name,confidence,risk_appetite,bluff\nZoë,0.1,-0.25,0.25\nBo,-0.1,1,1/3
 EXPECTED = [("Zoë", 0.1, -0.25, 0.25), ("Bo", -0.1, 1, 1 / 3)]
 
 
-def workbook(*rows):
+def workbook(*rows, **others):
     book, data = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
+    for sheet, own in [(book.active, rows), *((book.create_sheet(t), others[t]) for t in others)]:
+        for row in own:
+            sheet.append(row)
     book.save(data)
     return data.getvalue()
 
@@ -50,6 +51,9 @@ def roster(folder, data):
         "Confidence survey, spring\n,,,\n\n" + CLEAN.replace("\nBo", "\n\n,,,\n# a comment\nBo"),
         CLEAN.replace("0.1,-0.25", '"0,1","-0,25"').replace("\n", ",\n"),
         CLEAN.replace("\nBo", "\nname,confidence,risk_appetite,bluff\nBo"),
+        '"","name","confidence","risk_appetite","bluff","rule","count"\n'
+        '"1","Zoë",0.1,-0.25,0.25,NA,NA\n"2","Bo",-0.1,1,"1/3",NA,1\n',
+        workbook(["name", "mark"], ["Cy", 3], more=[CLEAN.split()[0].split(","), *EXPECTED]),
         workbook(["Players"], [], CLEAN.split()[0].split(","), *EXPECTED),
     ],
     ids=itertools.count(),
@@ -100,7 +104,7 @@ def test_extra_columns_are_named_in_a_note(here, caplog):
         (CLEAN.replace("risk_appetite", "risk"), "'risk' looks like 'risk_appetite'"),
         (CLEAN.replace("bluff", "Bluff frequency"), "looks like 'bluff'"),
         (CLEAN.replace("1/3", "3"), "row 3: bluff = 3 .* one in 3 is written 1/3"),
-        (CLEAN.replace("1/3", "NaN"), "row 3: bluff = 'NaN' is not a number"),
+        (CLEAN.replace("1/3", "NaN"), "row 3: bluff is empty"),
         (CLEAN.replace("1/3", "1/0"), "not a number"),
         (CLEAN.replace("1/3", "03-Jan"), "is a date"),
         (CLEAN.replace("1/3", ""), "row 3: bluff is empty"),
@@ -149,8 +153,13 @@ def test_a_roster_that_would_be_misread_is_refused(here, file, message):
         ("name,bluff\nA,0\nB,1\nClass mean:,0.5\n", "row of totals or averages"),
         (workbook(["name", "bluff %"], ["A", 0.25], ["B", 0.1]), "can be read two ways"),
         ("bluff\n0.1\n#DIV/0!\n0.2\n", "row 3: bluff = '#DIV/0!' is not a number"),
+        ("type,count,confidence\nbold,3,0.2\nshy,1,0.1\nTotal,4,0.3\n", "row 4: 'Total' looks"),
+        ("type,count,confidence\nbold,3,0.2\nbold Total,3,0.2\nshy,1,0\n", "row 3: 'bold Total'"),
+        ("count,type,bluff\n3,bold,0.2\n1,shy,0\n2,Average,0.1\n", "row 4: 'Average' looks"),
+        ("id,bluff\n1,0.2\n2,0\nMean,0.1\n", "row 4: 'Mean' looks"),
+        (workbook(["name", "bluff"], ["A", 0], b=[["name", "bluff"], ["B", 1]]), "Both .* 'b'"),
     ],
-    ids=range(5),
+    ids=itertools.count(),
 )
 def test_others_of_those_kinds(here, data, message):
     with pytest.raises(InputError, match=message):
@@ -166,8 +175,10 @@ def test_others_of_those_kinds(here, data, message):
         'name,bluff,notes\nA,0.1,"tight,\nloose, wild, and sly"\nB,0.25,"6 ft',
         "name,confidence,alpha,bluff\nMax,0,3,0.1\nMin,0,4,0.25\n",
         workbook(["name", "bluff", "twice"], ["A", 0.1, "=2*B2"], ["B", 0.25], ["", "", "=2*B4"]),
+        "type,bluff\naverage,0.1\nwild,0.25\n",
+        "skill,bluff\naverage,0.1\naverage,0.25\n",
     ],
-    ids=range(6),
+    ids=itertools.count(),
 )
 def test_their_harmless_neighbours_are_read(here, data):
     assert [player[-1] for player in roster(here, data)] == [0.1, 0.25]
@@ -206,20 +217,21 @@ def test_an_oversized_file_is_refused_unread(here):
         PokerModel(roster="r.csv")
 
 
-def test_an_exported_ranking_is_a_roster(blufflab, here):
+@pytest.mark.parametrize("ranking", ["ranking.csv", "ranking.xlsx"])
+def test_an_exported_ranking_is_a_roster(blufflab, here, ranking):
     (here / "r.csv").write_text("name,bluff,rule,play\n=1+1,0.5,utility,\n-x,0,,\nc,,,caller\n")
     (here / "e.toml").write_text('roster = "r.csv"\nrounds = 1\nhands = 20\n')
-    blufflab("run e.toml --to ranking.csv")
-    assert "'=1+1" in (here / "ranking.csv").read_text()
+    blufflab(f"run e.toml --to {ranking}")
+    assert ranking.endswith("xlsx") or "'=1+1" in (here / ranking).read_text()
     before, after = (
         {a.name: a.player.behaviour for a in PokerModel(roster=name).agents}
-        for name in ("r.csv", "ranking.csv")
+        for name in ("r.csv", ranking)
     )
     assert before == after
 
 
 def links(folder, text):
-    (folder / "e.csv").write_text(text)
+    (folder / "e.csv").write_bytes(text.encode() if isinstance(text, str) else text)
     players = [{"name": name} for name in ("Ann", "Bo", "Cy")]
     return PokerModel(players=players, pairing="network", file="e.csv").schedule.links.tolist()
 
@@ -232,7 +244,12 @@ def links(folder, text):
         "Ann Bo {}\nBo Cy {}\n",
         "Friends\n\nweight;To;From\n1;Ann;Bo\n0,5;Bo;Cy\n",
         "one\tother\nAnn\tBo\nCy\tBo\n",
+        "from,to,tie\nAnn,Ann,0\nAnn,Bo,1\nAnn,Cy,0\nBo,Cy,1\n",
+        "Ann Bo 2.0\nAnn Cy 0.0\nBo Cy 1.0\n",
+        "one,other,same sex\nAnn,Bo,0\nBo,Cy,1\n",
+        workbook(["name"], ["Ann"], ["Bo"], ["Cy"], ["Ann"], links=[["Ann", "Bo"], ["Cy", "Bo"]]),
     ],
+    ids=itertools.count(),
 )
 def test_an_edge_list_reads_as_people_save_it(here, text):
     assert links(here, text) == [[0, 1], [1, 2]]
@@ -247,7 +264,10 @@ def test_an_edge_list_reads_as_people_save_it(here, text):
         ("Ann,Bo\nCy\n", "row 2 needs two players"),
         ("source,target\n", "no links"),
         ("1,2\n2,3\n", "no player"),
+        ("Ann,Bo,Cy\nBo,Cy\n", "row 1 names three players"),
+        (workbook(["Ann", "Bo"], later=[["Bo", "Cy"]]), "Both .* sheet 'later'"),
     ],
+    ids=itertools.count(),
 )
 def test_a_bad_edge_list(here, text, message):
     with pytest.raises(InputError, match=message):
