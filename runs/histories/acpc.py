@@ -1,7 +1,7 @@
 """Logs of the Annual Computer Poker Competition's dealer.
 
-A hand is a line `STATE:number:betting:cards:payoffs:names`, with the big blind first. A log does
-not state its blinds and stacks, so they are worked out from the hands that betray them.
+A hand is a line `STATE:number:betting:cards:payoffs:names`, with the big blind first, and perhaps
+`# time`. A log does not state its game, so that is worked out from the hands that betray it.
 """
 
 import re
@@ -15,6 +15,7 @@ from .hand import (
     BAD_CARDS,
     DAMAGED,
     NOT_HEADS_UP,
+    OTHER_GAME,
     RAISE,
     UNSTATED,
     Move,
@@ -25,6 +26,7 @@ from .hand import (
     holdem,
     names_of,
 )
+from .sites.account import time_in
 
 SIGN = re.compile(r"^[ \t]*STATE:\d", re.MULTILINE)
 # The competition's own games, for a log that betrays nothing.
@@ -36,6 +38,7 @@ _STATE = re.compile(
     re.ASCII,
 )
 _COMMENT = re.compile(r"\s#.*|#[\d .:T-]{10,}$")  # A name such as bot#2 keeps its mark.
+_UNIX_TIME = re.compile(r"(?<![\d.])(\d{10})(?:\.?(\d{1,9}))?\b")  # in seconds, or finer
 _ACTION = re.compile(r"([fcr])(\d*)")
 _KINDS = {"f": FOLD, "c": CALL, "r": RAISE}
 
@@ -47,6 +50,7 @@ class _Line(NamedTuple):
     cards: str
     payoffs: list[float]
     names: list[str]
+    time: float | None
 
 
 class _Table(NamedTuple):
@@ -66,7 +70,9 @@ def read_acpc(text: str) -> Iterator[RecordedHand | Skipped]:
             yield from _match(header, lines)
             header, lines = row, []
         elif row.startswith("STATE"):
-            if not (parts := _STATE.fullmatch(_COMMENT.sub("", row))):
+            state = _COMMENT.sub("", row)
+            comment = row[len(state) :]
+            if not (parts := _STATE.fullmatch(state)):
                 yield Skipped(place, DAMAGED)
                 continue
             payoffs, names = [*map(float, parts[4].split("|"))], parts[5].split("|")
@@ -74,25 +80,46 @@ def read_acpc(text: str) -> Iterator[RecordedHand | Skipped]:
                 yield Skipped(place, DAMAGED)
             elif len(names) != 2:
                 yield Skipped(place, NOT_HEADS_UP)
-            elif place == len(rows) and lines and _ends_early(names[1], lines[-1].names):
+            elif place == len(rows) and not comment and _ends_early(names[1], lines):
                 yield Skipped(place, DAMAGED)
             else:
-                lines.append(_Line(place, parts[1], parts[2], parts[3], payoffs, names))
+                lines.append(
+                    _Line(place, parts[1], parts[2], parts[3], payoffs, names, _time(comment))
+                )
     yield from _match(header, lines)
 
 
-def _ends_early(name: str, earlier: list[str]) -> bool:
+def _time(comment: str) -> float | None:
+    if stamp := _UNIX_TIME.search(comment):
+        return float(f"{stamp[1]}.{stamp[2] or 0}")
+    return time_in(comment[:100]) if comment else None
+
+
+def _ends_early(name: str, lines: list[_Line]) -> bool:
     """A file that stops within its last name would otherwise gain a player."""
+    earlier = {whole for line in lines for whole in line.names}
     return name not in earlier and any(whole.startswith(name) for whole in earlier)
 
 
 def _match(header: str, lines: list[_Line]) -> Iterator[RecordedHand | Skipped]:
+    if not _is_holdem(lines):
+        yield from (Skipped(line.place, OTHER_GAME) for line in lines)
+        return
     table = _table(header, lines)
     for line in lines:
         try:
-            yield _hand(line, table, log=lines[0].place)
+            # Without times, only its place tells a log from another with the same header.
+            yield _hand(line, table, log=str(lines[0].place) if line.time is None else header)
         except Unusable as reason:
             yield Skipped(line.place, str(reason))
+
+
+def _is_holdem(lines: list[_Line]) -> bool:
+    """Most holdings must be of two cards, and most showdowns must come after four streets."""
+    holes = [held for line in lines for held in line.cards.split("/")[0].split("|") if held]
+    boards = [line.cards.count("/") for line in lines if not line.betting.endswith("f")]
+    pairs = sum(len(held) == len("AsKd") for held in holes)
+    return 2 * pairs >= len(holes) and 2 * boards.count(3) >= len(boards)
 
 
 def _table(header: str, lines: list[_Line]) -> _Table:
@@ -116,7 +143,7 @@ def _table(header: str, lines: list[_Line]) -> _Table:
     return _Table(blinds, stack, (big,))
 
 
-def _hand(line: _Line, table: _Table, log: int) -> RecordedHand:
+def _hand(line: _Line, table: _Table, log: str) -> RecordedHand:
     holes, *board = line.cards.split("/")
     if holes.count("|") != 1:
         raise Unusable(BAD_CARDS)
@@ -141,5 +168,7 @@ def _hand(line: _Line, table: _Table, log: int) -> RecordedHand:
         board=tuple(card for street in board for card in cards_in(street)),
         moves=tuple(moves),
         logged=(line.payoffs[1], line.payoffs[0]),
-        table=str(log),
+        table=log,
+        time=line.time,
+        guessed=True,
     )

@@ -25,9 +25,13 @@ FORMATS = (
     (ohh.SIGN, ohh.read_ohh),
     (pokernow.SIGN, pokernow.read_pokernow),
 )
-EXTENSIONS = (".phh", ".phhs", ".log", ".txt", ".xml", ".csv", ".ohh")  # taken from a folder
+EXTENSIONS = (".phh", ".phhs", ".log", ".txt", ".xml", ".csv", ".ohh", ".json")  # from a folder
 
 File = str | os.PathLike[str]
+
+
+class _NoHands(InputError):
+    """A file is not one of hands, as far as its contents show."""
 
 
 def read_files(
@@ -35,24 +39,25 @@ def read_files(
 ) -> Iterator[tuple[str, list[RecordedHand | Skipped]]]:
     """Yield each file's name and hands, adding to `notes`.
 
-    A file that cannot be read is an error if it was named, and is passed over if its folder was.
+    A file with no hands in a known format is passed over if only its folder was named.
     """
-    passed: list[str] = []
+    passed: dict[str, str] = {}
     for given in map(Path, [files] if isinstance(files, str | os.PathLike) else files):
         for path in _inside(given):
             try:
                 found = _read(path)
-            except InputError as error:
+            except _NoHands as error:
                 if path == given:
                     raise
-                passed.append(str(error))
+                passed[str(path)] = str(error)
                 continue
             notes += [f"{path}: {note}." for note in found if isinstance(note, str)]
             hands = _with_their_cap([hand for hand in found if isinstance(hand, RecordedHand)])
             yield str(path), [*(skip for skip in found if isinstance(skip, Skipped)), *hands]
     if passed:
-        which = f"{len(passed):,} files, among them" if len(passed) > 1 else "1 file"
-        notes.append(f"Passed over {which}: {passed[0]}")
+        names = ", ".join(list(passed)[:5]) + ", ..." * (len(passed) > 5)
+        which = f"{len(passed):,} files ({names})" if len(passed) > 1 else "1 file"
+        notes.append(f"Passed over {which}: {next(iter(passed.values()))}")
 
 
 def _inside(path: Path) -> list[Path]:
@@ -73,12 +78,14 @@ def _read(path: Path) -> list[RecordedHand | Skipped | str]:
                 if found := list[RecordedHand | Skipped | str](reader(content)):
                     return found
     if not content.strip():
-        raise InputError(f"{path} is empty.")
+        raise _NoHands(f"{path} is empty.")
+    if pokernow.JSON_SIGN.search(content):
+        raise _NoHands(f"{path} is PokerNow's JSON export. Download the game's full log, as CSV.")
     sites = dict.fromkeys(site.name for site in wording.SITES)
-    raise InputError(
+    raise _NoHands(
         f"{path} holds no hands in a known format. Give PHH, Open Hand History, an ACPC dealer's "
-        f"log, or a file in English from {', '.join(sites)}, iPoker or PokerNow. If it is one, "
-        "save it as plain text, in UTF-8."
+        f"log, PokerNow's CSV log, or a file in English from {', '.join(sites)} or iPoker. If it "
+        "is one, save it as plain text, in UTF-8."
     )
 
 

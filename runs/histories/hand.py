@@ -71,7 +71,11 @@ class RecordedHand:
     simulated: tuple[bool, bool] = (False, False)
     board: Cards
     moves: tuple[Move, ...]
+    mucked: int = UNSTATED  # the seat that gave up the pot at the showdown
     logged: tuple[float, float] | None = None  # payoffs, after any rake
+    collected: tuple[int, int] | None = None  # from the pot, with or without an uncalled bet
+    guessed: bool = False  # The file does not state its blinds and stacks.
+    from_site: bool = False  # Its number never comes again, and its names are accounts.
     table: str = ""  # anything that tells tables, logs or stated sessions apart
     time: float | None = None  # in seconds, on the file's own clock
     strangers: tuple[Stranger | None, Stranger | None] = (None, None)

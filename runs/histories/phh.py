@@ -14,6 +14,7 @@ from typing import Any
 from ...agents.view import CALL, FOLD
 from ...model.games.betting import UNLIMITED
 from ...model.games.holdem import CAPPED
+from ...model.settings.keys import check_dotted
 from .hand import (
     BAD_CARDS,
     DAMAGED,
@@ -22,6 +23,7 @@ from .hand import (
     OTHER_GAME,
     RAISE,
     UNNAMED,
+    UNSTATED,
     Cards,
     Move,
     RecordedHand,
@@ -37,21 +39,31 @@ LABELS = ("p2", "p1")  # by seat
 #: The fields that give each variant's bet sizes. PHH has no capped game, so that name is ours.
 BETS = {"NT": ("min_bet",), "FT": ("small_bet", "big_bet"), CAPPED.name: ("min_bet",)}
 
-_HEADING = re.compile(r"^[ \t]*\[[^\[\],\n]+\][ \t]*(?:#.*)?\n", re.MULTILINE)
+# Brackets are no heading within a string of several lines, or as an item of a nested array.
+_HEADING = re.compile(
+    r"""=[ \t]*+(?P<quotes>"{3}|'{3})(?s:.{0,10000}?)(?P=quotes)"""
+    r"|^[ \t]*\[(?P<name>[^\[\],\n]+)\][ \t]*(?:#.*)?\n(?!(?:\s|#.*+)*+[\],])",
+    re.MULTILINE,
+)
 KINDS = {"f": FOLD, "cc": CALL}
 
 
 def read_phh(text: str) -> Iterator[RecordedHand | Skipped]:
     """Yield the hands of a .phh or .phhs file. Each is parsed alone, so damage costs only one."""
+    check_dotted(text)
+    found = [heading for heading in _HEADING.finditer(text) if heading["name"]]
+    starts = [(None, 0), *((heading["name"], heading.end()) for heading in found)]
+    ends = [*(heading.start() for heading in found), len(text)]
     line = 1
-    for index, table in enumerate(_HEADING.split(text)):
+    for (name, start), end in zip(starts, ends, strict=True):
+        table, first = text[start:end], line - bool(name)
         if SIGN.search(table):
             try:
-                yield hand_from_fields(tomllib.loads(table), line - bool(index))
+                yield hand_from_fields({"hand": name} | tomllib.loads(table), first)
             except Unusable as reason:
-                yield Skipped(line - bool(index), str(reason))
+                yield Skipped(first, str(reason))
             except (ValueError, RecursionError):  # not TOML
-                yield Skipped(line - bool(index), DAMAGED)
+                yield Skipped(first, DAMAGED)
         line += table.count("\n") + 1
 
 
@@ -86,17 +98,23 @@ def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
     moves, board, street = [], "", 0
     dealt: list[Cards] = [(), ()]
     shown: list[Cards] = [(), ()]
+    mucked: list[int] = []
+    showing: dict[int, str] = {}
     for action in fields["actions"]:
         match action.partition("#")[0].split():
-            case [] | [_, "sm"] | [_, "sm", "-"]:
+            case []:
                 pass
             case ["d", "dh", label, cards]:
                 dealt[LABELS.index(label)] += cards_in(cards)
             case ["d", "db", cards]:
                 board += cards
                 street = max(len(board) // 2 - 2, 0)
+            case [label, "sm"]:
+                mucked.append(LABELS.index(label))
             case [label, "sm", cards]:
-                shown[LABELS.index(label)] = cards_in(cards)
+                seat = LABELS.index(label)
+                showing[seat] = cards
+                shown[seat] = shown[seat] if "?" in cards else cards_in(cards.strip("-"))
             case [label, "cbr", amount]:
                 total = max(chips(amount), 0) + (0 if street else ante)
                 moves.append(Move(street, LABELS.index(label), RAISE, total))
@@ -110,17 +128,26 @@ def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
         raise Unusable(BAD_CARDS)
     holes = [held if len(held) > 1 else () for held in map(max, dealt, shown)]
 
-    logged = None
+    logged = collected = None
     if len(board) > 10:  # An all-in was run twice. The betting stands, but no one board decides.
         board = board[: 2 * (moves[-1].street + 2)] if moves[-1].street else ""
-    elif (ends := fields.get("finishing_stacks")) and max(stacks) < UNLIMITED:
+    if (ends := fields.get("finishing_stacks")) and max(stacks) < UNLIMITED:
         logged = (chips(ends[1]) - stacks[1], chips(ends[0]) - stacks[0])
+    if any(winnings := fields.get("winnings") or []):
+        collected = (chips(winnings[1]), chips(winnings[0]))
+    # Only a hand that is shown can win, though a file may have lost a winner's cards.
+    withheld = [seat for seat, cards in showing.items() if "?" in cards and not shown[seat]]
+    if (len(showing), len(withheld)) == (2, 1) and (all(holes) or not (logged or collected)):
+        mucked += withheld
     names = fields["players"] if any(n != "" for n in fields.get("players") or ()) else LABELS[::-1]
     game = holdem((chips(small), chips(big)), behind, bets, ante)
     if fields["variant"] == CAPPED.name:
         caps = tuple(chips(cap * big / CAPPED.big_blind) for cap in CAPPED.cap)
         game = dataclasses.replace(CAPPED, cap=caps, big_blind=game.big_blind, blind=game.blind)
     simulated = fields.get("_simulated")
+    time = None if "_session" in fields else _time(fields)
+    # Without the time of day, a session lasts until the date changes.
+    place = ("venue", "table", "_session", *(("year", "month", "day") if time is None else ()))
     return RecordedHand(
         line=line,
         number=None if fields.get("hand") is None else str(fields["hand"]),
@@ -132,10 +159,12 @@ def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
         simulated=(simulated == LABELS[0], simulated == LABELS[1]),
         board=cards_in(board.partition("?")[0]),
         moves=tuple(moves),
+        mucked=mucked[0] if mucked else UNSTATED,
         logged=logged,
+        collected=collected,
         ante_credit=credit,
-        table=str([fields.get(name) for name in ("venue", "table", "_session")]),
-        time=None if "_session" in fields else _time(fields),
+        table=str([fields.get(name) for name in place]),
+        time=time,
     )
 
 

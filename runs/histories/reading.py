@@ -12,10 +12,10 @@ from .betting import settings_and_betting
 from .formats import File as File
 from .formats import read_files
 from .hand import RAISE, REPEATED, UNNAMED, RecordedHand, Skipped
-from .repeats import Met
+from .names import with_one_spelling, with_strangers_named
+from .repeats import without_repeats
 from .replay import Replay, replay
-from .sessions import in_order_of_play
-from .strangers import with_strangers_named
+from .sessions import in_order_of_play, sessions_of
 
 ACTIONS = ("fold", "call", "raise")
 AMOUNTS = ("pot", "to_call", "min_raise", "max_raise")
@@ -27,7 +27,7 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
     Takes files and folders of PHH, ACPC logs and poker sites' files. `attrs["hands"]` counts the
     hands used, `attrs["skipped"]` the others by reason, and `attrs["notes"]` says where they are.
     """
-    met = Met()
+    hands: list[RecordedHand] = []
     sources: list[str] = []
     skipped: list[tuple[str, Skipped]] = []
     remarks: list[str] = []
@@ -35,13 +35,17 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
         for hand in found:
             if isinstance(hand, Skipped):
                 skipped.append((source, hand))
-            elif met.add(hand):
-                sources.append(source)
             else:
-                skipped.append((source, Skipped(hand.line, REPEATED)))
+                hands.append(hand)
+                sources.append(source)
 
-    hands = with_strangers_named(met.hands)
-    hands, sources, sessions = in_order_of_play(hands, sources)
+    kept = without_repeats(with_one_spelling(hands, remarks), sources)
+    repeats = (place for place in range(len(hands)) if place not in kept)
+    skipped += [(sources[place], Skipped(hands[place].line, REPEATED)) for place in repeats]
+    hands = with_strangers_named([hand for hand, _ in kept.values()])
+    sources = [sources[place] for place in kept]
+    order = in_order_of_play(sessions_of(hands, sources, [origin for _, origin in kept.values()]))
+    hands, sources = [hands[place] for place, _ in order], [sources[place] for place, _ in order]
     played = replay(hands)
     for source, hand, reason in zip(sources, hands, played.reasons, strict=True):
         if reason:
@@ -56,7 +60,7 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
     if not used:
         opening = f"No hand can be used: {why}." if why else "No hand was found."
         raise InputError(" ".join([opening, *remarks]))
-    table = _decisions(hands, sources, sessions, played)
+    table = _decisions(hands, sources, [session for _, session in order], played)
     notes = [f"Skipped {len(skipped):,} of {used + len(skipped):,} hands: {why}."] if why else []
     if any(UNNAMED in hand.players for hand in hands):
         remarks.append(f"All players without a name are {UNNAMED!r}, who may be several people.")
@@ -73,7 +77,7 @@ def _decisions(
     hands: list[RecordedHand], sources: list[str], sessions: list[int], played: Replay
 ) -> pd.DataFrame:
     owner = np.repeat(np.arange(len(hands)), [len(hand.moves) for hand in hands])
-    keep = np.array([reason is None for reason in played.reasons])[owner]
+    keep = np.array([reason is None for reason in played.reasons])[owner] & played.chosen
     owner, views, actions = owner[keep], played.views[keep], played.actions[keep]
     seat = views["seat"]
     blind = np.array([hand.big_blind for hand in hands])[owner]

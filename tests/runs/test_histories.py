@@ -156,10 +156,51 @@ def test_cents_unequal_stacks_rake_and_shown_cards(tmp_path):
 
 
 def test_unknown_cards_and_stacks_leave_gaps_not_guesses(tmp_path):
-    actions = edited("p1 sm 9s9d", "p1 sm")
+    actions = edited("p1 sm 9s9d")
     table = read(tmp_path, phh(actions=actions, starting_stacks=[2.35, float("inf")]))
     assert list(table["strength"].isna()) == list(table["name"] == "Big")
     assert table["profit"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("showing", "winnings", "profit"),
+    [
+        (["p1 sm"], None, 23.5),
+        (["p1 sm ????"], None, 23.5),  # as in PokerKit
+        (["p1 sm 9s??"], [4.5, 0], -23.5),
+        ([], [4.5, 0], -23.5),
+        ([], [4.5, 7.95], -23.5),  # with the bet that was not called
+        ([], [2.25, 2.25], 0),
+        ([], [2.25, 10.2], 0),
+        ([], [0, 0], np.nan),  # PokerKit's converters write this where they find no winner.
+    ],
+)
+def test_a_muck_or_the_winnings_settle_a_pot_without_cards(tmp_path, showing, winnings, profit):
+    text = phh(actions=edited("p1 sm 9s9d", *showing), finishing_stacks=None, winnings=winnings)
+    np.testing.assert_equal(read(tmp_path, text)["profit"][0], profit)
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        '_a = [\n  ["x"]\n]',
+        "_a = [\n[1] # c\n# d\n,\n[2]\n\n]",
+        '_a = """\n[Flop]\nb = 1"""',
+        "[_a]",
+    ],
+)
+def test_brackets_within_a_hand_do_not_end_it(tmp_path, field):
+    text = f"{phh()}{field}\n" if field == "[_a]" else f"{field}\n{phh()}"
+    table = read(tmp_path, f"[1]\n{text}[2]\n{text}")
+    assert (table.attrs["hands"], table.attrs["skipped"]) == (2, {})
+    assert set(table["line"]) == {1, 2 + text.count("\n")}
+
+
+@pytest.mark.parametrize(("stack", "legal"), [(1.0, True), (1.01, False)])
+def test_a_raise_below_the_minimum_must_put_the_opponent_all_in(tmp_path, stack, legal):
+    actions = ["p2 cbr 0.3", "p1 cbr 0.9", "p2 cbr 1", "p1 f"]
+    text = phh(actions=actions, starting_stacks=[stack, 9], finishing_stacks=None)
+    assert read(tmp_path, f"[1]\n{phh()}[2]\n{text}").attrs["hands"] == 1 + legal
 
 
 def test_equal_antes_join_the_pot(tmp_path):
@@ -191,8 +232,12 @@ def test_a_hand_that_is_all_in_from_the_blinds_has_no_decisions(tmp_path):
 
 
 def test_a_board_run_twice_keeps_its_decisions(tmp_path):
-    table = read(tmp_path, phh(actions=[*HAND["actions"], "d db Ac", "d db 4s"]))
+    actions = [*HAND["actions"], "d db Ac", "d db 4s"]
+    table = read(tmp_path, phh(actions=actions, finishing_stacks=None))
     assert len(table) == 5 and table["profit"].isna().all()
+    # A split board and a lost one, after a rake of 0.20.
+    table = read(tmp_path, phh(actions=actions, finishing_stacks=[3.37, 3998.79]))
+    assert table["profit"][0] == -23.5 / 2
 
 
 def test_a_limit_table_may_allow_a_fifth_bet(tmp_path):
@@ -222,6 +267,7 @@ def test_a_limit_table_may_allow_a_fifth_bet(tmp_path):
         (phh(actions=edited("p1 cbr 0.45", "p1 cbr 3")), reasons.ILLEGAL),
         (phh(actions=edited("p1 cbr 0.45", "p2 cbr 0.45")), reasons.ILLEGAL),
         (phh(finishing_stacks=[0, 4002.36]), reasons.WRONG_PAYOFF),
+        (phh(finishing_stacks=None, winnings=[0, 4.5]), reasons.WRONG_PAYOFF),
         (phh(hand=1), reasons.REPEATED),
     ],
     ids=lambda value: value if "\n" not in value else "",
@@ -244,7 +290,9 @@ def test_a_folder_is_searched_and_formats_mix(tmp_path):
 def test_an_unreadable_file_costs_only_itself_unless_it_was_named(tmp_path):
     (tmp_path / "a.txt").write_bytes(bytes(range(256)))
     (tmp_path / "b.csv").write_text("name,bluff\n")
-    with pytest.raises(InputError, match=r"No hand was found. Passed over 2 files.*a\.txt is not"):
+    with pytest.raises(
+        InputError, match=r"No hand was found. Passed over 2 files .*a\.txt, .*b\.csv\)"
+    ):
         read_hands(tmp_path)
     (tmp_path / "c.phh").write_text(phh())
     assert read_hands(tmp_path).attrs["notes"][0].startswith("Passed over 2 files")
@@ -252,14 +300,27 @@ def test_an_unreadable_file_costs_only_itself_unless_it_was_named(tmp_path):
         read_hands([tmp_path / "c.phh", tmp_path / "b.csv"])
 
 
+def test_a_file_of_hands_that_cannot_be_read_stops_its_folder(tmp_path):
+    (tmp_path / "a.phh").write_text(phh())
+    (tmp_path / "b.csv").write_text(f'entry,at\n-- starting hand #1,\n"{"x" * 200_000}')
+    with pytest.raises(InputError, match=r"b\.csv.*cannot be read"):
+        read_hands(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [
         (b"", "is empty"),
         (b"\x1f\x8b\x08\x00\x00", "plain text, in UTF-8"),
+        (b'{"hands": [{"id": "h1", "handVersion": 2}]}', "JSON export. Download .* as CSV"),
+        ("a." * 20_000 + f"a = 1\n{phh()}", "goes too deep"),
+        ("STATE:0:rc/crf:Qh|Ks/Js:-3|3:A|B\nSTATE:1:cc/cc:Ks|Qh/Js:1|-1:B|A", "2 of a game other"),
+        ("STATE:0:f:AsKs|2c3d:5|-5:A|B\nSTATE:1:cc/cc:AsKs|2c3d/4h7h9c:10|-10:B|A", "2 of a game"),
+        ("STATE:0:f:AsKsQsJs|2c3d4d5d:5|-5:A|B", "1 of a game other"),
         (b"name,bluff\na,0\n", "no hands in a known format"),
         (phh(variant="PO"), "No hand can be used: 1 of a game other than"),
     ],
+    ids=lambda value: value[:20],
 )
 def test_a_file_without_hands_is_an_error(tmp_path, data, message):
     with pytest.raises(InputError, match=message):
@@ -376,10 +437,3 @@ def test_any_input_gives_sound_decisions_or_a_clear_error(tmp_path, data):
         assert (table["pot"] > table["to_call"]).all() and (table["to_call"] >= 0).all()
         raises = table[table["action"] == "raise"]
         assert raises["amount"].between(raises["min_raise"], raises["max_raise"]).all()
-
-
-def test_the_same_cards_and_play_in_another_game_are_not_a_repeat(tmp_path):
-    files = [tmp_path / f"{game}.phhs" for game in ("holdem", "holdem-limit")]
-    for file in files:
-        save_hands(file, "folder", "caller", game=file.stem, hands=4)
-    assert read_hands(files).attrs["hands"] == 8

@@ -52,6 +52,14 @@ def test_each_layout_gives_pokerkits_pots_prices_and_payoffs(tmp_path, hands, si
         assert set(table["session"]) == {0}
 
 
+@pytest.mark.parametrize("site", SITES)
+def test_a_stated_result_settles_a_showdown_whose_cards_are_hidden(tmp_path, hands, site):
+    hands = [h._replace(showdown=False) for h in hands if h.showdown and not has_short_blind(h)]
+    table = read(tmp_path, written(hands, site))
+    assert (table["cards"] == "unknown").any() and table.attrs["skipped"] == {}
+    np.testing.assert_allclose(table["profit"], [row[-1] for hand in hands for row in hand.rows])
+
+
 def test_a_short_blind_of_unknown_size_is_skipped(tmp_path, hands):
     short = next(hand for hand in hands if has_short_blind(hand) and hand.rows)
     with pytest.raises(InputError, match=reasons.ODD_BLINDS):

@@ -29,10 +29,8 @@ def test_a_sample_gives_its_value(row, tmp_path):
         path = tmp_path / "mended.txt"
     table = read_hands(path)
     assert (table.attrs["hands"], len(table)) == (1, int(row["decisions"]))
-    profit = float("nan" if path.name == RUN_TWICE else row["profit"])
-    assert table.set_index("name")["profit"][[row["player"]]].iloc[0] == pytest.approx(
-        profit, nan_ok=True
-    )
+    profit = float(row["profit"])
+    assert table.set_index("name")["profit"][[row["player"]]].iloc[0] == pytest.approx(profit)
 
 
 @pytest.mark.parametrize(

@@ -232,6 +232,14 @@ def test_cards_mucked_at_showdown_are_read_from_the_summary(read):
     assert read(text.replace("showed [7s 8s] and lost", "mucked"))["cards"][1] == "unknown"
 
 
+def test_the_better_hand_loses_if_it_is_mucked(read):
+    text = (
+        STARS[: STARS.index("Ann Lee: shows")] + "Ann Lee: mucks hand\nBo collected $15 from pot\n"
+    )
+    assert read(text)["profit"][0] == -15
+    assert read(STARS.replace("Ann Lee: shows [As Td]", "Ann Lee: mucks hand"))["profit"][0] == 15
+
+
 def test_decimal_commas(read):
     assert list(read(IPOKER.replace("1,200", "1200").replace(".", ","))["pot"][:3]) == [1.5, 4, 6]
 

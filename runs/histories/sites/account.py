@@ -65,6 +65,7 @@ class Account:
     events: list[Event] = field(default_factory=list)
     dealt: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     shown: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    mucked: set[str] = field(default_factory=set)
     board: list[str] = field(default_factory=list)
     run_twice: bool = False
     pot: Decimal | None = None

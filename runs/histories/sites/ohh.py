@@ -102,6 +102,8 @@ def _read_round(
             if verb == "raise" and not amount:
                 raise Unusable(DAMAGED)
             account.events.append(Event(account.street, names[action["player_id"]], verb, *sums))
+        elif word == "mucks cards":
+            account.mucked.add(names[action["player_id"]])
         elif word == "added chips":
             account.deposit[names[action["player_id"]]] += _money(action.get("amount"))
         if cards := _cards(action):

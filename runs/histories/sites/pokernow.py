@@ -15,6 +15,7 @@ from .text import account_of
 from .wording import POKERNOW
 
 SIGN = re.compile(r"-- starting hand #\d")
+JSON_SIGN = re.compile(r'"handVersion"\s*:')
 NO_OWNER = (
     "a PokerNow log does not say whose it is, and no cards that were shown give it away, so "
     '"Your hand" is not used'

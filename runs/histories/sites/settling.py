@@ -56,6 +56,10 @@ def _hand(account: Account) -> RecordedHand:
         for cards, action in ((account.dealt, f"d dh {label}"), (account.shown, f"{label} sm")):
             if known := "".join(dict.fromkeys(cards.get(name, ()))):
                 actions.append(f"{action} {known}")
+    paid = [ante + bet for ante, bet in zip(blinds.antes, bets, strict=True)]
+    for seat, name in enumerate(names):  # Sites also say that a winner mucks.
+        if name in account.mucked and won and won[seat] == -min(bets) - blinds.antes[seat]:
+            actions.append(f"{LABELS[seat]} sm")
 
     limit = account.limit
     if limit is None:  # Limit stakes are the two sizes of bet, and the smaller is the big blind.
@@ -67,6 +71,7 @@ def _hand(account: Account) -> RecordedHand:
         **{"min_bet": blinds.big, "small_bet": blinds.big, "big_bet": 2 * blinds.big},
         "starting_stacks": stacks[::-1],
         "finishing_stacks": won and (stacks[1] + won[1], stacks[0] + won[0]),
+        "winnings": won and (paid[1] + won[1], paid[0] + won[0]),  # for unknown stacks
         "players": names[::-1],
         "actions": actions,
         "hand": account.number,
@@ -76,6 +81,7 @@ def _hand(account: Account) -> RecordedHand:
         hand_from_fields(fields, account.line),
         table=account.table,
         time=account.time,
+        from_site=True,
         strangers=(button, big_blind),
     )
 

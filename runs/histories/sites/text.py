@@ -136,7 +136,9 @@ def _read_player(site: Site, account: Account, name: str, named: re.Match[str]) 
             account.shown[name] += cards
     elif meaning == "dealt" and re.search(r"\[ ?[^\W_xX]", rest):
         raise Unusable(BAD_CARDS)
-    if found and meaning != "dealt":
+    if meaning == "muck":
+        account.mucked.add(name)
+    elif found and meaning != "dealt":
         parts = found.groupdict()
         added, total = (money(text) if (text := parts.get(p)) else None for p in ("added", "total"))
         if meaning in _BY_PLAYER:

@@ -25,6 +25,7 @@ PHRASES = {
     "dealt": r"deal(?:t|ing) to @|@:(?:card dealt to a spot|received card)",
     "returned": r"uncalled bet (?:of )?{added}\S{0,2} returned to @|@:return\D+{total}",
     "collected": r"(?:@ collected|@ collects|@:hand result(?:-side pot)?) {added}",
+    "muck": r"@:mucks\b",
 }
 #: The same for lines that name no player.
 TABLE_PHRASES = {
