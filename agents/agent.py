@@ -102,12 +102,17 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
         facts = ", ".join([self._player.rule.name, *traits, f"bankroll {self.bankroll:,.1f}"])
         return f"<{type(self).__name__} {self.name!r}, id {self.id}: {facts}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        """The model saves its agents side by side, or a chain of them would overflow the stack."""
-        saved = self in self.model.agents or self in self.model.lineage.removed
-        return {"model": self.model} if saved else self.__dict__
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A copy of an agent is its counterpart in a copy of the model."""
+        if self in self.model.agents or self in self.model.lineage.removed:
+            return _member, (self.model, self.unique_id)
+        return super().__reduce_ex__(protocol)
 
     def __copy__(self) -> Self:
         copy = object.__new__(type(self))
         copy.__dict__.update(vars(self))
         return copy
+
+
+def _member(model: mesa.Model, unique_id: int) -> Any:
+    return next(a for a in (*model.agents, *model.lineage.removed) if a.unique_id == unique_id)

@@ -2,21 +2,26 @@
 
 import abc
 import copy
+import functools
 import inspect
 import operator
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Self
 
 import mesa
+import numpy as np
 
 from ..agents.agent import PokerAgent
 from ..agents.errors import InputError
+from ..agents.generators import lent
+from . import mesa_tools
 from .engine.rng import Stream, generator
-from .hooks import blamed, is_own
+from .hooks import Phase, between, blamed, is_own, seeded
 from .lineage import Lineage
 from .observer import Observer
 from .pairing.schedule import Schedule
+from .pickling import packed, unpacked
 from .play.dealer import Dealer
 from .play.threads import worker_count
 from .settings.keywords import settings_for
@@ -39,19 +44,20 @@ class _ModelType(abc.ABCMeta):
     """Makes the class that `model` names, and collects round 0 after a subclass's `__init__`."""
 
     def __call__(cls, *arguments: Any, **keys: Any) -> Any:
+        caller = sys._getframe(1)
+        keys = mesa_tools.keywords_from(caller, cls, keys)
         if is_own(cls):
-            model = super().__call__(*arguments, **keys)
+            model = _made(cls, arguments, keys)
         else:
             given = inspect.signature(cls).bind(*arguments, **keys).arguments
-            others = given.pop("experiment", None), given.pop("rng", None), given.pop("keys", {})
+            others = given.pop("experiment", None), given.pop("rng", None), given.pop("kwargs", {})
             settings = settings_for(cls, *others)
             kind: Any = settings.own_model or cls
             with blamed(kind, 0, f"{kind.__name__}.__init__"):
-                model = type.__call__(kind, settings, **given)
+                model = _made(kind, (settings,), given)
                 _check_obedience(model, settings, given.get("replicate", 0))
-        if sys._getframe(1).f_globals.get("__name__") == "mesa.batchrunner":
-            _check_batch_run(model)
         model._start(keys)
+        mesa_tools.prepare_for(caller, model)
         return model
 
     @property
@@ -59,7 +65,23 @@ class _ModelType(abc.ABCMeta):
         return inspect.signature(cls.__init__.__get__(cls))  # type: ignore[misc]
 
 
+def _made(kind: type, arguments: tuple[Any, ...], keys: dict[str, Any]) -> Any:
+    """Call a class. What it draws before `super().__init__` follows any seed that it is given."""
+    if not is_own(kind):
+        return type.__call__(kind, *arguments, **keys)
+    experiments = (getattr(given, "seed", None) for given in (*arguments, keys.get("experiment")))
+    seeds = keys.get("rng"), keys.get("seed"), *experiments
+    seed: Any = next((abs(s) for s in seeds if isinstance(s, int | np.integer)), None)
+    source = generator(seed, Stream.MODEL, keys.get("replicate", 0), 0, Phase.BEFORE_INIT)
+    with lent(source, (kind, Phase.BEFORE_INIT)):
+        return type.__call__(kind, *arguments, **keys)
+
+
 class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        mesa_tools.declare_keywords(cls.__init__)
+
     def __init__(
         self,
         experiment: Settings | None = None,
@@ -67,31 +89,40 @@ class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
         rng: Any = None,
         replicate: int = 0,
         workers: int | None = None,
-        **keys: Any,
+        **kwargs: Any,
     ) -> None:
         kind = type(self)
-        self.settings = settings = settings_for(kind, experiment, rng, keys)
+        self.settings = settings = settings_for(kind, experiment, rng, kwargs)
         own_seed = int(generator(settings.seed, Stream.MODEL, replicate).integers(2**63))
         super().__init__(rng=own_seed if replicate else settings.seed)
+        self.__dict__["step"] = functools.partial(self._seeded_step, self.step)  # Mesa's wrapper
         self.replicate, self.workers = replicate, worker_count(workers)
         #: How many rounds have been played and paid.
         self.round = 0
         self.__dict__.update(checked_parameters(kind, settings.parameters or {}))
+        with between(self, Phase.BEFORE_INIT, Phase.AFTER_INIT):
+            self._populate(settings, replicate)
+        self._started = False
 
+    def _populate(self, settings: Settings, replicate: int) -> None:
         population = settings.initial_population
         size, links = population.size, settings.links(replicate)
         benchmarks = [mark or settings.reader.read(name) for name, mark in settings.marks.items()]
-        design = settings.design_with(hooks_of(kind))
+        design = settings.design_with(hooks_of(type(self)))
         self.schedule = Schedule(settings.pairing, settings.seed, replicate, size, links)
         self.dealer = Dealer(settings, design, replicate, size, benchmarks)
         self.lineage = Lineage()
-        for id, player in enumerate(population.players(replicate)):
-            self.agent_class(self, player, id, settings.bankroll)
+        with seeded(self, Phase.AGENTS):
+            for id, player in enumerate(population.players(replicate)):
+                self.agent_class(self, player, id, settings.bankroll)
         self.benchmark_ids = self.lineage.reserve(len(benchmarks))
         self.last_played = Entrants([], [], [])
         self.observer = Observer(self, population.traits, population.types)
         self.datacollector = self.observer.records.collector
-        self._started = False
+
+    def _seeded_step(self, step: Callable[..., None], *arguments: Any, **keys: Any) -> None:
+        with seeded(self, Phase.BEFORE_STEP):
+            step(*arguments, **keys)
 
     def _start(self, keywords: Mapping[str, Any]) -> None:
         if not hasattr(self, "_started"):
@@ -139,21 +170,12 @@ class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
         )
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        agents = [(agent, vars(agent)) for agent in (*self.agents, *self.lineage.removed)]
         # The settings come first, since making them runs the file that the class may be from.
-        return _blank, (self.settings, type(self)), (vars(self), agents)
-
-    def __setstate__(self, state: tuple[dict[str, Any], list[tuple[Any, dict[str, Any]]]]) -> None:
-        for owner, attributes in ((self, state[0]), *state[1]):
-            owner.__dict__.update(attributes)
+        return unpacked, packed(self, [self.settings], share_code=True)
 
     def __copy__(self) -> Self:
         """A copy that shared its agents would play with the original's bankrolls."""
         return copy.deepcopy(self)
-
-
-def _blank(settings: Settings, kind: type[BaseModel]) -> BaseModel:
-    return object.__new__(kind)
 
 
 def _check_obedience(model: BaseModel, settings: Settings, replicate: int) -> None:
@@ -169,11 +191,3 @@ def _check_obedience(model: BaseModel, settings: Settings, replicate: int) -> No
     for name, value in checked_parameters(type(model), settings.parameters or {}).items():
         if getattr(model, name) != value:
             raise InputError(f"it overwrote the parameter {name}, which the model sets by itself")
-
-
-def _check_batch_run(model: BaseModel) -> None:
-    if model.settings.collect_every > 1 and mesa.__version__.startswith("3.3."):
-        raise InputError(
-            "In Mesa 3.3, batch_run looks rows up by their step, so it needs collect_every = 1. "
-            "Give it data_collection_period instead, or use `run`."
-        )

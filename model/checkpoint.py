@@ -1,7 +1,7 @@
 """A model's state as bytes, from which another process can go on exactly.
 
-The plain model is saved as arrays, which any later version can read and which hold no code. Its
-random numbers follow from the seed and their place in the run. A user's model is pickled whole.
+The plain model is saved as arrays, which hold no code. Its random numbers follow from the seed and
+their place in the run. A user's model is pickled whole.
 """
 
 import dataclasses
@@ -10,13 +10,13 @@ import math
 import pickle
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from ..agents.errors import InputError
 from ..agents.fingerprint import classes_behind
 from ..agents.player import Traits
 from .model import PokerModel
+from .pickling import packed, unpacked
 from .settings.run import Settings
 
 _AGENT_STATE = ("id", "line", "bankroll", "profit")
@@ -41,13 +41,7 @@ def restore(settings: Settings, replicate: int, workers: int, state: bytes) -> P
     with np.load(io.BytesIO(state)) as arrays:
         if not settings.own_model:
             return _from_arrays(begin(settings, replicate, workers), arrays)
-        known = _known(settings)
-
-        class Unpickler(pickle.Unpickler):
-            def persistent_load(self, index: int) -> Any:
-                return known[index]
-
-        model: PokerModel = Unpickler(io.BytesIO(arrays["pickle"].tobytes())).load()
+        model: PokerModel = unpacked(_known(settings), arrays["pickle"].tobytes())
     model.workers = workers
     return model
 
@@ -59,21 +53,14 @@ def _known(settings: Settings) -> list[Any]:
 
 
 def _pickled(model: PokerModel) -> dict[str, Any]:
-    known = {id(value): index for index, value in enumerate(_known(model.settings))}
-
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def persistent_id(self, value: Any) -> int | None:
-            return known.get(id(value))
-
-    buffer = io.BytesIO()
     try:
-        Pickler(buffer).dump(model)
+        _, data = packed(model, _known(model.settings))
     except (pickle.PicklingError, TypeError, RecursionError) as error:
         raise InputError(
             f"The state of {type(model).__name__} cannot be saved, which resuming needs: {error}. "
             "Keep only what can be pickled in its attributes and its agents'."
         ) from error
-    return {"pickle": np.frombuffer(buffer.getbuffer(), np.uint8)}
+    return {"pickle": np.frombuffer(data, np.uint8)}
 
 
 def _arrays(model: PokerModel) -> dict[str, Any]:
@@ -107,8 +94,7 @@ def _from_arrays(model: PokerModel, arrays: Any) -> PokerModel:
         model.play()  # This pairs the round, and plays nothing.
     model.dealer.batches_done = batches
     for name, new in model.dealer.ledger.arrays().items():
-        setattr(
-            model.dealer.ledger, name, arrays[name].view(new.dtype)
-        )  # Saving forgets alignment.
+        # Saving forgets alignment.
+        setattr(model.dealer.ledger, name, arrays[name].view(new.dtype))
     model.observer.drain()  # Round 0 is stored already.
     return model

@@ -2,13 +2,16 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
 from ..agents.agent import PokerAgent
 from ..agents.errors import InputError, shown
+from ..agents.generators import lent, returned
 from ..agents.sources import describe
+from .engine.rng import Stream, generator
 from .pairing.schedule import Pairs
 
 
@@ -16,9 +19,44 @@ class HookError(InputError):
     """A user's code failed. The error that it raised is the cause of this one."""
 
 
+class Phase(IntEnum):
+    """Where users' code runs. Each phase of each round seeds `random` and `np.random` afresh.
+
+    So their states need no saving, and a reporter's draws change nothing else.
+    """
+
+    BEFORE_INIT = 0
+    AGENTS = 1
+    AFTER_INIT = 2
+    BEFORE_STEP = 3
+    PAIR = 4
+    REACT = 5
+    REPORT = 6
+    COLLECT = 7
+    AFTER_STEP = 8
+
+
 def is_own(hook: Callable[..., Any]) -> bool:
     """Return whether a method is the user's, and not the one that it overrides."""
     return not (getattr(hook, "__module__", None) or "").startswith("blufflab.")
+
+
+def seeded(model: Any, phase: Phase, *hooks: Any) -> contextlib.AbstractContextManager[None]:
+    """Make the global generators follow the seed, if the class or any of `hooks` is the user's."""
+    if not any(map(is_own, (type(model), *hooks))):
+        return contextlib.nullcontext()
+    return lent(_source(model, phase), (type(model), phase))
+
+
+def between(model: Any, before: Phase, after: Phase) -> contextlib.AbstractContextManager[None]:
+    """Let other threads have the global generators while a user's method calls `super()`."""
+    if not is_own(type(model)):
+        return contextlib.nullcontext()
+    return returned(_source(model, after), (type(model), before))
+
+
+def _source(model: Any, phase: Phase) -> np.random.Generator:
+    return generator(model.settings.seed, Stream.MODEL, model.replicate, model.round, phase)
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ from .engine.rng import Stream, generator
 from .evolution import UPDATES
 from .evolution.generation import Generation
 from .evolution.mutation import offspring
-from .hooks import blamed, indexed_pairs, is_own, listed_pairs
+from .hooks import Phase, between, blamed, indexed_pairs, is_own, listed_pairs, seeded
 from .observer import Matches
 from .progress import PLAYING, report
 
@@ -39,17 +39,13 @@ class PokerModel(BaseModel):
 
     def step(self) -> None:
         """Pair the agents, play, pay, let each agent step, evolve, and collect data."""
-        for done in itertools.accumulate(self.play()):
-            report(PLAYING, done / max(len(self.dealer.pairs) * self.settings.hands, 1))
-        self._pay()
-        births = self.lineage.births
-        for agent in self.in_order():
-            if is_own(agent.step) and agent in self.agents:  # Another may have removed it.
-                with blamed(agent.step, self.round):
-                    agent.step()
-        with blamed(self.evolve, self.round):
-            self.evolve()
-        self._collect(self.lineage.births - births)
+        with between(self, Phase.BEFORE_STEP, Phase.AFTER_STEP):
+            for done in itertools.accumulate(self.play()):
+                report(PLAYING, done / max(len(self.dealer.pairs) * self.settings.hands, 1))
+            self._pay()
+            births = self.lineage.births
+            self._react()
+            self._collect(self.lineage.births - births)
 
     def pair(self) -> Iterable[tuple[PokerAgent, PokerAgent]]:
         """Return the coming round's pairs of agents: by default, as `pairing` says.
@@ -91,7 +87,7 @@ class PokerModel(BaseModel):
     def _open_round(self) -> None:
         self._start({})
         if is_own(self.pair):
-            with blamed(self.pair, self.round + 1):
+            with seeded(self, Phase.PAIR, self.pair), blamed(self.pair, self.round + 1):
                 chosen = listed_pairs(self.pair())
                 agents = self.in_order()
                 pairs = indexed_pairs(chosen, agents)
@@ -115,6 +111,16 @@ class PokerModel(BaseModel):
         if self.observer.streaming and not dealer.design.repeats_pairings:
             pairs = np.array([*ids, *self.benchmark_ids], np.int64)[dealer.pairs]
             self.observer.records.matches.append(Matches(self.round, pairs, dealer.ledger.pairings))
+
+    def _react(self) -> None:
+        stepping = [agent for agent in self.in_order() if is_own(agent.step)]
+        with seeded(self, Phase.REACT, self.evolve, *(agent.step for agent in stepping[:1])):
+            for agent in stepping:
+                if agent in self.agents:  # Another may have removed it.
+                    with blamed(agent.step, self.round):
+                        agent.step()
+            with blamed(self.evolve, self.round):
+                self.evolve()
 
     def _collect(self, births: int) -> None:
         self._record_births()

@@ -16,12 +16,17 @@ from ..agents.agent import PokerAgent
 from ..agents.errors import InputError, shown
 from ..agents.player import Player
 from .columns import SHARE, SWEPT
-from .hooks import blamed
+from .hooks import Phase, blamed, seeded
 from .lineage import Birth
 
 _OF_AGENTS = {"round": "model.round", "id": "id", "line": "line", "name": "player.name"}
 _OF_AGENTS |= {"bankroll": "bankroll", "profit": "profit"}
 _LABELS = ("cell", "replicate", "agent", "hands_won", "RunId", "iteration", "Step", "AgentID")
+_OPTIONS = ("model_reporters", "agent_reporters", "agenttype_reporters", "tables")  # of a collector
+_INSTEAD = (
+    "Give the class `model_reporters` and `agent_reporters` instead. "
+    "A reporter may return None for the agents or rounds that it is not about."
+)
 
 
 class Matches(NamedTuple):
@@ -60,6 +65,15 @@ class Observer:
     def start(self, keywords: Mapping[str, Any]) -> None:
         """Add the user's reporters, and collect the state before the first round."""
         model, collector = self.model, self.records.collector
+        for option in (
+            "agenttype_reporters",
+            "tables",
+        ):  # Only Mesa's `tables` are a dict of lists.
+            given = getattr(type(model) if option == "tables" else model, option, None)
+            if isinstance(given, Mapping) and any(
+                isinstance(v, dict | list) for v in given.values()
+            ):
+                raise InputError(f"{option} would not be collected. {_INSTEAD}")
         for kind in ("model_reporters", "agent_reporters"):
             ours = [*self.figures, *_OF_AGENTS, *self.traits, *_LABELS]
             ours += ["type"] if self.types else []
@@ -73,7 +87,9 @@ class Observer:
         collector.model_reporters = whole.model_reporters | collector.model_reporters
         collector.agent_reporters = whole.agent_reporters | collector.agent_reporters
         collector.model_vars = {name: [] for name in collector.model_reporters}
-        collector.collect(model)
+        self._declared = [*model.model_reporters], [*model.agent_reporters]
+        with seeded(model, Phase.COLLECT):
+            collector.collect(model)
 
     def check_traits(self, players: Iterable[Player]) -> None:
         """Refuse a player who would play by a trait that has no column."""
@@ -106,18 +122,29 @@ class Observer:
     def observed(self) -> dict[str, Any]:
         """Return the `census`, and what the user's model reporters say."""
         own = self.model.model_reporters
-        return self.census() | {n: _reported(n, own[n], self.model, self.model) for n in own}
+        with seeded(self.model, Phase.REPORT):
+            return self.census() | {n: _reported(n, own[n], self.model, self.model) for n in own}
 
     def collect(self) -> None:
+        model, ours = self.model, self.records.collector
+        if self._declared != ([*model.model_reporters], [*model.agent_reporters]):
+            raise InputError(
+                "Reporters cannot come or go once the model is made. Declare them all."
+            )
         self.figures = self.observed()
-        (self.records.collector if self.streaming else self.model.datacollector).collect(self.model)
+        with seeded(model, Phase.COLLECT):
+            ours.collect(model)
+            if not self.streaming and model.datacollector is not ours:
+                model.datacollector.collect(model)
 
     def stream(self) -> None:
         """Keep every birth and match from now on, until `drain` takes them."""
-        if self.model.datacollector is not self.records.collector:
+        found, usual = self.model.datacollector, self._new_collector(self.model.agent_reporters)
+        if found is not self.records.collector or any(
+            getattr(found, option).keys() != getattr(usual, option).keys() for option in _OPTIONS
+        ):
             raise InputError(
-                "This model replaces `datacollector`, whose data would be lost. "
-                "Put its reporters in `model_reporters` and `agent_reporters` instead."
+                f"This model replaces `datacollector`, or adds to it in vain. {_INSTEAD}"
             )
         self.streaming, self.model.datacollector = True, _Elsewhere()
 
@@ -132,7 +159,7 @@ class Observer:
         of_agents: dict[str, Any] = {n: operator.attrgetter(path) for n, path in _OF_AGENTS.items()}
         of_agents |= {"type": operator.attrgetter("player.type")} if self.types else {}
         of_agents |= {trait: functools.partial(_trait, trait) for trait in self.traits}
-        of_agents |= {name: functools.partial(agent_report, name) for name in own}
+        of_agents |= {name: functools.partial(_agent_report, name) for name in own}
         of_model = {name: functools.partial(_figure, name) for name in self.figures}
         return mesa.DataCollector(of_model, of_agents)
 
@@ -149,8 +176,13 @@ class _Elsewhere:
         )
 
 
-def agent_report(name: str, agent: PokerAgent) -> Any:
-    """Return what one of the user's agent reporters says."""
+def agent_reports(model: mesa.Model, name: str, agents: Iterable[PokerAgent]) -> list[Any]:
+    """Return what one of the user's agent reporters says of some agents."""
+    with seeded(model, Phase.COLLECT):
+        return [_agent_report(name, agent) for agent in agents]
+
+
+def _agent_report(name: str, agent: PokerAgent) -> Any:
     return _reported(name, agent.model.agent_reporters[name], agent, agent.model)
 
 

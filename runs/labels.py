@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from ..agents.fingerprint import of_class
+from ..agents.fingerprint import fingerprint
 from ..agents.rule import Rule
 from ..agents.rules import RULES
 from ..agents.rules.custom import rule_from_function
@@ -27,8 +27,8 @@ def described(rule: Rule | Callable[..., None]) -> str:
         return str(rule)
     if isinstance(rule, type):
         own = read_model(rule, Files())
-        return f"python:{own.__name__}@{of_class(own)[:12]}" if own else PLAIN
+        return f"python:{own.__name__}@{fingerprint(own)[:12]}" if own else PLAIN
     if isinstance(rule, Rule) and rule in RULES.values():
         return rule.name
     made = rule_from_function(rule)
-    return f"python:{made.name}@{made.fingerprint[:12]}"
+    return f"python:{made.name}@{fingerprint(made)[:12]}"

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..model.engine.totals import OWN_SUMS, PARTS, SESSION_SUMS, SUMS
 from ..model.lineage import Birth
 from ..model.model import PokerModel
-from ..model.observer import Matches, agent_report
+from ..model.observer import Matches, agent_reports
 from ..model.queries.curves import curve_columns
 from ..model.solvers.values import behaviours
 from .schemas import BOUND_COLUMNS, FIELD, Columns, Reporters, checked_reports, sort_of
@@ -149,7 +149,7 @@ def reporters_of(model: PokerModel) -> Reporters:
     """Return the sort of each of the user's reporters, by what it gives at present."""
     latest = {
         "population": {name: [model.observer.figures[name]] for name in model.model_reporters},
-        "rounds": {n: [agent_report(n, a) for a in model.agents] for n in model.agent_reporters},
+        "rounds": {n: agent_reports(model, n, model.agents) for n in model.agent_reporters},
     }
     return {
         table: {name: sort_of(name, values) or "number" for name, values in columns.items()}

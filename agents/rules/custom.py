@@ -1,5 +1,6 @@
 """Users' own rules, from a file's source or from a Python function."""
 
+import dis
 import functools
 import inspect
 from collections.abc import Callable, Mapping
@@ -9,15 +10,16 @@ import cloudpickle
 import numpy as np
 
 from ..errors import InputError, log, unknown
-from ..fingerprint import of_function
+from ..fingerprint import fingerprint, reached
 from ..jit.addresses import Code, interpreted_code
 from ..memory import Memory
 from ..record import MAX_TRAITS
 from ..rule import Definition, Rule
-from ..sources import defined_in
+from ..sources import Sources, defined_in, is_library
 from ..traits import TRAITS, Trait, parse_number
 
 MAX_MEMORY = 64  # numbers
+_RANDOM = frozenset({"random", "secrets", "numpy.random"})
 
 #: Keys and columns that stand beside traits, and so cannot name one.
 RESERVED = frozenset({
@@ -31,7 +33,7 @@ class OwnRule(Rule):
     """A user's rule. Unlike a built-in one, it runs as plain Python if it does not compile."""
 
     #: The arguments of `rule_from_source`, if it came from a file.
-    origin: tuple[str, str, str] | None = None
+    origin: tuple[Sources, str] | None = None
 
     def __init__(
         self,
@@ -50,14 +52,6 @@ class OwnRule(Rule):
         # Plain pickle would look the function up by its name, which `with_traits` has taken.
         parts = self.definition, self.extra_traits, self.name, self.memory
         return _unpickled, (cloudpickle.dumps(parts),)
-
-    @property
-    def fingerprint(self) -> str:
-        """A hash of the rule's code, its traits, and the values and functions that it names."""
-        if self.memory is None:
-            return of_function(self.function, self.extra_traits)
-        kept = self.memory.initial.dtype.names, self.memory.initial.tolist()
-        return of_function((self.function, self.memory.update), self.extra_traits, kept)
 
     def _compiled(self, function: Any, dtypes: tuple[np.dtype[Any], ...]) -> Code:
         try:
@@ -100,20 +94,20 @@ def with_memory(update: Definition, /, **numbers: float) -> Callable[[Definition
 
 
 @functools.lru_cache(maxsize=64)
-def rule_from_source(source: str, file: str, function: str) -> OwnRule:
+def rule_from_source(sources: Sources, function: str) -> OwnRule:
     """Run a rule file, and return the rule that it defines under the name `function`."""
-    defined = defined_in(source, file, Rule)
+    defined, file = defined_in(sources, Rule), sources[0].file
     if function not in defined:
         raise unknown(f"rule in {file}:", function, defined)
     rule = _finished(defined[function], name=f"{file}:{function}")
-    rule.origin = source, file, function
+    rule.origin = sources, function
     return rule
 
 
 def rule_from_function(function: Any) -> OwnRule:
     """Return a Python function as a rule, compiled anew if a constant it reads has changed."""
     rule = _finished(function)
-    return _FUNCTIONS.setdefault((rule.name, rule.fingerprint), rule)
+    return _FUNCTIONS.setdefault((rule.name, fingerprint(rule)), rule)
 
 
 _FUNCTIONS: dict[tuple[str, str], OwnRule] = {}
@@ -135,7 +129,24 @@ def _finished(given: Any, **parts: Any) -> OwnRule:
     wanted = "view, traits, actions" if rule.memory is None else "view, traits, memory, actions"
     if not _takes(rule.definition, len(wanted.split())):
         raise InputError(f"Rule {rule.name!r} must be a function of ({wanted}).")
+    if any(map(_draws, reached(rule))):
+        raise InputError(
+            f"Rule {rule.name!r} draws random numbers, which no seed could repeat. Offer each "
+            "action with its probability instead, and the engine makes the draw."
+        )
     return rule
+
+
+def _draws(value: Any) -> bool:
+    """Return whether a value is a source of random numbers, or a function that names one."""
+    if inspect.isfunction(value) and not is_library(value.__module__ or ""):
+        steps = dis.get_instructions(value)
+        names = [step.argval for step in steps if step.opname in ("IMPORT_NAME", "IMPORT_FROM")]
+        return "rvs" in value.__code__.co_names or not _RANDOM.isdisjoint(names)  # SciPy's `rvs`
+    owner = getattr(value, "__self__", value)
+    home = getattr(owner, "__module__", type(owner).__module__)
+    module = owner.__name__ if inspect.ismodule(owner) else home
+    return any(f"{module}.".startswith(f"{name}.") for name in _RANDOM)
 
 
 def _unpickled(data: bytes) -> OwnRule:

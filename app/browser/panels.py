@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...agents.errors import InputError
 from ...agents.mood import REACTIONS
 from ...analysis.tables.layout import words
-from ...model.observer import agent_report
+from ...model.observer import agent_reports
 from .charts.colouring import TYPE
 from .charts.history import history_chart, traits_chart
 from .charts.parts import Chart, short
@@ -65,8 +65,8 @@ def _curves(live: Live, picked: int, index: int | None) -> Chart:
     facts += [f"{words(k)} {short(v)}" for k, v in player.traits.items() if v or k not in REACTIONS]
     if index is not None and live.settled and live.agents[index] in model.agents:
         with contextlib.suppress(InputError):  # It stops the run when it is next collected.
-            agent = live.agents[index]
-            facts += _reports({name: agent_report(name, agent) for name in model.agent_reporters})
+            one = [live.agents[index]]
+            facts += _reports({n: agent_reports(model, n, one)[0] for n in model.agent_reporters})
     try:
         chart = strategy_chart(game, player)
         chart["note"] = ("" if game.is_small else "On the river. ") + f"Rule {', '.join(facts)}."

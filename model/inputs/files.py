@@ -9,10 +9,12 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from ...agents.errors import InputError, shown
+from ...agents.sources import Sources
 
 MAX_FILE_BYTES = 50_000_000
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]
+_is_file = os.path.isfile  # Unlike `Path.is_file`, it never raises.
 
 
 class Files:
@@ -26,6 +28,8 @@ class Files:
         #: The files that were asked for, under the names used.
         self.contents: dict[str, bytes] = {}
         self._earlier: dict[str, bytes] = {}
+        #: Each Python file that was asked for, with those that it imports.
+        self.programs: dict[str, Sources] = {}
         #: Compressed strategies by name, if they were handed over and not looked up here.
         self.strategies: dict[str, bytes] = {}
 
@@ -42,11 +46,18 @@ class Files:
     def read(self, name: str) -> bytes:
         """Return the bytes of a file, named relative to `folder`."""
         if name not in self.contents:
-            path = self.folder / (Path.home() / name[2:] if name.startswith("~/") else name)
-            if os.path.isfile(copy := self.folder / stored_name(name)):  # noqa: PTH113  It never raises.
-                path = copy
-            self.contents[name] = self._earlier.get(name) or read_bytes(path)
+            earlier = self._earlier.get(name)
+            self.contents[name] = read_bytes(self._path(name)) if earlier is None else earlier
         return self.contents[name]
+
+    def has(self, name: str) -> bool:
+        """Return whether there is a file for `read`."""
+        return name in self.contents or name in self._earlier or _is_file(self._path(name))
+
+    def _path(self, name: str) -> Path:
+        if _is_file(copy := self.folder / stored_name(name)):
+            return copy
+        return self.folder / (Path.home() / name[2:] if name.startswith("~/") else name)
 
 
 def stored_name(name: str) -> str:

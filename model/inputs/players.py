@@ -21,8 +21,9 @@ from ..notes import APPROXIMATE
 from ..solvers.equilibrium import equilibrium, state_rows
 from ..solvers.strategies import header_in, name_of, packed_strategy, unpacked
 from ..solvers.tree import tree_of
-from .files import Files, decode
+from .files import Files
 from .policies import policy_from_file, policy_from_mapping, table_rows
+from .programs import sources_of
 
 NAMED = ("ideal", "nash", *FIXED, "learner", "solver")
 #: The rules whose players meet their own rule's `ideal`, outside an experiment.
@@ -69,7 +70,7 @@ def read_rule(given: Any, files: Files) -> Rule:
             return RULES[given.strip().lower()]
         file, _, function = given.strip().rpartition(":")
         if file.endswith(".py"):
-            return rule_from_source(decode(files.read(file)), file, function)
+            return rule_from_source(sources_of(file, files), function)
     raise InputError(f"{unknown('rule', given, RULES)} Or name your own, as my_rules.py:function.")
 
 

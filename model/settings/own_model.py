@@ -9,7 +9,8 @@ from ... import agents
 from ...agents.errors import InputError, shown, unknown
 from ...agents.sources import defined_in
 from ...agents.traits import parse_number
-from ..inputs.files import Files, decode
+from ..inputs.files import Files
+from ..inputs.programs import sources_of
 
 #: The value of `model` for the model as it is, such as the control of a sweep.
 PLAIN = "PokerModel"
@@ -26,7 +27,7 @@ def read_model(given: Any, files: Files) -> type | None:
             raise InputError(
                 f"model = {shown(given)} should name a file and a class: my.py:Casino."
             )
-        defined = defined_in(decode(files.read(file)), file)
+        defined = defined_in(sources_of(file, files))
         if name not in defined:
             raise unknown(
                 f"model in {file}:", name, filter(lambda n: _is_model(defined[n]), defined)

@@ -19,6 +19,7 @@ from ..storage.store import Piece, Store, check_folder, open_store
 from .executors import Pool, cluster_pool, local_pool
 from .pieces import Run, next_piece, pieces
 from .plan import Plan, plan, runs_of
+from .rehearsal import rehearse
 
 #: Work shorter than this, in seconds, is over before new processes have started.
 WORTH_PROCESSES = 8.0
@@ -97,6 +98,8 @@ def execute(
         with open_store(folder, experiment) as store:
             runs = runs_of(experiment, store.manifest)
             runs = [run for run in runs if not store.receipt(*run[:2]).finished]
+            if not store.receipts:
+                rehearse(runs)
             job = _Job(store, watcher)
             work = job.plan(runs)
             watcher.start(work)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from mesa.discrete_space import Cell
 
 from ...agents.errors import InputError, quietly
 from ...model import checkpoint
@@ -60,6 +61,8 @@ def pieces(
         yield from _played(model, _Recorder(run, model, fresh=state is None), report)
     finally:  # A model and its agents refer to each other, so its sums would long outlive it.
         del model.dealer
+        Cell.get_neighborhood.cache_clear()  # Mesa keeps every cell in these, with its agents.
+        Cell._neighborhood.cache_clear()
 
 
 def _played(

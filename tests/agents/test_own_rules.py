@@ -141,6 +141,38 @@ def test_its_trait_is_swept_on_workers_and_reading_the_results_runs_no_code(rule
     assert not (rules / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    ("top", "draw"),
+    [
+        ("import random", "random.random()"),
+        ("from random import random as chance", "chance()"),
+        ("import numpy as np", "np.random.rand()"),
+        ("from numpy.random import uniform", "uniform()"),
+        ("import numpy as np; rng = np.random.default_rng(1)", "rng.random()"),
+        ("import numpy as np", "np.random.default_rng().random()"),
+        ("import random; r = random.Random(1)", "r.random()"),
+        ("from scipy.stats import uniform", "uniform.rvs()"),
+        ("import dice", "dice.roll()"),
+        ("def roll():\n    import random\n    return random.random()", "roll()"),
+    ],
+)
+def test_a_rule_that_draws_is_refused_and_one_beside_it_is_not(here, top, draw):
+    (here / "dice.py").write_text("import random\ndef roll(): return random.random()")
+    (here / "r.py").write_text(
+        f"{top}\nimport numpy\nfrom blufflab.agents import *\n"
+        f"def f(view, traits, actions): offer(actions, CALL if {draw} < 0.5 else FOLD, 1)\n"
+        f"def count(hand, traits, memory): memory.n = {draw}\n"
+        "def g(view, traits, memory, actions): offer(actions, CALL, 1)\n"
+        "g = with_memory(count, n=0)(g)\n"
+        "@with_traits(random=Trait(0, 0, 1))\n"
+        "def h(view, traits, actions): offer(actions, CALL, numpy.exp(traits.random))\n"
+    )
+    for name in "fg":
+        with pytest.raises(InputError, match=f"'r.py:{name}' draws random numbers"):
+            match(f"rule=r.py:{name}")
+    assert "random" in Experiment(rule="r.py:h").initial_population.traits
+
+
 def stayer(level):
     @with_traits(nerve=Trait(0, -1, 1))
     def stay(view, traits, actions):

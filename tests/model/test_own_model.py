@@ -5,17 +5,23 @@ import copy
 import dataclasses
 import inspect
 import pickle
+import random
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import mesa
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from mesa.discrete_space import CellAgent, Network, OrthogonalMooreGrid
 
 from blufflab.agents import CALL, FOLD, InputError, PokerAgent, Trait, offer, with_traits
 from blufflab.analysis import export, payoffs, rank
 from blufflab.model import PokerModel, match
+from blufflab.model.progress import watched
 from blufflab.runs import Experiment, load
 
 DRAWN = {"size": 8, "confidence_sd": 0.2, "hands": 100, "rounds": 4, "rng": 1}
@@ -249,7 +255,7 @@ def test_a_subclass_that_only_watches_has_the_numbers_and_intervals_of_the_plain
     model = finished(Watcher(10, **DRAWN))
     pd.testing.assert_frame_equal(rank(model), rank(finished(PokerModel(**DRAWN))))
     assert load(model).population["calls"].tolist() == [10, 11, 12, 13, 14]
-    assert list(inspect.signature(Watcher).parameters) == ["start", "keys"]
+    assert list(inspect.signature(Watcher).parameters) == ["start", "kwargs"]
 
 
 def test_reporters_are_columns_of_mesas_collector_and_of_the_results():
@@ -294,6 +300,9 @@ def fails(*arguments):
         ({"agent_reporters": {"x": "lossez"}}, "reporter 'x' failed .* no attribute 'lossez'"),
         ({"model_reporters": {"gini": len}}, "'gini' cannot name a column"),
         ({"agent_reporters": {"x": 3}}, "must be a function"),
+        ({"agenttype_reporters": {Chaser: {"x": "losses"}}}, "agenttype_reporters would not be"),
+        ({"tables": {"deaths": ["id", "age"]}}, "tables would not be collected"),
+        ({"evolve": lambda m: setattr(m, "model_reporters", {"x": id})}, "cannot come or go"),
         ({"agent_class": mesa.Agent}, "agent_class must be a subclass of PokerAgent"),
         ({"pair": lambda m: None}, "returned None"),
         ({"pair": lambda m: m.agents}, "not a pair of two agents"),
@@ -315,6 +324,161 @@ def stayer(view, traits, actions):
     offer(actions, FOLD, 1 - traits.nerve)
 
 
+class Resident(PokerAgent, CellAgent):
+    def step(self):
+        self.cell.visits = getattr(self.cell, "visits", 0) + 1
+        self.cell = self.cell.neighborhood.select_random_cell()
+        self.bankroll += getattr(self.cell, "visits", 0) + getattr(self.cell, "rent", 0)
+
+
+class Street(PokerModel):
+    """What Mesa's own pickling loses: cells' attributes, their layers, and a link that is added."""
+
+    agent_class = Resident
+
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.space = self.new_space()
+        cells = self.space.all_cells.cells
+        self.space.add_connection(cells[0], cells[-2])
+        for agent in self.agents:
+            agent.cell = cells[0]
+
+    def new_space(self):
+        grid = OrthogonalMooreGrid((3, 4), random=self.random)
+        grid.create_property_layer("rent", default_value=1.0)
+        return grid
+
+    def evolve(self):
+        self.space.rent.data += self.rng.random((3, 4))
+
+
+class Lattice(Street):
+    def new_space(self):
+        return Network(nx.cycle_graph(12), random=self.random)
+
+    def evolve(self):
+        pass
+
+
+class Gambler(PokerAgent):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.model.drawn.append(random.random())
+
+    def step(self):
+        self.set_traits(bluff=np.random.random())
+
+
+class Lottery(PokerModel):
+    """Draws from the global generators everywhere that a user's code runs."""
+
+    agent_class = Gambler
+    model_reporters = {"noise": lambda model: random.random()}
+    agent_reporters = {"luck": lambda agent: np.random.normal()}
+
+    def __init__(self, *args, **kwargs):
+        self.drawn = [random.random()]
+        super().__init__(*args, **kwargs)
+        self.drawn.append(np.random.random())
+
+    def step(self):
+        self.drawn.append(random.random())
+        super().step()
+        self.drawn.append(np.random.random())
+
+    def pair(self):
+        return [random.sample(self.in_order(), 2) for _ in range(4)]
+
+    def evolve(self):
+        self.drawn.append(random.random())
+
+
+def draws(model):
+    return [*model.drawn, *model.datacollector.model_vars["noise"], *history(model)["luck"]]
+
+
+def test_the_global_generators_follow_the_seed_and_are_left_as_they_were():
+    def played(outside, **keys):
+        random.seed(outside), np.random.seed(outside)
+        model = finished(Lottery(**DRAWN | keys))
+        rank(model)
+        assert random.random() == random.Random(outside).random()
+        assert np.random.random() == np.random.RandomState(outside).random()
+        return model
+
+    first, second = played(1), played(2)
+    assert history(first).equals(history(second))
+    assert draws(first) == draws(second) == draws(finished(PokerModel(model=Lottery, **DRAWN)))
+    every = [*draws(first), *draws(played(1, rng=2)), *draws(played(1, replicate=1))]
+    assert len(set(every)) == len(every)
+    assert played(1, collect_every=3).drawn == first.drawn
+
+
+def test_a_failed_hook_gives_the_global_generators_back():
+    random.seed(1)
+    with pytest.raises(InputError):
+        type("Model", (Lottery,), {"evolve": fails})(**DRAWN).step()
+    assert random.random() == random.Random(1).random()
+
+
+def test_models_in_threads_keep_their_own_draws_and_one_held_up_holds_up_no_other():
+    def played(seed):
+        return draws(finished(Lottery(**DRAWN | {"rng": seed, "rounds": 10})))
+
+    def held(seed):
+        with watched(lambda task, share: (waiting.set(), go.wait())):
+            return played(seed)
+
+    alone, waiting, go = list(map(played, range(4))), threading.Event(), threading.Event()
+    interval = sys.getswitchinterval()
+    with ThreadPoolExecutor(4) as pool:
+        try:
+            sys.setswitchinterval(1e-5)
+            first = pool.submit(held, 0)
+            assert waiting.wait(60)
+            assert list(pool.map(played, (1, 2, 3), timeout=60)) == alone[1:]
+        finally:
+            sys.setswitchinterval(interval)
+            go.set()
+    assert first.result() == alone[0]
+
+
+def test_a_plain_models_own_agents_follow_the_seed_too():
+    def played():
+        model = PokerModel(**DRAWN)
+        model.drawn = []
+        Gambler(model)
+        return history(finished(model))
+
+    assert played().equals(played())
+
+
+def test_a_live_model_that_replaces_the_collector_keeps_its_results():
+    class Model(PokerModel):
+        def __init__(self, **kwargs):
+            super().__init__(**kwargs)
+            self.datacollector = mesa.DataCollector(agenttype_reporters={PokerAgent: {"n": "name"}})
+
+    model = finished(Model(**DRAWN))
+    assert len(model.datacollector.get_agenttype_vars_dataframe(PokerAgent)) == 4 * 8
+    assert load(model).rounds.equals(load(finished(PokerModel(**DRAWN))).rounds)
+
+
+@pytest.mark.filterwarnings("ignore:The `iterations` keyword")
+def test_batch_run_reports_the_last_round_and_iterations_are_replicates():
+    keys = {key: value for key, value in DRAWN.items() if key != "rng"} | {"seed": 1}
+    rows = pd.DataFrame(mesa.batch_run(Casino, keys, iterations=3, display_progress=False))
+    for iteration, found in rows.groupby("iteration"):
+        model = finished(Casino(**keys, replicate=iteration))
+        assert found["bankroll"].tolist() == [agent.bankroll for agent in model.agents]
+    assert rows["gini"].nunique() == 3
+    every = mesa.batch_run(Casino, keys, data_collection_period=1, display_progress=False)
+    assert sorted({row["round"] for row in every}) == [0, 1, 2, 3, 4]
+    with pytest.raises(InputError, match="Give iterations or replicate"):
+        mesa.batch_run(Casino, keys | {"replicate": 1}, iterations=2, display_progress=False)
+
+
 COPIES = {
     "deepcopy": copy.deepcopy,
     "copy": copy.copy,
@@ -326,6 +490,9 @@ MODELS = {
     "tables": lambda: PokerModel(**DRAWN, players=["nash"], game="leduc", exact=True),
     "own rule": lambda: PokerModel(**DRAWN, players=[{"rule": stayer}], update="moran"),
     "own model": lambda: Casino(**DRAWN | {"hands": 20_000}),
+    "grid": lambda: Street(**DRAWN),
+    "network": lambda: Lattice(**DRAWN),
+    "global generators": lambda: Lottery(**DRAWN),
 }
 
 
@@ -367,6 +534,26 @@ def test_a_long_chain_of_agents_can_be_copied():
     for how in COPIES.values():
         copied = how(model).in_order()
         assert copied[-1].rival is copied[0] is not agents[0]
+
+
+@dataclasses.dataclass
+class House:
+    next: "House | None"
+
+
+def test_large_spaces_and_a_long_chain_of_any_objects_can_be_copied():
+    model = PokerModel(**DRAWN)
+    model.grid = OrthogonalMooreGrid((60, 60), torus=True, random=model.random)
+    model.ring, model.house = Network(nx.cycle_graph(3000), random=model.random), None
+    for cell in (*model.grid, *model.ring):
+        assert cell.neighborhood  # Mesa keeps it in the cell.
+        model.house = House(model.house)
+    copied = copy.deepcopy(pickle.loads(pickle.dumps(model)))
+    assert copied.grid[59, 59] in copied.grid[0, 0].neighborhood
+    assert copied.ring[2999] in copied.ring[0].neighborhood
+    for _ in range(3600 + 3000):
+        copied.house = copied.house.next
+    assert copied.house is None
 
 
 def test_a_model_an_agent_results_and_a_ranking_describe_themselves():

@@ -3,7 +3,9 @@
 import json
 import shutil
 import sys
+import types
 
+import distributed
 import pandas as pd
 import pytest
 from stored import assert_same_tables
@@ -16,7 +18,10 @@ from blufflab.runs.running import pieces
 from blufflab.runs.storage.store import Store
 
 SOURCE = """
+import random
 from pathlib import Path
+import numpy as np
+from mesa.discrete_space import OrthogonalMooreGrid
 from blufflab.agents import PokerAgent
 from blufflab.model import PokerModel
 
@@ -78,6 +83,31 @@ class Club(Casino):
 class Watcher(PokerModel):
     model_reporters = {"richest": lambda m: max(a.bankroll for a in m.agents)}
 
+class Town(PokerModel):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.grid = OrthogonalMooreGrid((10, 10), torus=True, random=self.random)
+        for cell in self.grid:
+            cell.neighborhood
+        for agent, cell in zip(self.agents, self.grid.all_cells):
+            agent.home = cell
+            cell.add_agent(agent)
+
+    def pair(self):
+        visits = [(a, a.home.neighborhood.select_random_cell()) for a in self.agents]
+        return [(a, b) for a, cell in visits for b in cell.agents]
+
+TAX = np.random.random()
+
+class Lottery(Casino):
+    agent_reporters = {"luck": lambda a: random.random()}
+
+    def pair(self):
+        return [random.sample(self.in_order(), 2) for _ in range(3)]
+
+    def evolve(self):
+        random.choice(self.in_order()).bankroll -= TAX * np.random.random()
+
 class Late(Casino):
     def evolve(self):
         self.motto = str(1 / (3 - self.round))
@@ -108,7 +138,7 @@ def run_with_stops(monkeypatch, experiment, folder):
                 pass
 
 
-@pytest.mark.parametrize("name", ["Casino", "Churn", "Early", "Club", "Watcher"])
+@pytest.mark.parametrize("name", ["Casino", "Churn", "Early", "Club", "Watcher", "Town", "Lottery"])
 def test_a_live_an_unbroken_and_a_much_interrupted_run_agree(monkeypatch, name):
     experiment = Experiment(model=f"c.py:{name}", **KEYS | {"hands": 20_000}, replicates=2)
     whole = run(experiment, "whole", workers=1)
@@ -119,6 +149,115 @@ def test_a_live_an_unbroken_and_a_much_interrupted_run_agree(monkeypatch, name):
     for table in ("rounds", "population", "scores"):
         stored = whole.table(table).query("replicate == 0")
         pd.testing.assert_frame_equal(load(model).table(table), stored)
+
+
+def test_a_grid_and_the_global_generators_give_the_same_tables_on_any_workers():
+    experiment = Experiment(**KEYS, replicates=2, sweep={"model": ["c.py:Town", "c.py:Lottery"]})
+    assert_same_tables(*(run(experiment, f"on{n}", workers=n).folder for n in (1, 2)))
+
+
+IMPORTING = {
+    "m.py": """
+import helper, town.rates
+from blufflab.model import PokerModel
+
+class M(PokerModel):
+    model_reporters = {"levy": lambda m: helper.LEVY + town.rates.RATE + m.late()}
+
+    def late(self):
+        from notes.extra import EXTRA
+        return EXTRA
+""",
+    "r.py": """
+import helper
+from town.rates import halved
+from blufflab.agents import CALL, FOLD, offer
+
+def stays(view, traits, actions):
+    offer(actions, CALL, halved(helper.share()))
+    offer(actions, FOLD, 1 - halved(helper.share()))
+""",
+    "helper.py": "LEVY = {levy}\ndef share(): return LEVY / 2",
+    "town/__init__.py": "",
+    "town/rates.py": "from .base import RATE\ndef halved(x): return x / 2",
+    "town/base.py": "RATE = 10",
+    "notes/extra.py": "EXTRA = 100",
+}
+
+
+def importing(folder, levy):
+    for name, text in IMPORTING.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text.replace("{levy}", str(levy)))
+
+
+@pytest.mark.parametrize("prefix", ["", "code/", "../code/"])
+def test_local_imports_are_found_hashed_and_kept(here, monkeypatch, caplog, prefix):
+    (study := here / "study").mkdir()
+    importing(study / prefix, 1)
+    (study / prefix / "unused.py").touch()
+    monkeypatch.syspath_prepend(study / prefix)
+    (study / "e.toml").write_text(
+        f'model = "{prefix}m.py:M"\nrule = "{prefix}r.py:stays"\ngame = "kuhn"\n'
+        'rounds = 2\nhands = 20\nreplicates = 2\nplayers = ["name=a", "raiser"]'
+    )
+    results = run("study/e.toml", "out", workers=1)
+    assert set(results.population["levy"]) == {111}
+    assert set(results.manifest["files"]) == {prefix + name for name in IMPORTING}
+    assert "could not be compiled" not in caplog.text
+
+    importing(study / prefix, 2)
+    with pytest.raises(InputError, match=r"helper\.py has changed"):
+        run("study/e.toml", "out")
+    assert set(run("study/e.toml", "edited", workers=1).population["levy"]) == {112}
+    shutil.rmtree(study / prefix)
+    assert_same_tables("out", run("out/inputs/experiment.toml", "again", workers=1).folder)
+
+
+def test_two_folders_helpers_do_not_mix_here_or_on_workers_that_lack_the_files(here):
+    importing(here / "a", 1), importing(here / "b", 2)
+    sweep = {"model": ["a/m.py:M", "b/m.py:M"], "rule": ["a/r.py:stays", "b/r.py:stays"]}
+    experiment = Experiment(
+        game="kuhn", rounds=1, exact=True, players=["name=a", "raiser"], sweep=sweep
+    )
+    shutil.rmtree("a"), shutil.rmtree("b")
+    results = run(experiment, "here", workers=1)
+    assert results.population.groupby("cell")["levy"].first().tolist() == [111, 111, 112, 112]
+    profits = rank(results).query("name == 'a'").sort_values("cell")["profit"].tolist()
+    assert profits[0] == profits[2] != profits[1] == profits[3]
+    assert "helper" not in sys.modules
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 2}
+    with distributed.LocalCluster(n_workers=1, **options) as cluster:
+        assert_same_tables("here", run(experiment, scheduler=cluster.scheduler_address).folder)
+
+
+@pytest.mark.parametrize(
+    ("helper", "message"),
+    [
+        ("\nx = 1 / 0", "m.py could not be run. helper.py, line 2: ZeroDivisionError"),
+        ("x = (", "helper.py, line 1: SyntaxError"),
+        ("import helpr", "helper.py, line 1: ModuleNotFoundError: No module named 'helpr'"),
+        ("y = 1", "cannot import name 'x' from 'helper'"),
+    ],
+)
+def test_a_fault_in_a_local_import_names_its_file(here, helper, message):
+    (here / "m.py").write_text("from helper import x")
+    (here / "helper.py").write_text(helper)
+    with pytest.raises(InputError, match=message):
+        Experiment(model="m.py:M")
+
+
+def test_a_local_module_may_import_the_model_back_and_a_plain_folder_hides_no_library(here):
+    (here / "m.py").write_text(
+        "import mesa.agent, helper\nfrom blufflab.model import PokerModel\n"
+        "class M(PokerModel):\n"
+        "    model_reporters = {'same': lambda m: type(m) is helper.m.M and bool(mesa.Agent)}"
+    )
+    (here / "helper.py").write_text("import m")
+    for name in ("mesa/agent.py", "blufflab/model.py"):
+        (here / name).parent.mkdir()
+        (here / name).write_text("1 / 0")
+    assert PokerModel(model="m.py:M").datacollector.model_vars["same"] == [True]
 
 
 def test_classes_from_a_script_keep_their_identity_on_workers_and_over_a_resume(monkeypatch):
@@ -145,13 +284,17 @@ def test_identity_follows_a_scripts_code_and_constants_and_nothing_else():
 
     assert identity() == identity(model=PokerModel(), round=3)
     assert len({identity(), identity(rate=2), identity(step="self.model.round + RATE")}) == 3
+    modules = [types.ModuleType("helper") for _ in range(3)]
+    for module, rate, unread in zip(modules, (1, 1, 2), (1, 2, 2), strict=True):
+        module.rate, module.unread = rate, unread
+    first, second, third = (identity("helper.rate", helper=module) for module in modules)
+    assert first == second != third
 
 
 def test_a_model_that_only_reports_has_the_plain_models_tables():
     plain, watched = (run(Experiment(model=m, **KEYS)) for m in ("PokerModel", "c.py:Watcher"))
     pd.testing.assert_frame_equal(rank(plain), rank(watched))
     assert watched.population.drop(columns="richest").equals(plain.population)
-    assert (plain.manifest["format_version"], watched.manifest["format_version"]) == (1, 2)
     assert set(effects(watched).query("kind == 'final'")["outcome"]) == {"gini", "richest"}
 
 
@@ -244,6 +387,14 @@ def test_a_fault_in_a_run_names_the_hook_the_round_and_the_line(blufflab):
         ("def evolve(self): self.datacollector.model_vars", "line 3: `datacollector` is not"),
         ("def _start(self, k): self.datacollector = 1; super()._start(k)", "replaces `datacoll"),
         ("def _start(self, k): self.x = (n for n in ''); super()._start(k)", "cannot be saved"),
+        ("def _start(self, k): self.datacollector.tables['t'] = {}; super()._start(k)", "in vain"),
+        ("def evolve(self): self.x = (n for n in '')", "cannot be saved"),
+        ("n = [0]\n    def evolve(m): m.n[0] += 1; m.in_order()[0].bankroll = m.n[0]", "twice"),
+        (
+            "def evolve(m): import numpy; m.in_order()[0].bankroll = "
+            "numpy.random.default_rng().random()",
+            "M played differently twice from one seed",
+        ),
         ("model_reporters = {'x': lambda m: [1]}", r"'x' gave \[1\]. Only a number"),
         ("model_reporters = {'x': lambda m: 'a' if m.round else 0}", "reporter 'x' gave 0 and"),
         ("agent_reporters = {'x': lambda a: a.set_traits(bluff=a.model.round / 9)}", "a reporter"),
@@ -342,8 +493,9 @@ def test_a_pickled_state_from_other_libraries_is_played_again(here, monkeypatch)
     manifest = json.loads((here / "old/manifest.json").read_text())
     manifest["versions"]["mesa"] = "3.0"
     (here / "old/manifest.json").write_text(json.dumps(manifest))
+    whole = run(experiment, "whole")
     monkeypatch.setattr("blufflab.model.checkpoint.restore", None)
-    assert_same_tables(run(experiment, "old").folder, run(experiment, "whole").folder)
+    assert_same_tables(run(experiment, "old").folder, whole.folder)
 
 
 def test_a_rules_trait_may_be_called_model(here):
