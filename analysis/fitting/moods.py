@@ -62,13 +62,11 @@ def _of_table(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, list[st
         )
     most = ((tree.views["pot"] + tree.views["to_call"]) / 2 + tree.views["max_raise"]).max()
     profits = rows.groupby(["session", "hand"])["profit"].transform("first")
-    again = rows.duplicated(["session", "hand", "state"]) & (rows["kind"] >= 0)
     stated = rows.groupby("file")["has_session"].transform("any")
     for wrong, problem in (
         (rows["hand"].isna(), "moods need the number of its hand"),
         (stated & ~rows["has_session"], "moods need its session, since other rows have one"),
         (rows["profit"].abs() > most, f"profit must be that hand's, in antes: at most {most:g}"),
-        (again, "this hand already had this state. If numbers start again, add a session column"),
         (rows["profit"].notna() & (rows["profit"] != profits), "this hand has two profits"),
     ):
         if wrong.any():

@@ -17,7 +17,7 @@ from ...agents.traits import parse_number
 from ..solvers.tree import Information, Tree, kind_of
 from .files import read_bytes
 from .headings import Columns, holds_decisions
-from .overlaps import REMEDY, repeated
+from .overlaps import remedy, repeated
 from .players import checked_name
 from .policies import state_finder
 from .sheets import MISSING, number_text, sources_in
@@ -202,15 +202,15 @@ def _check_numbering(rows: pd.DataFrame, columns: Columns) -> None:
     if len(again := starts[starts.duplicated(["name", "hand"], keep=False)]):
         again = again.sort_values(["name", "hand"])
         name, (first, second, *_) = again["name"].iloc[0], again["place"]
-        remedy = REMEDY
+        advice = remedy(has_session=False)
         if again["has_session"].all():
-            remedy = (
+            advice = (
                 "If they are different people, join the two headings, as in --column "
                 "name=Session+Subject. If they are one, call the column of people 'name'."
             )
         raise InputError(
             f"Person {name} starts in {first} and again in {second}, as when subjects are "
-            f"numbered afresh in each session. {remedy}"
+            f"numbered afresh in each session. {advice}"
         )
 
 

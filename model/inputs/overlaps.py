@@ -9,11 +9,6 @@ from ...agents.errors import InputError, shown
 from ..solvers.tree import Tree, kind_of
 from .policies import state_key
 
-#: What to do when two rows have the same person, session and hand, and should not.
-REMEDY = (
-    "If they are different people, give them different names, as with --column name=file+HEADING. "
-    "If one person played twice, add a session column, or give --column session=file."
-)
 _HAND = ["name", "session", "hand"]
 _NO_CHANCE = 20  # So many rows in order are never the same by chance.
 
@@ -32,6 +27,16 @@ def repeated(rows: pd.DataFrame, tree: Tree) -> pd.Series:
     again = numbered.index[early | numbered.duplicated([*_HAND, "state", "kind"])]
     copied = _copied(rows[rows["hand"] == ""].sort_index())
     return pd.Series(rows.index.isin([*again, *copied]), rows.index).sort_index()
+
+
+def remedy(has_session: bool) -> str:
+    """Say what to do about rows that have the same person and session, and should not."""
+    # A session for each file would count a second download twice, so it is not the first advice.
+    twice = "give each its own session" if has_session else "add a session column"
+    return (
+        "If they are two people, give them two names, as with --column name=file+HEADING. "
+        f"If they are one person's two sittings, {twice}."
+    )
 
 
 def _check_hands(rows: pd.DataFrame, tree: Tree) -> None:
@@ -53,7 +58,8 @@ def _check_hands(rows: pd.DataFrame, tree: Tree) -> None:
             where = f"hand {number}" + (f" of session {session}" if session else "")
             raise InputError(
                 f"{place} and {also} both give {where} of {shown(name)}, but with other cards, "
-                f"betting or profit. Correct the one that is wrong. {REMEDY}"
+                "betting or profit. Correct the one that is wrong, and see that the column hand "
+                f"holds the hand's number, not its card. {remedy(bool(session))}"
             )
 
 

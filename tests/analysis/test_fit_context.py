@@ -103,9 +103,9 @@ def test_a_mood_comes_from_the_hands_numbers_and_not_from_the_rows_order():
     assert any("skip" in note for note in fit(table.dropna(), **options).attrs["notes"])
     for change, message in (
         ({"profit": table["profit"].cumsum()}, "at most 2"),
-        ({"hand": table["hand"] % 100, "session": 1}, "add a session column"),
+        ({"hand": table["hand"] % 100, "session": 1}, "give each its own session"),
         ({"session": table["session"].mask(table.index == 7)}, "row 7: moods need its session"),
-        ({"hand": "first"}, "row 0: hand = 'first' is not a number"),
+        ({"hand": "no. " + table["hand"].astype(str)}, "row 0: hand = 'no. 0' is not a number"),
     ):
         with pytest.raises(InputError, match=message):
             fit(table.assign(**change), **options)
