@@ -34,12 +34,13 @@ Cards = tuple[int, ...]
 
 
 class Unusable(Exception):
-    """A hand cannot be used, for the reason given."""
+    """A hand cannot be used. The arguments are the reason, and perhaps a detail."""
 
 
 class Skipped(NamedTuple):
     line: int
     reason: str
+    detail: str = ""
 
 
 class Move(NamedTuple):

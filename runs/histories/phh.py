@@ -11,6 +11,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ...agents.errors import shown as quoted
 from ...agents.view import CALL, FOLD
 from ...model.games.betting import UNLIMITED
 from ...model.games.holdem import CAPPED
@@ -61,9 +62,9 @@ def read_phh(text: str) -> Iterator[RecordedHand | Skipped]:
             try:
                 yield hand_from_fields({"hand": name} | tomllib.loads(table), first)
             except Unusable as reason:
-                yield Skipped(first, str(reason))
-            except (ValueError, RecursionError):  # not TOML
-                yield Skipped(first, DAMAGED)
+                yield Skipped(first, *reason.args)
+            except (ValueError, RecursionError) as error:
+                yield Skipped(first, DAMAGED, f"not TOML: {str(error).partition(' (at ')[0][:80]}")
         line += table.count("\n") + 1
 
 
@@ -71,13 +72,15 @@ def hand_from_fields(fields: Mapping[str, Any], line: int) -> RecordedHand:
     """Return the hand that PHH fields describe."""
     try:
         return _hand(fields, line)
+    except KeyError as error:
+        raise Unusable(DAMAGED, f"it has no {error.args[0]}") from None
     except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError):
-        raise Unusable(DAMAGED) from None  # A field is missing, or holds the wrong kind of value.
+        raise Unusable(DAMAGED) from None  # A field holds the wrong kind of value.
 
 
 def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
     if fields["variant"] not in BETS:
-        raise Unusable(OTHER_GAME)
+        raise Unusable(OTHER_GAME, f"its variant is {quoted(fields['variant'])}, not NT or FT")
     if len(fields["starting_stacks"]) != 2:
         raise Unusable(NOT_HEADS_UP)
     small, big = map(float, fields["blinds_or_straddles"])
@@ -118,10 +121,10 @@ def _hand(fields: Mapping[str, Any], line: int) -> RecordedHand:
             case [label, "cbr", amount]:
                 total = max(chips(amount), 0) + (0 if street else ante)
                 moves.append(Move(street, LABELS.index(label), RAISE, total))
-            case [label, word]:
+            case [label, word] if word in KINDS:
                 moves.append(Move(street, LABELS.index(label), KINDS[word]))
             case _:
-                raise Unusable(DAMAGED)
+                raise Unusable(DAMAGED, f"{quoted(action)} is no action")
     if any(
         first and not set(later) <= set(first) for first, later in zip(dealt, shown, strict=True)
     ):

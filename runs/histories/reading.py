@@ -13,6 +13,7 @@ from .formats import File as File
 from .formats import read_files
 from .hand import RAISE, REPEATED, UNNAMED, RecordedHand, Skipped
 from .names import with_one_spelling, with_strangers_named
+from .phh import LABELS
 from .repeats import without_repeats
 from .replay import Replay, replay
 from .sessions import in_order_of_play, sessions_of
@@ -52,7 +53,10 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
             skipped.append((source, Skipped(hand.line, reason)))
     used = played.reasons.count(None)
     counts = Counter(skip.reason for _, skip in skipped)
-    firsts = {skip.reason: f"{source}, line {skip.line}" for source, skip in reversed(skipped)}
+    firsts = {
+        skip.reason: f"{source}, line {skip.line}" + f": {skip.detail}" * bool(skip.detail)
+        for source, skip in reversed(skipped)
+    }
     why = "; ".join(
         f"{count:,} {reason} ({'first at ' * (count > 1)}{firsts[reason]})"
         for reason, count in counts.most_common()
@@ -62,7 +66,10 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
         raise InputError(" ".join([opening, *remarks]))
     table = _decisions(hands, sources, [session for _, session in order], played)
     notes = [f"Skipped {len(skipped):,} of {used + len(skipped):,} hands: {why}."] if why else []
-    if any(UNNAMED in hand.players for hand in hands):
+    seated = {hand.players for hand in hands}
+    if LABELS in seated and LABELS[::-1] not in seated:
+        remarks.append("Hands without names have p1 for any big blind and p2 for any button.")
+    if any(UNNAMED in players for players in seated):
         remarks.append(f"All players without a name are {UNNAMED!r}, who may be several people.")
     if any(any(hand.strangers) for hand in hands):
         remarks.append(

@@ -222,7 +222,8 @@ def test_an_empty_name_is_an_unknown_player(tmp_path):
     table = read(tmp_path, phh(players=["", "Hero"]))
     assert list(table["name"][:2]) == ["Hero", "unnamed"]
     assert "may be several people" in table.attrs["notes"][0]
-    assert list(read(tmp_path, phh(players=["", ""]))["name"][:2]) == ["p2", "p1"]
+    table = read(tmp_path, phh(players=["", ""]))
+    assert list(table["name"][:2]) == ["p2", "p1"] and "any button" in table.attrs["notes"][0]
 
 
 def test_a_hand_that_is_all_in_from_the_blinds_has_no_decisions(tmp_path):
@@ -275,7 +276,9 @@ def test_a_limit_table_may_allow_a_fifth_bet(tmp_path):
 def test_a_bad_hand_is_counted_and_located_and_costs_no_other(tmp_path, text, reason):
     table = read(tmp_path, f"# A comment\n[1]\n{phh(hand=1)}\n[2]\n{text}")
     assert (table.attrs["hands"], table.attrs["skipped"]) == (1, {reason: 1})
-    assert re.fullmatch(r"Skipped 1 of 2 hands: .*hands.txt, line 13\)\.", table.attrs["notes"][0])
+    assert re.fullmatch(
+        r"Skipped 1 of 2 hands: .*hands.txt, line 13(: .*)?\)\.", table.attrs["notes"][0]
+    )
     same_play(table, read(tmp_path, phh()))
 
 
@@ -317,6 +320,10 @@ def test_a_file_of_hands_that_cannot_be_read_stops_its_folder(tmp_path):
         ("STATE:0:rc/crf:Qh|Ks/Js:-3|3:A|B\nSTATE:1:cc/cc:Ks|Qh/Js:1|-1:B|A", "2 of a game other"),
         ("STATE:0:f:AsKs|2c3d:5|-5:A|B\nSTATE:1:cc/cc:AsKs|2c3d/4h7h9c:10|-10:B|A", "2 of a game"),
         ("STATE:0:f:AsKsQsJs|2c3d4d5d:5|-5:A|B", "1 of a game other"),
+        (phh(variant="nt"), "line 1: its variant is 'nt', not NT or FT"),
+        (phh(min_bet=None), "line 1: it has no min_bet"),
+        (phh(actions=["p2 raise"]), "line 1: 'p2 raise' is no action"),
+        (f"```toml\n{phh()}```", "line 1: not TOML: Invalid statement"),
         (b"name,bluff\na,0\n", "no hands in a known format"),
         (phh(variant="PO"), "No hand can be used: 1 of a game other than"),
     ],

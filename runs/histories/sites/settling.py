@@ -26,7 +26,7 @@ def settled(account: Account) -> RecordedHand | Skipped:
     try:
         return _hand(account)
     except Unusable as reason:
-        return Skipped(account.line, str(reason))
+        return Skipped(account.line, *reason.args)
     except ArithmeticError:  # as with an unknown stack that goes all-in
         return Skipped(account.line, DAMAGED)
 
@@ -38,7 +38,7 @@ def read_and_settled(
     try:
         return settled(read(line, *source))
     except Unusable as reason:
-        return Skipped(line, str(reason))
+        return Skipped(line, *reason.args)
 
 
 def _hand(account: Account) -> RecordedHand:
