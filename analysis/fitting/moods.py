@@ -1,5 +1,6 @@
 """Each person's hands in time order, and a rule's chances under the mood that they leave."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...agents.errors import InputError
 from ...agents.jit import Record, copy_record, kernel
-from ...agents.mood import after_hand, sway
+from ...agents.mood import MOOD_TRAITS, after_hand, sway
 from ...model.engine.decisions import NO_FAULT, fill_chances
 from ...model.engine.lineup import Lineup
 from ...model.inputs.decisions import numbers_in
@@ -18,6 +19,27 @@ from .decisions import Decisions
 
 #: One person's hand: what it won, and how many of its hands came earlier in the session.
 PLAYED = np.dtype([("winnings", "f8"), ("earlier", "i8")], align=True)
+#: The most that unknown profits may still weigh in a mood that is fitted, as a share of its swing.
+MOST_DOUBT = 0.25
+
+
+def with_known_moods(decisions: Decisions) -> Decisions:
+    """Leave out the decisions after a pot whose winner is unknown, until it has nearly faded."""
+    keys = ["name", "session", "hand"]
+    rows, hands, _ = (_of_table if decisions.game.is_small else _of_histories)(decisions)
+    hands = hands.groupby(keys)[["profit", "stake"]].first()
+    squares = (hands["stake"] ** 2).where(hands["profit"].isna(), 0)
+    earlier = squares.groupby(keys[:2]).shift(fill_value=0).groupby(keys[:2])
+    faded = earlier.ewm(halflife=MOOD_TRAITS["half_life"].default / 2).sum().droplevel([0, 1])
+    doubt = np.sqrt(faded.reindex(pd.MultiIndex.from_frame(rows[keys])).to_numpy())
+    hidden = rows["usable"] & (doubt > MOST_DOUBT * MOOD_TRAITS["swing"].default)
+    if not hidden.any():
+        return decisions
+    if hidden.sum() == rows["usable"].sum():
+        raise InputError("Moods need the hands' profits, and too many of them are unknown.")
+    note = f"Left out {hidden.sum():,} decisions whose mood depends on a profit that is unknown."
+    rows = decisions.rows.assign(usable=rows["usable"] & ~hidden)
+    return dataclasses.replace(decisions, rows=rows, notes=[*decisions.notes, note])
 
 
 def hands_in_order(decisions: Decisions) -> tuple[NDArray[Any], NDArray[np.int64], list[str]]:
@@ -45,7 +67,9 @@ def _of_histories(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, lis
     if lacking := [column for column in ("session", "profit") if column not in rows]:
         raise InputError(f"Moods need the column {lacking[0]}. Give a table from read_hands.")
     # The big blind makes no decision when the button folds at once, and still wins the hand.
-    each = rows[["name", "session", "hand", "profit"]].drop_duplicates(["session", "hand"])
+    stake = (rows["pot"] + rows["to_call"]) / 2
+    each = rows[["name", "session", "hand", "profit"]].assign(stake=stake)
+    each = each.sort_values("stake").drop_duplicates(["session", "hand"], keep="last")
     hands = each.merge(
         rows[["name", "session"]].drop_duplicates(), on="session", suffixes=("_", "")
     )
@@ -79,7 +103,7 @@ def _of_table(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, list[st
     alone = ~rows.duplicated(["session", "hand"], keep=False) & follows & (rows["kind"] >= 0)
     for place in rows.loc[alone, "place"].head(1):
         notes.append(f"{place}: its hand lacks the decision before it. Check session and hand.")
-    return rows, rows, notes
+    return rows, rows.assign(stake=most), notes
 
 
 def chances_in_mood(
