@@ -24,6 +24,7 @@ class Options(Section):
     game: Any
     stack: Any = DEFAULT_STACK
     session: Any = DEFAULT_SESSION
+    bluff_calls: Any = False
     raises: list[Annotated[Number, Field(gt=0)]] = Field(list(DEFAULT_RAISES))
     seat: Whole | None = Field(None, ge=0, le=1)
     opponent: Any = None
@@ -35,7 +36,7 @@ class Options(Section):
 
     def settings(self) -> PlaySettings:
         """Return the settings of the game. Their seed is that of the population."""
-        keys = {key: getattr(self, key) for key in ("game", "stack", "session", "rule")}
+        keys = {key: value for key, value in self if key in PlaySettings.model_fields}
         return PlaySettings(**keys, seed=self.population_seed)
 
     def opponents(self, settings: PlaySettings) -> list[Player]:

@@ -27,7 +27,8 @@ class Room(WaitingTables):
         lineup = Lineup(settings.played_game, options.opponents(settings))
         super().__init__(lineup, size, list(menu.values()), options.seat, opposed, settings.session)
         self.render_mode, self.action_names = options.render_mode, ("fold", "call", *menu)
-        self.seeded = self.ready = False
+        self.ready = False
+        self._rng: np.random.Generator | None = None
 
     def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         """Return new spaces for one learner's observations and actions."""
@@ -36,20 +37,22 @@ class Room(WaitingTables):
         mask = spaces.Box(0, 1, (count,), np.int8)
         return spaces.Dict(observation=row, action_mask=mask), spaces.Discrete(count)
 
-    def deal(
-        self, seed: int | None, rng: np.random.Generator | None = None, where: Any = True
-    ) -> Observation:
-        """Deal the next hand at the tables `where`, or the first of a new seed.
-
-        If no seed was ever given, `rng` or else the system provides one.
-        """
+    def deal(self, seed: int | None, rng: np.random.Generator, where: Any = True) -> Observation:
+        """Deal the next hand at the tables `where`, or the first of a new seed or `np_random`."""
         where = where if self.ready else True
-        if seed is None and not self.seeded:
-            seed = int(np.random.default_rng(rng).integers(2**63))
-        if seed is not None:
+        if seed is None:
+            self.draw_from(rng, where)
+        else:
             self.seed(seed)
-        self.seeded = self.ready = True
+            self._rng = rng
         return self._advance(np.where(where, NEXT_HAND, np.full(len(self.sittings), LOOK)))
+
+    def draw_from(self, rng: np.random.Generator, afresh: Any = False) -> None:
+        """Let a new `np_random` seed later hands. Tables not dealt `afresh` keep their session."""
+        if rng is not self._rng:
+            dealt = np.where(afresh, 0, self.sittings["dealt"])
+            self.seed(int(rng.integers(2**63)))
+            self._rng, self.sittings["dealt"] = rng, dealt
 
     def play(self, actions: Any, shape: tuple[int, ...] = ()) -> Observation:
         """Play an action at each table. A table whose hand has ended deals the next instead."""

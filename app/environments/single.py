@@ -17,9 +17,9 @@ class PokerEnv(Opposed, gymnasium.Env[Observation, Any]):
 
     `opponent` is a player as `match` takes it, or a list of them; by default `ideal`. `roster`
     and `population` (drawn from `population_seed`) add more, as in an experiment, and each hand
-    draws one of them all. Other options: `rule`, `stack`, `seat` (0 or 1; by default drawn for
-    each hand), `raises` (shares of the pot) and `render_mode`. If any opponent has a mood or a
-    memory, each stays for a `session` of hands.
+    draws one of them all. Other options: `rule`, `stack`, `bluff_calls`, `seat` (0 or 1; by
+    default drawn for each hand), `raises` (shares of the pot) and `render_mode`. If any opponent
+    has a mood or a memory, each stays for a `session` of hands.
 
     A masked action is played as the nearest legal one. A hand that is over before the learner's
     turn still takes one step, which gives its reward.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
@@ -39,7 +40,7 @@ class PokerAECEnv(Described, AECEnv):  # type: ignore[misc]
         super().__init__()
         options = {"game": game, "stack": stack, "raises": raises, "render_mode": render_mode}
         self._room = Room(Options.checked(options), 1, opposed=False)
-        self.render_mode = render_mode
+        self.render_mode, self.np_random = render_mode, np.random.default_rng()
         self.possible_agents = list(AGENTS)
         self.agents: list[str] = []
         self.observation_spaces, self.action_spaces = {}, {}
@@ -54,7 +55,9 @@ class PokerAECEnv(Described, AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the next hand, or the first of a new seed."""
-        self._room.deal(checked_seed(seed))
+        if (seed := checked_seed(seed)) is not None:
+            self.np_random = np.random.default_rng(seed)
+        self._room.deal(seed, self.np_random)
         self.agents = list(AGENTS)
         self.rewards = dict.fromkeys(AGENTS, 0.0)
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)

@@ -55,6 +55,7 @@ class PokerVectorEnv(Opposed, VectorEnv[Observation, Any, Array]):
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
         """Play one action at each table, and the opponents' answers."""
+        self._room.draw_from(self.np_random)
         observations = self._room.play(actions, (self.num_envs,))
         self._follow()
         rewards, ended = (self._room.sittings[key].copy() for key in ("reward", "ended"))

@@ -91,6 +91,41 @@ def test_the_learners_play_does_not_change_later_hands():
     assert list(hands(0)) == list(hands(2))
 
 
+@pytest.mark.parametrize("kind", [PokerEnv, PokerVectorEnv, PokerAECEnv])
+def test_a_generator_that_is_set_decides_the_hands_after_it(kind):
+    def hands(seed, generator):
+        env = kind(num_envs=2) if kind is PokerVectorEnv else kind()
+        for _ in range(seed):
+            env.reset(seed=seed), env.reset()
+        env.np_random = np.random.default_rng(generator)
+        for _ in range(3):
+            given = env.reset()
+            yield (given[0] if given else env.observe("player_0"))["observation"].tobytes()
+
+    assert list(hands(0, 5)) == list(hands(1, 5)) == list(hands(2, 5))
+    assert len({*hands(1, 5), *hands(1, 6)}) == 6
+
+
+def test_a_generator_that_is_set_between_steps_decides_the_next_deals_and_not_the_present():
+    def seen(generator):
+        envs = PokerVectorEnv(opponent="raiser", seat=0, num_envs=4)
+        envs.reset(seed=1)
+        envs.np_random = np.random.default_rng(generator)
+        return [envs.step([0] * 4)[0]["observation"].tolist() for _ in range(2)]
+
+    assert seen(5) == seen(5)
+    assert [a == b for a, b in zip(seen(5), seen(6), strict=True)] == [True, False]
+
+
+@pytest.mark.parametrize(("bluff_calls", "won"), [(False, 1), (True, 2)])
+def test_a_bluffer_calls_with_the_jack_only_under_bluff_calls(bluff_calls, won):
+    options = {"seat": 0, "num_envs": 200, "bluff_calls": bluff_calls}
+    envs = PokerVectorEnv("kuhn", "bluff=1", **options)
+    states = envs.reset(seed=1)[1]["state"]
+    rewards = envs.step([2] * 200)[1]
+    assert rewards[[envs.states[state].startswith("Q") for state in states]].max() == won
+
+
 def test_a_reset_mask_deals_only_at_its_tables():
     envs = PokerVectorEnv(num_envs=4)
     before = run(envs, 1)[-1][0]["observation"]
