@@ -29,7 +29,9 @@ def keywords_from(caller: FrameType, kind: type, keys: dict[str, Any]) -> dict[s
     """Return the keywords that a caller means, if it is one of Mesa's tools."""
     tool = caller.f_globals.get("__name__")
     if tool == _PAGE and "scenario" not in inspect.signature(kind).parameters:
-        keys.pop("scenario", None)  # From Mesa 3.5, Reset adds an empty one.
+        # In Mesa 3.5, Reset adds a scenario, and may move `rng` into it.
+        if (rng := getattr(keys.pop("scenario", None), "rng", None)) is not None:
+            keys["rng"] = rng
     if tool != _BATCH or not (iteration := caller.f_locals.get("iteration")):
         return keys
     # Under one seed, every iteration would be the same run. After 3.3, `rng` has one for each.

@@ -1,6 +1,9 @@
 """A user's model behind the page."""
 
+import ipyvuetify
 import pytest
+import solara
+from mesa.visualization import SolaraViz
 
 from blufflab.analysis import rank
 from blufflab.app.browser.choices import Choices
@@ -61,3 +64,35 @@ def test_its_parameters_are_controls_and_its_own_refusal_is_a_message(club):
     assert (
         "line 12: ZeroDivisionError" in draft.edited("parameters.fee", "0").errors["parameters.fee"]
     )
+
+
+PAGE = """
+from mesa.visualization import Slider, SolaraViz, make_plot_component
+from blufflab.model import PokerModel
+
+class Casino(PokerModel):
+    push = 0.1
+
+    def __init__(self, *args, **keys):
+        super().__init__(*args, **keys)
+
+fixed = dict(size=10, confidence_sd=0.2, hands=100, rng=1)
+model = KIND(**fixed)
+controls = fixed | {"size": Slider("Players", 10, 2, 50)}
+page = SolaraViz(model, components=[make_plot_component("gini")], model_params=controls)
+"""
+
+
+@pytest.mark.parametrize("kind", ["PokerModel", "Casino"])
+def test_a_users_own_page_renders_steps_and_resets(here, kind):
+    scope = {"__name__": "users_page"}
+    exec(PAGE.replace("KIND", kind), scope)
+    shown = solara.reactive(scope["model"])
+    page = SolaraViz(shown, **scope["page"].kwargs)
+    _, context = solara.render(solara.AppLayout(children=[page]), handle_error=False)
+    for label, round in (("Step", 1), ("Step", 2), ("Reset", 0), ("Step", 1)):
+        context.find(ipyvuetify.Btn, children=[label]).widget.click()
+        assert (type(shown.value), shown.value.round) == (scope[kind], round)
+    ginis = (model.datacollector.model_vars["gini"] for model in (shown.value, scope["model"]))
+    assert next(ginis) == next(ginis)[:2]
+    context.close()

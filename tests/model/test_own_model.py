@@ -16,7 +16,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from mesa.discrete_space import CellAgent, Network, OrthogonalMooreGrid
+from mesa.discrete_space import Cell, CellAgent, Network, OrthogonalMooreGrid
 
 from blufflab.agents import CALL, FOLD, InputError, PokerAgent, Trait, offer, with_traits
 from blufflab.analysis import export, payoffs, rank
@@ -324,11 +324,15 @@ def stayer(view, traits, actions):
     offer(actions, FOLD, 1 - traits.nerve)
 
 
+class Plot(Cell):
+    visits = 0
+
+
 class Resident(PokerAgent, CellAgent):
     def step(self):
-        self.cell.visits = getattr(self.cell, "visits", 0) + 1
+        self.cell.visits += 1
         self.cell = self.cell.neighborhood.select_random_cell()
-        self.bankroll += getattr(self.cell, "visits", 0) + getattr(self.cell, "rent", 0)
+        self.bankroll += self.cell.visits + getattr(self.cell, "rent", 0)
 
 
 class Street(PokerModel):
@@ -345,7 +349,7 @@ class Street(PokerModel):
             agent.cell = cells[0]
 
     def new_space(self):
-        grid = OrthogonalMooreGrid((3, 4), random=self.random)
+        grid = OrthogonalMooreGrid((3, 4), random=self.random, cell_klass=Plot)
         grid.create_property_layer("rent", default_value=1.0)
         return grid
 
@@ -355,7 +359,7 @@ class Street(PokerModel):
 
 class Lattice(Street):
     def new_space(self):
-        return Network(nx.cycle_graph(12), random=self.random)
+        return Network(nx.cycle_graph(12), random=self.random, cell_klass=Plot)
 
     def evolve(self):
         pass

@@ -493,9 +493,9 @@ def test_a_pickled_state_from_other_libraries_is_played_again(here, monkeypatch)
     manifest = json.loads((here / "old/manifest.json").read_text())
     manifest["versions"]["mesa"] = "3.0"
     (here / "old/manifest.json").write_text(json.dumps(manifest))
-    whole = run(experiment, "whole")
-    monkeypatch.setattr("blufflab.model.checkpoint.restore", None)
-    assert_same_tables(run(experiment, "old").folder, whole.folder)
+    unreadable = lambda store, *run: b"?" if store.receipt(*run).state else None  # noqa: E731
+    monkeypatch.setattr(Store, "state", unreadable)
+    assert_same_tables(run(experiment, "old").folder, run(experiment, "whole").folder)
 
 
 def test_a_rules_trait_may_be_called_model(here):
