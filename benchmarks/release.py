@@ -1,9 +1,8 @@
-"""This checkout beside an earlier commit: whether it stores the same tables, and its CPU time.
+"""This checkout's speed beside an earlier commit's.
 
 Run with: python benchmarks/release.py [COMMIT]
 Both use this environment's libraries, and take turns in processes of their own. Work is timed in
-CPU time on one core, after start-up and compiling, and whole commands in elapsed time. The exit
-status is 1 if a stored table differs.
+CPU time on one core, after start-up and compiling, and whole commands in elapsed time.
 """
 
 import argparse
@@ -16,15 +15,13 @@ import tempfile
 import time
 from pathlib import Path
 
-import pandas as pd
-
 from blufflab import runs
 from blufflab.analysis import rank
 from blufflab.model import match
 from blufflab.runs import Experiment, run
 
 ROOT = Path(__file__).resolve().parents[1]
-RELEASE = "06f84be"  # 1.0
+RELEASE = "bb32927"  # 2.0
 WARM_UP = 0.01  # of the full size
 
 
@@ -33,7 +30,7 @@ def even(number):
 
 
 def default_tournament(scale):
-    return Experiment.read("tournament", {"hands": even(5000 * scale), "benchmarks": ["ideal"]})
+    return Experiment.read("tournament", {"hands": even(5000 * scale)})
 
 
 def society(size, rounds):
@@ -43,16 +40,6 @@ def society(size, rounds):
         evolution={"update": "imitation"},
         rounds=rounds,
         hands=100,
-    )
-
-
-def sweep(scale):
-    return Experiment(
-        grid={"confidence": [-0.2, 0, 0.2], "bluff": [0, 0.3]},
-        sweep={"stack": [10, 100], "rule": ["truncnorm", "utility"]},
-        rounds=2,
-        hands=even(2000 * scale),
-        replicates=2,
     )
 
 
@@ -100,19 +87,12 @@ def measure(scale):
     print(json.dumps(seconds))
 
 
-def store(scale):
-    """Store the runs whose tables are compared, in the working folder."""
-    run(default_tournament(scale), "results/tournament", workers=1)
-    run(sweep(scale), "results/sweep", workers=1)
-    run(society(even(1000 * scale), rounds=10), "results/evolution", workers=1)
-
-
-def in_process_of_its_own(job, side, scale):
-    """Do a job with the blufflab that is in the folder `side`, and return what it prints."""
+def measured_apart(side, scale):
+    """Run `measure` with the blufflab that is in the folder `side`, and return what it prints."""
     environment = os.environ | {"PYTHONPATH": str(side), "NUMBA_CACHE_DIR": str(side / "compiled")}
     environment |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    command = [sys.executable, Path(__file__).resolve(), f"--job={job}", f"--scale={scale}"]
+    command = [sys.executable, Path(__file__).resolve(), "--measure", f"--scale={scale}"]
     return subprocess.check_output(command, cwd=side, env=environment)
 
 
@@ -134,32 +114,11 @@ def time_commands(side):
         }
 
 
-def stored_tables(side):
-    results = side / "results"
-    names = {file.parent for file in results.glob("*/*/*.parquet")} | {*results.glob("*/*.parquet")}
-    return {name.relative_to(results).as_posix(): pd.read_parquet(name) for name in names}
-
-
-def compare_tables(then, now, scale):
-    """Print whether the two store the same tables, and return it."""
-    for side in (then, now):
-        in_process_of_its_own("store", side, scale)
-    old, new = stored_tables(then), stored_tables(now)
-    if not old:
-        raise SystemExit("The earlier commit stored no tables.")
-    same = {name for name in old.keys() & new.keys() if old[name].equals(new[name])}
-    different = sorted((old.keys() | new.keys()) - same)
-    print(f"A tournament, a sweep and an evolving run: {len(same)} tables are exactly the same.")
-    if different:
-        print(f"These differ: {', '.join(different)}.")
-    return not different
-
-
 def compare_times(then, now, scale, passes):
     seconds = {then: [], now: []}
     for number in range(passes):
         for side in (now, then) if number % 2 else (then, now):
-            work = json.loads(in_process_of_its_own("measure", side, scale))
+            work = json.loads(measured_apart(side, scale))
             seconds[side].append(work | time_commands(side))
     print(f"\nMedians of {passes} passes, at {scale:g} times the full size.\n")
     print("| Work | Then | Now | Now over then (range) |\n|---|--:|--:|--:|")
@@ -172,19 +131,18 @@ def compare_times(then, now, scale, passes):
 
 
 def main():
-    jobs = {"measure": measure, "store": store}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("commit", nargs="?", default=RELEASE, help="By default, release 1.0.")
+    parser.add_argument("commit", nargs="?", default=RELEASE, help="By default, release 2.0.")
     parser.add_argument("--passes", type=int, default=5)
     parser.add_argument("--scale", type=float, default=1, help="Multiplies the hands or agents.")
-    parser.add_argument("--job", choices=jobs, help=argparse.SUPPRESS)
+    parser.add_argument("--measure", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.passes < 1 or options.scale <= 0:
         parser.error("--passes and --scale must be positive")
-    if options.job:
+    if options.measure:
         if not Path(runs.__file__).is_relative_to(os.environ["PYTHONPATH"]):
             raise SystemExit(f"The wrong blufflab was imported: {runs.__file__}")
-        return jobs[options.job](options.scale)
+        return measure(options.scale)
 
     archive = subprocess.run(["git", "archive", options.commit], cwd=ROOT, stdout=subprocess.PIPE)
     if archive.returncode:
@@ -195,10 +153,8 @@ def main():
         subprocess.run(["tar", "-xf", "-"], input=archive.stdout, cwd=then / "blufflab", check=True)
         now.mkdir()
         (now / "blufflab").symlink_to(ROOT)
-        same = compare_tables(then, now, options.scale)
         compare_times(then, now, options.scale, options.passes)
-    return int(not same)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

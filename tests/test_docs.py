@@ -14,7 +14,8 @@ from blufflab.model.settings.distributions import DISTRIBUTIONS
 from blufflab.runs import Experiment
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n((?s:.*?))^```$', re.MULTILINE)
 
 
@@ -57,7 +58,7 @@ def test_every_command_and_page_is_listed():
         return (ROOT / name).read_text("utf-8")
 
     assert [c for c in COMMANDS if f"`blufflab {c.__name__}" not in text("docs/commands.md")] == []
-    assert [page for page in PAGES[2:] if f"docs/{page.name}" not in text("README.md")] == []
+    assert [page for page in MANUAL if f"docs/{page.name}" not in text("README.md")] == []
 
 
 def keys_of(section, prefix=""):

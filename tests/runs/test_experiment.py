@@ -172,7 +172,7 @@ def test_a_bundled_experiment_finds_files_in_the_working_folder(here):
 
 
 def test_an_unused_network_gets_a_note_and_none_an_error(caplog):
-    Experiment(network={"kind": "lattice"})
+    Experiment(network={"kind": "lattice"}, pairing="random")
     assert "[network] has no effect" in caplog.text
     with pytest.raises(InputError, match="None is not a value"):
         Experiment(sweep={"evolution": [None, {}]})
