@@ -87,10 +87,10 @@ def _parts(value: Any) -> list[Any] | None:
             if inspect.isfunction(member) or not name.startswith(("__", "_abc_"))
         ]
         return [value.__name__, getattr(value, "__bases__", ()), members]
-    if hasattr(value, "__wrapped__"):  # such as a static method, or a cached function
-        return [value.__wrapped__]
     if hasattr(value, "__dict__") and not _is_installed(type(value)):
         return [type(value), vars(value)]
+    if hasattr(value, "__wrapped__"):  # such as a static method, or a cached function
+        return [value.__wrapped__]
     return None
 
 
@@ -108,7 +108,7 @@ def _read_by(function: types.FunctionType) -> Iterator[Any]:
             value = getattr(value, step.argval, None)
             continue
         if value is not None:
-            yield value
+            yield step.offset, value
         value = None
         if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
             value = function.__globals__.get(step.argval)

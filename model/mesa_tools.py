@@ -30,8 +30,8 @@ def keywords_from(caller: FrameType, kind: type, keys: dict[str, Any]) -> dict[s
     tool = caller.f_globals.get("__name__")
     if tool == _PAGE and "scenario" not in inspect.signature(kind).parameters:
         # In Mesa 3.5, Reset adds a scenario, and may move `rng` into it.
-        if (rng := getattr(keys.pop("scenario", None), "rng", None)) is not None:
-            keys["rng"] = rng
+        rng = getattr(keys.pop("scenario", None), "rng", None)
+        return keys if rng is None else keys | {"rng": rng}
     if tool != _BATCH or not (iteration := caller.f_locals.get("iteration")):
         return keys
     # Under one seed, every iteration would be the same run. After 3.3, `rng` has one for each.

@@ -273,6 +273,16 @@ def test_replicates_have_their_own_random_numbers():
     assert len({model.rng.random() for model in models}) == 3
 
 
+@pytest.mark.parametrize("bluff_calls", [False, True])
+def test_bluff_calls_is_a_keyword(bluff_calls):
+    model = PokerModel(**PAIR, bluff_calls=bluff_calls)
+    model.step()
+    keys = {"game": "kuhn", "exact": True, "bluff_calls": bluff_calls}
+    profit = model.in_order()[0].profit
+    assert profit == pytest.approx(match("ideal", "bluff=0.5", **keys)["profit"].item())
+    assert (profit == pytest.approx(exact("ideal"))) != bluff_calls
+
+
 def test_parameters_are_keywords_and_keys():
     class Raked(PokerModel):
         rake, seats = 0.0, 2

@@ -284,6 +284,7 @@ def test_identity_follows_a_scripts_code_and_constants_and_nothing_else():
 
     assert identity() == identity(model=PokerModel(), round=3)
     assert len({identity(), identity(rate=2), identity(step="self.model.round + RATE")}) == 3
+    assert identity("A1 or A2", A1=None, A2=1) != identity("A1 or A2", A1=1, A2=None)
     modules = [types.ModuleType("helper") for _ in range(3)]
     for module, rate, unread in zip(modules, (1, 1, 2), (1, 2, 2), strict=True):
         module.rate, module.unread = rate, unread
