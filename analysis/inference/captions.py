@@ -121,7 +121,7 @@ def describe_field(results: Results) -> str:
 
 def _on_play(table: pd.DataFrame, results: Results) -> list[str]:
     """Return the notes on keys that change what a column means, and add any `ideal_rule`."""
-    cells, show, notes = results.cells, table.attrs["show"], []
+    cells, show, notes = results.cells, table.attrs["show"], list[str]()
     measured = {*show, *table.get("measure", ()), *table.get("outcome", ())}
     if cells["carry_stacks"].any() and "profit" in measured:
         notes.append(BY_HANDS)

@@ -174,8 +174,8 @@ def test_sampled_actions_follow_the_stated_probabilities_bluffs_included(player)
 def test_a_bluff_mirrors_only_weak_hands():
     honest, bluffer = lineup_of("ideal"), lineup_of("bluff=1")
     for strength, acted in ((0.25, 0.75), (0.5, 0.5), (0.75, 0.75)):
-        assert distribution(bluffer, 0, view_of(strength=strength, pot=20, to_call=4)) == (
-            distribution(honest, 0, view_of(strength=acted, pot=20, to_call=4))
+        assert distribution(bluffer, 0, view_of(strength=strength, pot=20, to_call=0)) == (
+            distribution(honest, 0, view_of(strength=acted, pot=20, to_call=0))
         )
 
 

@@ -137,9 +137,8 @@ def test_comparing_players_is_a_paired_t_test_and_sharper_than_overlap():
 
 
 def test_cells_share_their_random_numbers():
-    stored = results(
-        grid=GRID, hands=2000, benchmarks=["ideal"], sweep={"stack": [100, 101], "bankroll": [1, 2]}
-    )
+    sweep = {"stack": [100, 101], "bankroll": [1, 2]}
+    stored = results(grid=GRID, hands=2000, benchmarks=["ideal"], bluff_calls=True, sweep=sweep)
     assert (compare(stored, 0, 1)[["difference", "difference_se"]] == 0).all(axis=None)
     close = compare(stored, "stack=101,bankroll=1", "cell=0", against="ideal").set_index("name")
     alone = rank(stored).query("cell == 0").set_index("name")["profit_vs_ideal_se"]
@@ -189,11 +188,11 @@ def test_swept_fractions_are_numbers():
 
 def test_listed_players_in_a_redrawn_field_are_compared_over_replicates():
     stored = results(**EVOLVING | {"players": ["raiser", "folder"]})
-    (found,) = compare(stored, "raiser", "folder").itertuples()
+    (found,) = compare(stored, "raiser", "folder", by="profit").itertuples()
     profits = rank(stored).pivot(index="replicate", columns="name", values="profit")
     expected = stats.ttest_rel(profits["raiser"], profits["folder"]).confidence_interval()
     assert (found.difference_low, found.difference_high) == pytest.approx(tuple(expected))
-    assert len(compare(stored, "p1", "folder")) == 5
+    assert len(compare(stored, "p1", "folder", by="profit")) == 5
 
 
 def test_a_difference_has_no_interval_if_either_side_has_too_few_units():

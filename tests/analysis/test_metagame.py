@@ -152,8 +152,9 @@ def test_optimise_finds_the_exact_optimum_in_kuhn():
     def loss(point):
         return -exact_profit(field, confidence=point[0], bluff=point[1])
 
-    start = min(itertools.product(np.linspace(-1, 1, 11), (0, 0.5, 1)), key=loss)
-    best = optimize.minimize(loss, start, bounds=[(-1, 1), (0, 1)])
+    starts = sorted(itertools.product(np.linspace(-1, 1, 11), (0, 0.5, 1)), key=loss)[:4]
+    peaks = (optimize.minimize(loss, start, bounds=[(-1, 1), (0, 1)]) for start in starts)
+    best = min(peaks, key=lambda peak: peak.fun)
     assert found.profit == pytest.approx(-best.fun, abs=1e-7)
     assert (found.confidence, found.bluff) == pytest.approx(best.x, abs=1e-3)
 

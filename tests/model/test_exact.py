@@ -91,7 +91,8 @@ def test_exploitability_of_named_players_as_openspiel_gives_it(game, expected):
 )
 def test_reference_profits_against_ideal(player, expected):
     for game, profit in zip(["vajda", "kuhn", "leduc"], expected, strict=True):
-        assert profit is None or exact(player, "ideal", game) == pytest.approx(profit, abs=1e-6)
+        found = match(player, "rule=truncnorm", game=game, exact=True, bluff_calls=True)
+        assert profit is None or found["profit"].item() == pytest.approx(profit, abs=1e-6)
 
 
 def in_our_words(game, state):

@@ -82,7 +82,7 @@ def test_every_card_is_equally_likely_in_every_place():
 
 @pytest.mark.parametrize("game", ["holdem", "holdem-capped", "leduc", "vajda"])
 def test_playing_pairings_together_equals_playing_each_alone(game):
-    players = ["ideal", "bluff=0.3,confidence=0.2", "rule=utility,bluff=0.2", "random", "raiser"]
+    players = ["bluff=0", "bluff=0.3,confidence=0.2", "rule=utility,bluff=0.2", "random", "raiser"]
     model = PokerModel(game=game, players=players, hands=600, rng=5, benchmarks=[])
     model.step()
     together = load(model).matches

@@ -26,14 +26,15 @@ TILT = "risk_after_loss=0.8,confidence_after_win=0.3,bluff=0.2,half_life=5,swing
 
 @pytest.mark.parametrize("row", rows("moods"), ids=lambda row: row.player)
 def test_moods_agree_with_the_prototype(row):
-    found = match(row.player, row.opponent, session=row.session, hands=2_000_000).iloc[0]
+    keys = {"session": row.session, "hands": 2_000_000, "bluff_calls": True}
+    found = match(row.player, row.opponent, **keys).iloc[0]
     assert abs(found.profit - row.profit) < 4 * math.hypot(found.profit_se, row.profit_se)
 
 
 @pytest.mark.parametrize("row", rows("carried_stacks"), ids=lambda row: row.player)
 def test_carried_stacks_agree_with_the_prototype(row):
     keys = {"stack": row.stack, "session": 2000, "hands": 2000 * 15_000, "duplicate": False}
-    found = match(row.player, row.opponent, carry_stacks=True, **keys).iloc[0]
+    found = match(row.player, row.opponent, carry_stacks=True, bluff_calls=True, **keys).iloc[0]
     for name, rounding in (("sessions_won", 0), ("session_hands", 0.05)):
         error = math.hypot(found[f"{name}_se"], getattr(row, f"{name}_se") + rounding)
         assert abs(found[name] - getattr(row, name)) < 4 * error
@@ -56,7 +57,7 @@ class Twin:
         alpha = own["confidence"] + own["confidence_after_win"] * up
         alpha = np.clip(alpha + own["confidence_after_loss"] * down, -1, 1)
         beta = own["risk_appetite"] + own["risk_after_win"] * up + own["risk_after_loss"] * down
-        bluffs = seen.strength < 0.5 and draws[0] < own["bluff"]
+        bluffs = seen.strength < 0.5 and seen.to_call == 0 and draws[0] < own["bluff"]
         h = 1 - seen.strength if bluffs else seen.strength
         rule = self.learner if self.learns else self.truncnorm
         return rule(seen, put, h, alpha, np.clip(beta, -3, 3), draws[1])
@@ -318,5 +319,5 @@ def test_new_names_take_no_old_one_away(here):
     assert Match(own, "ideal").players[0].mood.keys() >= {"half_life", "risk_after_loss"}
     assert "swing" not in Match(own, "ideal").players[0].mood
     (here / "r.csv").write_text("name,bluff,loss,half\nlearner,0,3,1\n")
-    model = PokerModel(roster="r.csv", players=[{"name": "tit-for-tat"}])
+    model = PokerModel(roster="r.csv", players=[{"name": "tit-for-tat", "bluff": 0}])
     assert [agent.player.rule.name for agent in model.agents] == ["truncnorm"] * 2

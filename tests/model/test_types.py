@@ -167,7 +167,6 @@ def test_offspring_keep_their_type_and_only_named_traits_mutate():
         [results.rounds[k] for k in ("replicate", "round")]
     )
     assert results.population["share.reckless"].tolist() == counted.mean().tolist()
-    assert results.manifest["format_version"] == 2
 
 
 def test_types_survive_a_checkpoint_and_a_pickle():

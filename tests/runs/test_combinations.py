@@ -77,9 +77,9 @@ def test_a_sweep_over_games_ranks_against_the_solver_of_each(here):
     assert ranking["profit"].tolist() == solvers.tolist()
 
 
-def test_carried_stacks_against_a_field_say_how_opponents_count(here):
+def test_whoever_asks_for_profit_a_hand_with_carried_stacks_is_told_what_it_hides(here):
     for carried in (False, True):
-        ranking = rank(run(Experiment(**BASE, carry_stacks=carried), workers=1))
+        ranking = rank(run(Experiment(**BASE, carry_stacks=carried), workers=1), by="profit")
         assert (BY_HANDS in ranking.attrs["notes"]) == carried
 
 

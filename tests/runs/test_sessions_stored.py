@@ -31,7 +31,7 @@ KEYS = {"players": PLAYERS, "rounds": 2, "hands": 2000, "session": 50}
 @pytest.mark.parametrize("carry", [False, True])
 def test_a_tournament_is_its_matches_from_both_sides(here, carry):
     results = run(Experiment(**KEYS, carry_stacks=carry))
-    assert results.manifest["format_version"] == 2
+    assert results.manifest["format_version"] == 3
     keys = {"hands": 4000, "session": 50, "carry_stacks": carry}
     measures = ["profit", "profit_se", "sessions_won", "sessions_won_se", "session_hands"]
     table = rank(results, against="ideal").sort_values("id")
