@@ -4,27 +4,33 @@ python benchmarks/fitting.py
 python benchmarks/fitting.py --coverage 50 --hands 2000
 python benchmarks/fitting.py --classes 50
 python benchmarks/fitting.py --moods 100
+python benchmarks/fitting.py --unbiased 40
+python benchmarks/fitting.py --scale
 """
 
 import argparse
+import resource
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from blufflab.agents.traits import TRAITS
 from blufflab.analysis.fitting.estimates import Fit, fit
 from blufflab.model.cards.notation import format_cards
 from blufflab.model.queries.match import Match
 from blufflab.runs.histories.saving import save_hands
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from classes import a_class, played
+from classes import a_class, class_of, played, slipping, with_habits
 
 HANDS = 20_000
 DECISIONS = 100_000  # under equilibrium
 CHIP = 50  # The competition's blinds are 50 and 100.
+PEAK_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
 
 # The second truncnorm player sits on the kink where risk appetite equals confidence, and both
 # second players on the bound of the bluff.
@@ -56,6 +62,9 @@ CLASSES = {
     "tilt": ("utility", _PRECISE | {"risk_after_loss": (1.5, 0)}, {"game": "leduc"}),
     "calm": ("utility", _PRECISE | {"risk_after_loss": (0, 0)}, {"game": "leduc"}),
 }
+GAMES = ["kuhn", "leduc", "vajda", "coin-toss", "holdem", "holdem-limit"]
+#: People, and the decisions of each.
+WAYS = {"alone": (1, 200), "pooled": (30, 30), "shrunk": (30, 30)}
 
 
 def players(rule: str) -> list[dict]:
@@ -174,12 +183,55 @@ def moods(seeds: int) -> None:
     print(pd.DataFrame(rows).groupby("planted").mean().round(3).to_string())
 
 
+def unbiased(folder: Path, seeds: int, games: list[str]) -> None:
+    """Print the share of a plain fit's intervals that call optimal play biased."""
+    for game in games:
+        rows, file = [], folder / "match.phhs"
+        for seed in range(1, seeds + 1):
+            if game.startswith("holdem"):
+                opponent = "name=other,play=solver" if seed % 2 else "ideal"
+                save_hands(file, "solver", opponent, game=game, hands=200, seed=seed)
+                fits = {("alone", 0.0): fit(file).query("name == 'solver'")}
+            else:
+                fits, draws = {}, np.random.default_rng(seed)
+                for slips in (0.0, 0.1):
+                    for way, (people, decisions) in WAYS.items():
+                        everyone = dict.fromkeys(map(str, range(people)), slipping(game, slips))
+                        table = class_of(everyone, draws, decisions, game)
+                        fits[way, slips] = fit(table, game=game, pool=way == "pooled")
+            for (way, slips), found in fits.items():
+                for end in ("", "_mean") if way == "shrunk" else ("",):
+                    low, high = (found[[t + end + e for t in TRAITS]] for e in ("_low", "_high"))
+                    missed = ((low.to_numpy() > 0) | (high.to_numpy() < 0)).mean(axis=0)
+                    key = {"way": way + end, "slips": slips}
+                    rows.append(key | dict(zip(TRAITS, missed, strict=True)))
+        print(f"{game}: intervals that leave out 0, over {seeds} seeds")
+        print(pd.DataFrame(rows).groupby(["way", "slips"]).mean().round(3).to_string(), flush=True)
+
+
+def scale() -> None:
+    """Print the time and memory for 200 and 2,000 people in Kuhn, who follow no rule."""
+    draws, seconds = np.random.default_rng(1), []
+    table = class_of({f"{n:04}": with_habits("kuhn", draws) for n in range(2000)}, draws)
+    fit(table[:1000], game="kuhn", pool=True)  # Compiling and solving are not timed.
+    for people in (200, 2000):
+        own, started = table[table["name"] < f"{people:04}"], time.process_time()
+        fit(own, game="kuhn")
+        seconds.append(time.process_time() - started)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * PEAK_UNIT / 1e9
+        print(f"{people:5,} people: {seconds[-1]:5.1f} s of CPU time, and at most {peak:.2f} GB")
+    print(f"The ratio of the times is {seconds[1] / seconds[0]:.1f}.")
+    if peak > 1 or seconds[1] > 12 * seconds[0]:
+        sys.exit("That is over 1 GB, or over 12 times as long.")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hands", type=int, default=HANDS)
-    for study in ("--coverage", "--classes", "--moods"):
+    for study in ("--coverage", "--classes", "--moods", "--unbiased"):
         parser.add_argument(study, type=int, metavar="SEEDS", help="Measure this, not speed.")
-    parser.add_argument("--only", nargs="+", choices=[*PLANTED, *CLASSES], help="Rules or classes")
+    parser.add_argument("--scale", action="store_true", help="Time a large class.")
+    parser.add_argument("--only", nargs="+", choices=[*PLANTED, *CLASSES, *GAMES])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.coverage:
@@ -188,5 +240,9 @@ if __name__ == "__main__":
             classes(options.classes, options.only or [*CLASSES])
         elif options.moods:
             moods(options.moods)
+        elif options.unbiased:
+            unbiased(Path(scratch), options.unbiased, options.only or GAMES)
+        elif options.scale:
+            scale()
         else:
             speed(Path(scratch), options.hands)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from blufflab.agents.rules import RULES
 from blufflab.model.queries.match import Match
+from blufflab.model.queries.solve import solve
 from blufflab.model.settings.distributions import Distribution
 from blufflab.model.solvers.tree import tree_of
 
@@ -35,10 +36,31 @@ def a_class(rule, group, seed, people=40, decisions=30, game="kuhn", opponent="n
     for trait, (mean, sd) in group.items():
         given = Distribution(trait, RULES[rule].possible_traits[trait], {"mean": mean, "sd": sd})
         traits[trait] = given.quantiles(draws.random(people))
+    players = {name: {"rule": rule, **own} for name, own in traits.iterrows()}
+    return class_of(players, draws, decisions, game, opponent), traits
+
+
+def class_of(players, draws, decisions=30, game="kuhn", opponent="nash"):
+    """Return the first decisions of each of some players, who are given by name."""
     tables = []
-    for name, own in traits.iterrows():
-        table = played(
-            name, {"rule": rule, **own}, game, 2 * decisions, draws.integers(2**62), opponent
-        )
+    for name, player in players.items():
+        table = played(name, player, game, 2 * decisions, draws.integers(2**62), opponent)
         tables.append(table[table["action"].notna().cumsum() <= decisions])
-    return pd.concat(tables, ignore_index=True), traits
+    return pd.concat(tables, ignore_index=True)
+
+
+def slipping(game, slips, player="nash"):
+    """Return a player who makes that share of its decisions at even odds."""
+    policy = solve(game, player)
+    even = 1 / policy.groupby("state")["action"].transform("size")
+    policy["chance"] = (1 - slips) * policy["player_probability"] + slips * even
+    states = policy.set_index("action").groupby("state")["chance"]
+    return {"table": {state: chances.to_dict() for state, chances in states}}
+
+
+def with_habits(game, draws):
+    """Return a player who follows no rule: its chances in each state are drawn at random."""
+    table = {}
+    for state, chances in slipping(game, 1)["table"].items():
+        table[state] = dict(zip(chances, draws.dirichlet(np.ones(len(chances))), strict=True))
+    return {"table": table}

@@ -1,5 +1,6 @@
 """What a fit cannot tell, in a few words for its row and in full for the notes."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -9,22 +10,23 @@ from ...model.inputs.roster import SUMMARIES
 from ...model.inputs.sheets import squeezed
 
 MIN_DECISIONS, MIN_DEALS = 100, 20  # to fit a person alone
-MIN_PEOPLE = 10  # to fit a group
+MIN_PEOPLE, MAX_PEOPLE = 10, 10_000  # to fit a group, which takes 0.1 MB for each
 # Shares of a trait's range. An interval wider than the first says little. One that runs into an
 # end of the range and is wider than the second bounds the trait on one side only.
-UNINFORMATIVE, ONE_SIDED = 0.5, 0.1
+UNINFORMATIVE, ONE_SIDED = 1 / 2, 1 / 3
 NEARLY_EVEN = 0.27  # No group's sd can pass an even spread's, which is 0.29 of the range.
 MOST_NAMED = 5  # players in one note
 
 _TOO_FEW, SHOWDOWN = "too few decisions", "cards seen at showdown"
 NO_GAIN, SLIPS = "no better than the baseline", "mostly slips"
 _SHRUNK = "shrunk toward the group"
-UNIDENTIFIED, _AT_LIMIT = " not identified", " at its limit"
+UNIDENTIFIED, _AT_LIMIT, _NO_EFFECT = " not identified", " at its limit", " has no effect"
 MEANINGS = {
     _TOO_FEW: f"A fit needs {MIN_DECISIONS} decisions with known cards, from {MIN_DEALS} deals. "
-    "The traits given are only the rule's defaults, so drop such rows from a roster.",
-    SHOWDOWN: "The cards are not known from the deal in every hand. Cards seen only at showdown "
-    "bias the estimate, since folded hands are never shown, and the intervals do not allow for it.",
+    "The traits are left empty.",
+    _NO_EFFECT: "It changes none of these decisions, so it is neither estimated nor counted.",
+    SHOWDOWN: "These cards bias the estimate, since folded hands are never shown, and the "
+    "intervals do not allow for it.",
     NO_GAIN: "On held-out decisions the rule does not clearly beat a baseline that knows only "
     "the street and whether there is a bet to call. Do not read much into these traits.",
     SLIPS: "Over half of the decisions are put down to chance, so the rule describes this play "
@@ -39,16 +41,18 @@ MEANINGS = {
 
 
 def caveats_of(
-    row: Mapping[str, Any], traits: Mapping[str, Trait], enough: bool, shrunk: bool
+    row: Mapping[str, Any], traits: Mapping[str, Trait], shown: bool, shrunk: bool
 ) -> list[str]:
     """Return the caveats of one player's row."""
-    caveats = [SHOWDOWN] if row["cards_known"] < 1 else []
-    if not enough:
+    caveats = [SHOWDOWN] if shown else []
+    if math.isnan(row["slips"]):
         return [_TOO_FEW, *caveats]
+    caveats += [name + _NO_EFFECT for name in traits if math.isnan(row[name])]
+    for name, trait in traits.items():
+        found = on_interval(name, trait, row[f"{name}_low"], row[f"{name}_high"])
+        caveats += [caveat for caveat in found if not shrunk or caveat.endswith(UNIDENTIFIED)]
     if shrunk:  # The others are said of the group.
         return [_SHRUNK, *caveats]
-    for name, trait in traits.items():
-        caveats += on_interval(name, trait, row[f"{name}_low"], row[f"{name}_high"])
     caveats += [SLIPS] if row["slips"] > 0.5 else []
     return [*caveats, NO_GAIN] if row["log_loss_gain_low"] <= 0 else caveats
 
@@ -80,10 +84,16 @@ def notes_on(labels: Iterable[str], caveats: Iterable[str]) -> list[str]:
             concerned.setdefault(caveat, {})[label] = None
     notes = []
     for caveat, names in concerned.items():
-        more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
         meaning = next(text for ending, text in MEANINGS.items() if caveat.endswith(ending))
-        notes.append(f"For {', '.join([*names][:MOST_NAMED])}{more}: {caveat}. {meaning}")
+        notes.append(f"For {listed(names)}: {caveat}. {meaning}")
     return notes
+
+
+def listed(labels: Iterable[str]) -> str:
+    """Return the first few labels, and how many more there are."""
+    every = list(labels)
+    more = f" and {len(every) - MOST_NAMED:,} more" if len(every) > MOST_NAMED else ""
+    return ", ".join(every[:MOST_NAMED]) + more
 
 
 def roster_names(names: list[str]) -> tuple[list[str], list[str]]:

@@ -18,6 +18,7 @@ from ...model.games.holdem import NO_LIMIT
 from ...model.inputs.decisions import EXTENSIONS, read_tables
 from ...model.solvers.tree import tree_of
 from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
+from .caveats import listed
 
 Hands: TypeAlias = pd.DataFrame | File | Iterable[File]
 
@@ -25,12 +26,18 @@ _NEEDED = ("name", "hand", "deal", "cards", "seat", "street", "strength", "poten
 _FEW_STRENGTHS = 12  # more than any small game has
 _NAME_THE_GAME = "A table of decisions needs its game, as in --game kuhn, or game='kuhn' in Python."
 
+_ONLY_SHOWN = (
+    "Cards that are known only at showdown would bias a fit, since folded hands are never shown. "
+    "To use them anyway, add --shown, or shown=True in Python."
+)
+
 
 @dataclass(frozen=True)
 class Decisions:
     """`game` is a small game, or `holdem` for histories, whose hands each have their own.
 
-    `rows` has every row that was given. `usable` marks those with known cards and a choice.
+    `rows` has every row that was given. `usable` marks those with a choice, and with cards that
+    are known from the deal, or on request from the showdown.
     `kind` is the action's place in `ACTIONS`. A small game's `state` is a place in its tree.
     """
 
@@ -39,7 +46,9 @@ class Decisions:
     notes: list[str]
 
     @classmethod
-    def read(cls, hands: Hands, game: str | None, columns: Mapping[str, str]) -> "Decisions":
+    def read(
+        cls, hands: Hands, game: str | None, columns: Mapping[str, str], shown: bool = False
+    ) -> "Decisions":
         if not isinstance(hands, pd.DataFrame):
             hands = [hands] if isinstance(hands, str | os.PathLike) else list(hands)
         if game is not None and game_named(game).is_small:
@@ -54,13 +63,31 @@ class Decisions:
         # A fold where a check was free counts as the check that every rule would make of it.
         free = (rows["action"] == "fold") & (rows["to_call"] == 0)
         rows["kind"] = pd.Index(ACTIONS).get_indexer(rows["action"].mask(free, "call"))
-        rows["usable"] = rows["cards"] != "unknown"
-        if not rows["usable"].any():
+        if (rows["cards"] == "unknown").all():
             raise InputError(
                 "No player's hole cards are known at any decision, so there is nothing to fit. "
                 "Give histories that hold the cards, such as a player's own or a dealer's log."
             )
+        rows["cards"] = np.where(_selected(rows), "shown", rows["cards"])
+        rows["usable"] = rows["cards"].isin(["dealt", "shown"] if shown else ["dealt"])
+        if not rows["usable"].any():
+            raise InputError(f"No cards are known from the deal. {_ONLY_SHOWN}")
+        if len(left := rows.loc[~rows["usable"] & (rows["cards"] == "shown"), "name"]):
+            names = listed(map(repr, left.unique()))
+            notes.append(f"Left out {len(left):,} decisions by {names}. {_ONLY_SHOWN}")
         return cls(NO_LIMIT, rows, notes)
+
+
+def _selected(rows: pd.DataFrame) -> pd.Series:
+    """Mark cards that a file gives as dealt, but mostly for the hands that were not folded."""
+    hands = rows.assign(folded=rows["action"] == "fold", file=rows.get("file", ""))
+    hands["folded"] = hands.groupby(["name", "hand"], observed=True)["folded"].transform("any")
+    hands["when_dealt"] = hands["folded"].astype(float).where(rows["cards"] == "dealt")
+    selected = pd.Series(False, rows.index)
+    for keys in (["name"], ["name", "file"]):
+        shares = hands.groupby(keys, observed=True)[["when_dealt", "folded"]].transform("mean")
+        selected |= shares["when_dealt"] < shares["folded"] / 2
+    return selected & (rows["cards"] == "dealt")
 
 
 def _histories(files: list[File]) -> pd.DataFrame:

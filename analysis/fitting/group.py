@@ -5,7 +5,7 @@ widths. A person's likelihood is averaged over a `Cloud` of points, weighted to 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,8 @@ from .search import BETTER, MAX_STEPS
 LEAST = -300.0
 #: What it costs a shape to rest on one point, so that it seeks no luck in the cloud's gaps.
 THINNESS = 3.0
+#: What it costs the estimate, but no interval, to have a mean a whole range from its default.
+PULL = 4.0
 SLACK = 0.02  # in log likelihood, at the end of an interval
 _OPTIONS = {"maxiter": 2 * MAX_STEPS, "ftol": 1e-3}
 
@@ -33,15 +35,18 @@ class Trial(NamedTuple):
 
 
 class Group:
-    """The log likelihood of a shape. `logs` is each person's at each point of the cloud.
+    """The log likelihood of a shape. `logs` is each person's at each point, and is used up.
 
     The `narrowest` widths stand for 0, which no cloud could follow.
     """
 
-    def __init__(self, cloud: Cloud, logs: Array, narrowest: Array) -> None:
+    def __init__(self, cloud: Cloud, logs: Array, narrowest: Array, widening: float = 1.0) -> None:
         self.cloud, self.narrowest, self.people = cloud, narrowest, len(logs)
+        #: How far below the top the intervals end, in log likelihood.
+        self.cut = widening * widening_for(self.people) * Z**2 / 2
         self._tops = logs.max(axis=1)
-        self.likelihoods = np.exp(np.maximum(logs - self._tops[:, None], LEAST))
+        logs -= self._tops[:, None]
+        self.likelihoods = np.exp(np.maximum(logs, LEAST, out=logs), out=logs)
         self._powers = np.vstack([cloud.points.T, cloud.points.T**2])
         # With its centre a little outside the range, a group can sit right on a bound.
         self._low = np.concatenate([-4 * self.narrowest, self.narrowest])
@@ -59,11 +64,17 @@ class Group:
     def by_person(self, shape: Array) -> Array:
         return np.asarray(self._tops + np.log(self.likelihoods @ self.weights(shape)))
 
-    def posteriors(self, *shapes: Array) -> Array:
-        """Return `[person, point]`: the chance that it is theirs, averaged over the shapes."""
+    def posteriors(self, *shapes: Array) -> Iterator[Array]:
+        """Yield for each person the chance that each point is theirs, averaged over the shapes."""
         weights = np.array([self.weights(shape) for shape in shapes])
-        scaled = (1 / (self.likelihoods @ weights.T)) @ weights
-        return np.asarray(self.likelihoods * scaled / len(shapes))
+        for block in np.array_split(self.likelihoods, 1 + self.people // 100):
+            yield from block * ((1 / (block @ weights.T)) @ weights) / len(shapes)
+
+    def own_means(self, shape: Array) -> Array:
+        """Return `[person, parameter]`: the means of the posteriors."""
+        weights = self.weights(shape)
+        sums = self.likelihoods @ (weights[:, None] * self.cloud.points)
+        return np.asarray(sums / (self.likelihoods @ weights)[:, None])
 
     def __call__(self, shape: Array) -> Trial:
         """Return the log likelihood of a shape, with its gradient and moments."""
@@ -96,12 +107,27 @@ class Group:
         sides = [(index, side) for index in range(len(top.shape)) for side in (-1, 1)]
         for _ in range(MAX_STEPS):
             top = self.best(top.shape)
-            level = top.value - widening_for(self.people) * Z**2 / 2
+            level = top.value - self.cut
             for index, side in sides:
                 self._push(self._furthest(level, index, side).shape, level, index, side)
             if max(trial.value for trial in self._tried.values()) < top.value + BETTER:
                 break  # Else an interval came upon a higher hill.
         return top, [self._furthest(level, *side) for side in sides]
+
+    def plainest(self, default: Array, *starts: Array) -> Trial:
+        """Return the top, after a slight pull of the traits' means toward their defaults.
+
+        That decides between traits that can cancel each other.
+        """
+
+        def goal(shape: Array) -> tuple[float, Array]:
+            trial, traits = self(shape), slice(len(default) - 1)
+            gaps = trial.moments[traits] - default[traits]
+            slopes = self._slopes(shape, self.weights(shape), 2 * gaps @ self._powers[traits])
+            return trial.value - PULL * float(gaps @ gaps), trial.slopes - PULL * slopes
+
+        tops = [self._search(self.allowed(start), goal) for start in starts]
+        return self(max([*tops, starts[0]], key=lambda shape: goal(shape)[0]))
 
     def reported(self, trial: Trial) -> Array:
         """Return moments, with what is as near to none or to a bound as can be taken for that."""

@@ -7,13 +7,17 @@ import numpy as np
 from scipy import sparse
 
 from ...model.measures import Array
-from .cloud import Cloud, Target
+from .cloud import DRAWS, Cloud, Target
 from .group import Group, Trial
+from .held_out import FOLDS
 from .likelihood import Likelihood, Sample
 from .profile import estimate_with_intervals
 
 #: Rounds of the cloud: before intervals are first sought, at least, and at most.
 EARLY_ROUNDS, ROUNDS, MAX_ROUNDS = 2, 6, 20
+#: The likelihoods, by person and point, beyond which a large group gets only the least rounds.
+MAX_LIKELIHOODS = 25_000_000
+MOST_NEEDY = 64  # people who get points of their own in a round
 #: A person's effective number of points: enough, and too few to trust.
 ENOUGH_POINTS, FEW_POINTS = 100, 25
 SETTLED = 0.08  # the most that an interval's end may move in a round, as a share of its width
@@ -22,35 +26,59 @@ NEGLIGIBLE = 0.2  # a spread, as a share of the largest that fits
 CELLS_AT_ONCE = 2_000_000
 
 
+class Logs:
+    """Log likelihoods at the cloud's points, kept by cell, or by fold and person if smaller."""
+
+    def __init__(self, space: Likelihood, counts: sparse.csr_array) -> None:
+        self._space, self._kept = space, list[Array]()
+        same = sparse.eye_array(min(counts.shape), format="csr")
+        self._before, self._after = (
+            (same, counts) if space.size < counts.shape[0] else (counts, same)
+        )
+
+    def add(self, points: Array) -> None:
+        parts = min(1 + len(points) * self._space.size // CELLS_AT_ONCE, len(points))
+        for part in np.array_split(points, parts):
+            logs = np.log(np.maximum(self._space.chances_at(part), 1e-300))
+            self._kept.append((self._before @ logs.T).astype(np.float32))
+
+    def by_person(self, without: int | None = None) -> Array:
+        """Return `[person, point]`, of all the folds or all but one."""
+        people = self._after.shape[0] // FOLDS
+        folds = [self._after[f * people :][:people] for f in range(FOLDS) if f != without]
+        counts, edges = sum(folds), np.cumsum([0, *(part.shape[1] for part in self._kept)])
+        logs = np.empty((people, edges[-1]))
+        for start, stop, part in zip(edges, edges[1:], self._kept, strict=False):
+            logs[:, start:stop] = counts @ part
+        return logs
+
+
 class Integral(NamedTuple):
     group: Group
     top: Trial
     ends: list[Trial]  # as from `Group.region`
-    logs: Array  # likelihoods, by `[fold, person, point]`
     settled: bool
 
 
 def integrate(
     pooled: Sample,
     own: list[Likelihood],
-    counts: sparse.csr_array,
+    logs: Logs,
     advance: Callable[[float], None],
 ) -> Integral:
-    """`pooled` is one player fitted to everyone, and `counts` is `[fold and person, its cell]`."""
+    """`pooled` is one player fitted to everyone. `advance` is told shares of the most work."""
     space = pooled.likelihood
     errors, centres = _first_guesses(pooled, len(own))
     starts = [np.concatenate([centre, errors]) for centre in centres]
     targets = [_target(centres[0], factor * errors, 1) for factor in (0.5, 1, 2, 4, 16)]
     targets += [_target(centre, errors, 3 / len(centres)) for centre in centres]
     cloud, before, narrowest = Cloud(len(errors)), np.zeros((2, 1)), errors / 3
-    logs = np.zeros((counts.shape[0] // len(own), len(own), 0))
-    for done in range(1, MAX_ROUNDS + 1):
-        new = space.low + space.span * cloud.grow(targets)
-        parts = np.array_split(new, min(1 + len(new) * space.size // CELLS_AT_ONCE, len(new)))
-        added = [counts @ np.log(np.maximum(space.chances_at(part), 1e-300)).T for part in parts]
-        logs = np.dstack([logs, np.hstack(added).reshape(len(logs), len(own), -1)])
-
-        group = Group(cloud, logs.sum(axis=0), narrowest)
+    rounds = int(np.clip(MAX_LIKELIHOODS // (len(own) * DRAWS), ROUNDS, MAX_ROUNDS))
+    done = 0
+    while True:
+        done += 1
+        logs.add(space.low + space.span * cloud.grow(targets))
+        group = Group(cloud, logs.by_person(), narrowest, space.theory.widening)
         if done <= EARLY_ROUNDS:  # There may be several hills.
             ends = [group.climb(start) for start in starts]
             top = group.best(ends[0].shape)
@@ -58,23 +86,29 @@ def integrate(
             top, ends = group.region(starts)
         starts = [trial.shape for trial in (top, *ends)]
         targets = _for_the_group(group, top, ends)
-        posteriors = group.posteriors(top.shape)
-        effective = 1 / np.einsum("pk,pk->p", posteriors, posteriors)
-        needy = np.flatnonzero(effective < ENOUGH_POINTS)
+        effective, best = np.transpose([_peak(cloud, one) for one in group.posteriors(top.shape)])
+        needy = effective.argsort()[: min((effective < ENOUGH_POINTS).sum(), MOST_NEEDY)]
         claim = 3 * sum(target.claim for target in targets) / max(len(needy), 30)
         for index in needy:
-            best = cloud.points[np.argmax(np.log(posteriors[index] + 1e-300) + cloud.log_density)]
-            targets.append(Target(*_for_a_person(space, own[index], best, top), claim))
+            rough = _for_a_person(space, own[index], cloud.points[int(best[index])], top)
+            targets.append(Target(*rough, claim))
 
-        advance((done <= ROUNDS) / ROUNDS)
         now = extremes([top, *ends])
         moved = (np.abs(now - before) / (now[1] - now[0] + FINEST)).max()
-        if done >= ROUNDS and moved < SETTLED and not len(needy):
-            break
+        if done == rounds or (done >= ROUNDS and moved < SETTLED and not len(needy)):
+            advance(1 - (done - 1) / rounds)
+            return Integral(group, top, ends, moved < 2 * SETTLED and effective.min() >= FEW_POINTS)
+        advance(1 / rounds)
+        del group  # so that only one at a time takes up memory
         before = now
         if done > EARLY_ROUNDS:
             narrowest = np.sqrt(narrowest * NEGLIGIBLE * np.split(now[1], 2)[1])  # halfway there
-    return Integral(group, top, ends, logs, moved < 2 * SETTLED and effective.min() >= FEW_POINTS)
+
+
+def _peak(cloud: Cloud, posterior: Array) -> tuple[float, int]:
+    """Return a posterior's effective number of points, and the one where it is densest."""
+    densest = np.argmax(np.log(posterior + 1e-300) + cloud.log_density)
+    return 1 / float(posterior @ posterior), int(densest)
 
 
 def extremes(trials: list[Trial]) -> Array:
@@ -86,8 +120,8 @@ def extremes(trials: list[Trial]) -> Array:
 def _first_guesses(pooled: Sample, people: int) -> tuple[Array, Array]:
     """Return one person's rough standard errors, and the pool's top with far points that fit."""
     space = pooled.likelihood
-    estimate_with_intervals(pooled, np.arange(len(space.cells)), widening=3)
-    value, point = pooled.best
+    point = estimate_with_intervals(pooled, np.arange(len(space.cells)), widening=3)[0]
+    value = pooled.best[0]
     information = pooled.score_and_information(point, np.ones(len(point), bool))[1]
     errors = np.sqrt(people / np.maximum(np.diag(information) * space.span**2, 1e-9))
     near = np.array([tried for fits, tried in pooled.tried if fits > value - 6])

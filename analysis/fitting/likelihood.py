@@ -16,6 +16,8 @@ from .theory import SLIPS, Theory
 STEP = 1e-5  # of a finite difference, as a share of a range
 #: The least noise blurs about so many of a person's decisions, and stays within these limits.
 SMOOTHED, LEAST_NOISE = 30, (0.001, 0.02)
+#: The most that a unit of `off_depth` was seen to move each trait, in the solver's own play.
+OFF_DEPTH = {"confidence": 0.8, "risk_appetite": 3.3, "bluff": 2.0}
 
 
 class Likelihood:
@@ -32,6 +34,8 @@ class Likelihood:
         least = np.clip(SMOOTHED / decisions["name"].value_counts().max(), *LEAST_NOISE)
         self.default[self._floored] = self.low[self._floored] = least
         self.span = self.high - self.low
+        per_unit = np.array([OFF_DEPTH.get(name, 0) for name in theory.parameters])
+        self._off_depth = per_unit * decisions["off_depth"].mean()
 
         views = views_of(theory.game, theory.rule, decisions)
         strategies, turns = (
@@ -77,10 +81,11 @@ class Likelihood:
         """Return `[(estimate, low, high), parameter]`, with the least noise taken for none.
 
         Play that has none is blurred by that much, so its biases are known no more closely.
+        The intervals also allow for stacks that are not the strategy's.
         """
         none = self._floored & np.isclose(found, self.low)
         blurred = np.isin([*self.theory.parameters], ["confidence", "risk_appetite"])
-        found = found + np.outer([0, -1, 1], blurred) * self.low[none[0]].sum()
+        found = found + np.outer([0, -1, 1], blurred * self.low[none[0]].sum() + self._off_depth)
         return np.where(none, 0.0, found.clip(self.low, self.high))
 
     def _consult(self, traits: Array) -> Array:

@@ -8,15 +8,15 @@ from scipy.special import stdtrit
 
 from ...model.measures import CONFIDENCE_LEVEL, Array, Z
 from .likelihood import Sample
-from .search import BETTER, MAX_STEPS, TOLERANCE, climb, damped
+from .search import BETTER, FAR, MAX_STEPS, TOLERANCE, climb, damped, near_default, plainest
 
 CLOSE_ENOUGH = 0.1  # in standard errors; the rest of the way to an end is interpolated
 
 
 def estimate_with_intervals(
     sample: Sample, units: NDArray[np.int64], widening: float = 1.0
-) -> tuple[Array, Array]:
-    """Return the best point, and `[parameter, (low, high)]`. `units` numbers each decision's unit.
+) -> Array:
+    """Return `[(estimate, low, high), parameter]`. `units` numbers each decision's unit.
 
     An interval spans the values at which some choice of the other parameters fits nearly as well.
     `widening` multiplies every variance.
@@ -34,7 +34,8 @@ def estimate_with_intervals(
         if sample.best[0] < top + BETTER:
             break
         climb(sample, sample.best[1])  # A profile came upon a higher hill.
-    return point, np.array(ends)
+    point, (low, high) = plainest(sample), np.transpose(ends)
+    return np.array([point, np.minimum(low, point), np.maximum(high, point)])
 
 
 def widening_for(units: int) -> float:
@@ -59,12 +60,30 @@ def _end(
 ) -> float:
     """Return where the profile of one parameter has fallen Z standard errors, or its bound."""
     space = sample.likelihood
+    inside = top - effect * (Z - CLOSE_ENOUGH) ** 2 / 2
+    for _ in range(MAX_STEPS):
+        end = _along_ridge(sample, top, index, side, covariance, effect)
+        if end in (space.low[index], space.high[index]):
+            break
+        # A ridge that was followed may be a low one, so set out afresh for a step beyond its end.
+        starts = np.array([sample.best[1], *near_default(space, 0.1)])
+        starts[:, index] = end + side * 1e-4 * space.span[index]
+        likely = (one for one in starts.clip(space.low, space.high) if sample(one) > inside - FAR)
+        if not any(climb(sample, one, index, 4 * TOLERANCE)[0] > inside for one in likely):
+            break
+    return end
+
+
+def _along_ridge(
+    sample: Sample, top: float, index: int, side: int, covariance: Array, effect: float
+) -> float:
+    """Return the end to which the profile leads from the furthest point known to be inside."""
+    space = sample.likelihood
     bound = float((space.low if side < 0 else space.high)[index])
 
     def errors(value: float) -> float:
         return math.sqrt(2 * max(top - value, 0) / effect)
 
-    # Set out from the furthest point known to be inside, which may lie on another hill.
     value, inner = max(
         (tried for tried in sample.tried if errors(tried[0]) < Z),
         key=lambda tried: (side * tried[1][index], tried[0]),

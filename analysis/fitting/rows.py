@@ -22,24 +22,22 @@ def by_person(
     fits: Sequence[Fitted], people: People, baseline: Array, known: dict[str, float]
 ) -> pd.DataFrame:
     """Return a row for each person and rule. `known` is each person's share of dealt cards."""
-    table = []
+    table, shown = [], (fits[0].theory.rows["cards"] == "shown").to_numpy()
+    groups = {fitted.theory.name: _group_columns(fitted) for fitted in fits}
     for name, places in sorted(people.items(), key=lambda item: -len(item[1])):
         for fitted in fits:
-            theory, found = fitted.theory, fitted.estimates.get(name)
+            theory, found = fitted.theory, fitted.estimates.get(name, {})
             row: dict[str, Any] = {"name": name, "rule": theory.name, "decisions": len(places)}
-            for trait, declared in theory.parameters.items():
-                # A roster cannot have gaps, so it gets the defaults, with any value possible.
-                unknown = declared.default, math.nan, declared.low, declared.high
-                for end, default in zip(ENDS, unknown, strict=True):
-                    row[trait + end] = float(found[trait + end] if found else default)
+            for column in (trait + end for trait in theory.parameters for end in ENDS):
+                row[column] = float(found.get(column, math.nan))
             losses = _losses(fits, fitted, baseline, places)
             row |= {loss + end: losses.pop(loss + end) for loss in LOSSES for end in ENDS}
             row |= {"cards_known": known[name]}
             row |= {column: losses.pop(column) for column in ("independent_unit", "n_units")}
             shrunk = fitted.group is not None
-            row["caveats"] = "; ".join(caveats_of(row, theory.traits, bool(found), shrunk))
-            later = {column: found[column] if found else math.nan for column in CRITERIA} | losses
-            later |= _group_columns(fitted)
+            row["caveats"] = "; ".join(caveats_of(row, theory.traits, shown[places].any(), shrunk))
+            later = {column: found.get(column, math.nan) for column in CRITERIA} | losses
+            later |= groups[theory.name]
             table.append(row | {column: v for column, v in later.items() if column not in row})
     return _traits_first(pd.DataFrame(table), fits)
 
@@ -84,8 +82,10 @@ def _losses(
 
 
 def _group_columns(fitted: Fitted) -> dict[str, float]:
-    rows = [] if fitted.group is None else fitted.group.to_dict("records")
-    return {f"{row['trait']}_{key}": row[key] for row in rows for key in row if key != "trait"}
+    if fitted.group is None:
+        return {}
+    rows = fitted.group.set_index("trait").reindex([*fitted.theory.parameters]).to_dict("index")
+    return {f"{trait}_{key}": row[key] for trait, row in rows.items() for key in row}
 
 
 def _traits_first(table: pd.DataFrame, fits: Sequence[Fitted]) -> pd.DataFrame:

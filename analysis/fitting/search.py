@@ -15,23 +15,43 @@ ROUGH_DECISIONS = 3000  # on which starting points are compared
 SCATTERED, CLIMBED, SCANNED = 64, 6, 13
 #: A point that is better by this much starts a new climb.
 BETTER = 0.05
+TIE, FAR = 0.02, 10  # in log likelihood: as good as the top, and not worth a climb
+
+
+def effective(theory: Theory, name: str, decisions: pd.DataFrame) -> Theory:
+    """Return the theory without the traits that change the chance of none of these decisions."""
+    space = Likelihood(theory, name, decisions)
+    points = _scattered(space)[: SCATTERED // 2]
+
+    def matters(index: int) -> bool:
+        moved = points.copy()
+        moved[:, index] = np.roll(points[:, index], 1)
+        pairs = map(space.chances_at, np.stack([points, moved], axis=1))
+        return any(np.abs(here - there).max() > 1e-9 for here, there in pairs)
+
+    return theory.with_only([trait for at, trait in enumerate(theory.traits) if matters(at)])
+
+
+def _scattered(space: Likelihood) -> Array:
+    """Return the default, and points all over the ranges. They are fixed, so need no seed."""
+    spread = stats.qmc.Sobol(len(space.span), scramble=False).random(SCATTERED)
+    points = np.vstack([space.default, space.low + space.span * (spread + 0.5 / SCATTERED)])
+    points[:, -1] = 0.2
+    return points
 
 
 def starting_points(theory: Theory, name: str, decisions: pd.DataFrame) -> list[Array]:
     """Return the tops of the likeliest hills, as far as a part of the decisions can tell."""
     rough = Sample(Likelihood(theory, name, decisions[:: -(-len(decisions) // ROUGH_DECISIONS)]))
     space = rough.likelihood
-    # Without scrambling the points are fixed, so a fit needs no seed.
-    spread = stats.qmc.Sobol(len(space.span), scramble=False).random(SCATTERED)
-    points = np.vstack([space.default, space.low + space.span * (spread + 0.5 / SCATTERED)])
-    points[:, -1] = 0.2
+    points = _scattered(space)
     starts = [points[0], *sorted(points[1:], key=rough, reverse=True)[: CLIMBED - 1]]
     tops = [climb(rough, start, tolerance=BETTER) for start in starts]
     tops.append(maximise(rough, []))
     distinct: list[Array] = []
     for value, point in sorted(tops, key=lambda top: -top[0]):
         is_new = all(np.abs((point - other) / space.span).max() > 0.02 for other in distinct)
-        if is_new and value > rough.best[0] - 10:
+        if is_new and value > rough.best[0] - FAR:
             distinct.append(point)
     return distinct[:3]
 
@@ -50,6 +70,26 @@ def maximise(sample: Sample, starts: list[Array]) -> tuple[float, Array]:
             break
         climb(sample, sample.best[1])
     return sample.best
+
+
+def near_default(space: Likelihood, slips: float) -> Array:
+    """Return the default and a point on each side, since at a kink one side may have no slope."""
+    points = space.default + np.outer([0, -0.01, 0.01], space.span)
+    points[:, -1] = slips
+    return np.asarray(points.clip(space.low, space.high))
+
+
+def plainest(sample: Sample) -> Array:
+    """Return the best point. Of tops that tie, it is the one with the traits nearest their default.
+
+    Where traits can cancel each other, unbiased play fits just as well as two large biases.
+    """
+    space, (top, point) = sample.likelihood, sample.best
+    tied = [point]
+    for start in near_default(space, point[-1]):
+        value, near = climb(sample, start)
+        tied += [near] if value > top - TIE else []
+    return min(tied, key=lambda one: np.sum(((one - space.default) / space.span)[:-1] ** 2))
 
 
 def climb(

@@ -12,7 +12,7 @@ from .fitted import Fitted, People, criteria
 from .held_out import folds_of, held_out_losses
 from .likelihood import Likelihood, Sample
 from .profile import estimate_with_intervals, widening_for
-from .search import maximise, starting_points
+from .search import effective, maximise, starting_points
 from .theory import Theory
 
 
@@ -23,22 +23,27 @@ def units_of(decisions: pd.DataFrame) -> tuple[str, NDArray[np.int64]]:
     return "deal", pd.factorize(decisions["deal"])[0]
 
 
+def is_enough(decisions: pd.DataFrame) -> bool:
+    """Whether one person can be fitted from these alone."""
+    return len(decisions) >= MIN_DECISIONS and decisions["deal"].nunique() >= MIN_DEALS
+
+
 def fit_separately(theory: Theory, people: People, advance: Callable[[float], None]) -> Fitted:
-    """Fit all who have enough decisions. `advance` is told how many more have been dealt with."""
+    """`advance` is told how many more decisions have been dealt with."""
     fitted = Fitted(theory)
     for name, places in people.items():
         own = theory.rows.iloc[places]
-        if len(own) >= MIN_DECISIONS and own["deal"].nunique() >= MIN_DEALS:
-            likelihood, (unit, units) = Likelihood(theory, name, own), units_of(own)
-            sample = Sample(likelihood)
-            maximise(sample, starting_points(theory, name, own))
-            widening = 1.0 if unit == "deal" else widening_for(units.max() + 1)
-            point, ends = estimate_with_intervals(sample, units, widening)
-            row = fitted.estimates[name] = criteria(sample(point), len(point), len(own))
-            found = likelihood.reported(np.vstack([point, ends.T])).T
-            for trait, values in zip(theory.parameters, found, strict=True):
-                row |= with_ends(trait, *values)
-            fitted.losses[places] = held_out_losses(likelihood, point, folds_of(own))
-            fitted.chances[places] = likelihood.chances(point).reshape(-1, 3)[likelihood.cells // 3]
-        advance(len(own))
+        kept, (unit, units) = effective(theory, name, own), units_of(own)
+        sample = Sample(likelihood := Likelihood(kept, name, own))
+        maximise(sample, starting_points(kept, name, own))
+        advance(0.4 * len(own))
+        widening = theory.widening * (1 if unit == "deal" else widening_for(units.max() + 1))
+        point = (found := estimate_with_intervals(sample, units, widening))[0]
+        advance(0.5 * len(own))
+        row = fitted.estimates[name] = criteria(sample(point), len(point), len(own))
+        for trait, values in zip(kept.parameters, likelihood.reported(found).T, strict=True):
+            row |= with_ends(trait, *values)
+        fitted.losses[places] = held_out_losses(likelihood, point, folds_of(own))
+        fitted.chances[places] = likelihood.chances(point).reshape(-1, 3)[likelihood.cells // 3]
+        advance(0.1 * len(own))
     return fitted

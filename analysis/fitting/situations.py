@@ -19,8 +19,9 @@ from ...model.solvers.tree import kind_of, tree_of
 from ...runs.histories.betting import betting_records
 from ...runs.histories.reading import AMOUNTS
 
-#: The stacks, in big blinds, whose strategies stand for all others.
-DEPTHS = (6, 12, 25, 50, 100, 200)
+#: The stacks, in big blinds, whose strategies stand for all others. Short ones differ most,
+#: and are solved in a second.
+DEPTHS = (*range(2, 13), 15, 18, 25, 35, 50, 100, 200)
 FINE_CHIPS = 1000  # in a big blind, for the rules that think only in shares of the pot
 
 
@@ -31,15 +32,16 @@ def strategies_for(rows: pd.DataFrame) -> tuple[list[Game], NDArray[np.int64]]:
     """
     if lacking := [column for column in ("game", "stack", "betting") if column not in rows]:
         raise InputError(f"This rule needs the column {lacking[0]}. Give a table from read_hands.")
-    if (rows["game"] == CAPPED.name).any():
-        raise InputError(f"In {CAPPED.name}, fit a rule that needs no solver, such as truncnorm.")
-    limit = (rows["game"] == LIMIT.name).to_numpy()
+    stackless = {-1: CAPPED, 0: LIMIT}  # by the depth that stands for each
+    fixed = rows["game"].map({game.name: key for key, game in stackless.items()}).astype(float)
     stacks = rows["stack"].fillna(DEFAULT_STACK).to_numpy(float).clip(1, MAX_STACK)
-    values, counts = np.unique(stacks[~limit], return_counts=True)
+    values, counts = np.unique(stacks[fixed.isna()], return_counts=True)
     depths = np.array([*DEPTHS, *values[2 * counts > counts.sum()].round()], int)
     nearest = depths[np.abs(np.log(stacks[:, None] / depths)).argmin(axis=1)]
-    used, places = np.unique(np.where(limit, 0, nearest), return_inverse=True)
-    return [NO_LIMIT.with_stack(depth) if depth else LIMIT for depth in used.tolist()], places
+    used, places = np.unique(
+        np.where(fixed.isna(), nearest, fixed).astype(int), return_inverse=True
+    )
+    return [stackless.get(depth) or NO_LIMIT.with_stack(depth) for depth in used.tolist()], places
 
 
 def views_of(game: Game, rule: Rule, rows: pd.DataFrame) -> NDArray[Any]:

@@ -17,10 +17,7 @@ from .held_out import baseline_losses
 from .rows import CRITERIA, EXCESS, LOSSES, by_person, by_rule, by_trait
 
 EVERYONE = "everyone"
-_OTHER_DEPTHS = (
-    "Some stacks differ from their strategy's by over a tenth. If most do, in one direction, that "
-    "can move confidence by 0.02 and risk appetite by 0.1, which the intervals do not allow for."
-)
+_OTHER_DEPTHS = "Some stacks differ from their strategy's. The intervals are widened for that."
 
 
 class FitTables:
@@ -50,11 +47,11 @@ class FitTables:
         if self._several and not self._shrunk and self._fits[0].estimates:
             labels += " under " + table["rule"]
         notes = caveats.notes_on(labels, table["caveats"])
-        if unseen := self._decisions.rows["name"].nunique() - self._rows["name"].nunique():
+        rows = self._decisions.rows
+        seen = self._rows if self._decisions.game.is_small else rows[rows["cards"] != "unknown"]
+        if unseen := sorted({*rows["name"]} - {*seen["name"]}, key=str):
             lacking = "choice to make" if self._decisions.game.is_small else "known hole cards"
-            notes.append(
-                f"Left out {unseen:,} player{'s' if unseen > 1 else ''} with no {lacking}."
-            )
+            notes.append(f"Left out {caveats.listed(map(repr, unseen))}, with no {lacking}.")
         if self._shrunk:
             notes += self.group().attrs["notes"]
         elif len(self._people) > max(2 * len(self._fits[0].estimates), 2):
@@ -79,7 +76,7 @@ class FitTables:
         notes = []
         if left_out := len(self._people) - len(self._fits[0].estimates):
             notes.append(f"The comparison leaves out {left_out:,} with too few decisions.")
-        if (self._hands["cards"] != "dealt").any():
+        if (self._rows["cards"] == "shown").any():
             notes.append(caveats.MEANINGS[caveats.SHOWDOWN])
         weak = table.loc[table["log_loss_gain_low"] <= 0, "rule"]
         notes += caveats.notes_on("the rule " + weak, [caveats.NO_GAIN] * len(weak))
@@ -116,7 +113,7 @@ class FitTables:
             if theory.follows_solver:
                 used = ", ".join(map(name_of, theory.games))
                 notes += [APPROXIMATE, f"Each hand is held to the nearest strategy of: {used}."]
-                notes += [_OTHER_DEPTHS] if theory.off_depth else []
+                notes += [_OTHER_DEPTHS] if theory.rows["off_depth"].any() else []
             if self._pool and theory.traits != theory.rule.traits:
                 notes.append(
                     "Pooling can pass differences between people off as moods, since those who "

@@ -1,8 +1,10 @@
 """What is fitted: a rule and its parameters, set up for one table of decisions."""
 
+import copy
 import dataclasses
+import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +26,9 @@ from .situations import strategies_for
 SLIPS = Trait(default=1e-6, low=1e-6, high=1.0)
 #: The range searched for `half_life` and `swing`, whose own ranges are all but endless.
 MOOD_SCALES = (1.0, 200.0)
+#: In a small game, each trait of `equilibrium` has a kink at 0, and twice the log likelihood ratio
+#: exceeds χ²'s 3.84 too often. 5.14 is the 95% point of an even mix of 1 and 2 degrees of freedom.
+AT_KINKS = 5.14 / 3.84
 #: Named players that are theories too, with only their slips to fit.
 BENCHMARKS = ("nash", "solver")
 _COLUMNS = {"decisions", "cards_known", "caveats", "log_loss", "baseline_log_loss", "log_loss_gain"}
@@ -58,39 +63,65 @@ def checked_moods(free: str | Sequence[str]) -> list[str]:
 
 
 class Theory:
-    """A point holds the rule's traits in its own order, any mood traits, and then the slips.
+    """A point holds the `traits`, which are the rule's and any of mood, and then the slips.
 
     `rows` are the usable decisions. Each has its `strategy` and, for moods, its hand's `turn`.
+    `off_depth` is how far its stack is from the strategy's, in 1 / √(big blinds).
     """
 
-    def __init__(self, rule: Rule | str, decisions: Decisions, free: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        rule: Rule | str,
+        decisions: Decisions,
+        free: Sequence[str] = (),
+        bluff_calls: bool = False,
+    ) -> None:
         self.game, self.notes = decisions.game, list[str]()
         self.name = rule if isinstance(rule, str) else rule.name
-        self.rows = decisions.rows[decisions.rows["usable"]].assign(strategy=0, turn=0)
-        self.games, self.off_depth = [self.game], False
+        self.rows = decisions.rows[decisions.rows["usable"]]
+        self.rows = self.rows.assign(strategy=0, turn=0, off_depth=0.0)
+        self.games = [self.game]
         self.follows_solver = not self.game.is_small and (rule == "solver" or rule in FOLLOWERS)
         if self.follows_solver:
             self.games, self.rows["strategy"] = strategies_for(self.rows)
             depths = np.array([game.stack[0] / game.big_blind for game in self.games])
-            ratios = self.rows["stack"] / depths[self.rows["strategy"]]
-            self.off_depth = bool(((abs(ratios - 1) > 0.1) & (self.rows["game"] == "holdem")).any())
-        readers = [PlayerReader(game, Files()) for game in self.games]
+            stacks = self.rows["stack"].where(self.rows["game"] == "holdem").clip(lower=1)
+            gaps = stacks**-0.5 - depths[self.rows["strategy"]] ** -0.5
+            self.rows["off_depth"] = gaps.abs().fillna(0)
         if isinstance(rule, str):
-            players = [reader.read(rule) for reader in readers]
-            self.rule, self._data = players[0].rule, [player.data for player in players]
-        else:
-            self.rule, self._data = rule, [reader.data_for(rule) for reader in readers]
+            rule = PlayerReader(self.game, Files()).read(rule).rule
+        self.rule, self._game = rule, dataclasses.replace(self.game, bluff_calls=bluff_calls)
+        #: What multiplies the variances.
+        self.widening = AT_KINKS if self.game.is_small and rule in FOLLOWERS else 1.0
+        #: What a player carries to follow one of the `games`. The first call may take solving.
+        self.data_for = functools.cache(self._carried)
 
         moods = {
             name: self.rule.mood_traits[name] for name in free if name in self.rule.mood_traits
         }
         moods |= {n: Trait(t.default, *MOOD_SCALES) for n, t in moods.items() if n not in REACTIONS}
         self.traits = self.rule.traits | moods
-        self.parameters = {**self.traits, "slips": SLIPS}
+        self._defaults = {name: trait.default for name, trait in self.traits.items()}
         self._played = None
         if moods:
             self._played, turns, self.notes = hands_in_order(decisions)
             self.rows["turn"] = turns[decisions.rows["usable"]]
+
+    @property
+    def parameters(self) -> dict[str, Trait]:
+        return {**self.traits, "slips": SLIPS}
+
+    def with_only(self, traits: Sequence[str]) -> Self:
+        """Return this theory with its other traits held at their defaults."""
+        theory = copy.copy(self)
+        theory.traits = {name: self.traits[name] for name in traits}
+        return theory
+
+    def _carried(self, strategy: int) -> NDArray[Any] | None:
+        reader = PlayerReader(self.games[strategy], Files())
+        return (
+            reader.read(self.name).data if self.name in BENCHMARKS else reader.data_for(self.rule)
+        )
 
     def chances(
         self, name: str, traits: Array, strategy: int, views: NDArray[Any], turns: NDArray[np.int64]
@@ -98,9 +129,9 @@ class Theory:
         """Return `[row of traits, view, kind of action]`, without slips."""
         players = []
         for values in traits.tolist():
-            own = Traits(zip(self.traits, values, strict=True))
-            players.append(Player(name, self.rule, own, self._data[strategy]))
-        lineup = _Trial(self.game, players)
+            own = Traits(self._defaults | dict(zip(self.traits, values, strict=True)))
+            players.append(Player(name, self.rule, own, self.data_for(strategy)))
+        lineup = _Trial(self._game, players)
         if self._played is None:
             return lineup.chances(views)
         return chances_in_mood(lineup, views, self._played, turns)

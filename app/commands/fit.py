@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from ..console import FormatOption, Output, ToOption, note, progress_bar
+from .play import changed_keys
 
 
 def fit(
@@ -23,7 +24,7 @@ def fit(
         Option(
             "--rule",
             metavar="RULE",
-            help="truncnorm (default), utility, equilibrium, nash, solver or my_rules.py:name. "
+            help="equilibrium (default), utility, truncnorm, nash, solver or my_rules.py:name. "
             "Repeat it to compare rules.",
         ),
     ] = None,
@@ -48,6 +49,13 @@ def fit(
             show_default=False,
         ),
     ] = None,
+    shown: Annotated[
+        bool, Option("--shown", help="Use cards known only at showdown too. They bias a fit.")
+    ] = False,
+    changes: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="How the hands were played: bluff_calls=true."),
+    ] = None,
     table: Annotated[
         str | None,
         Option("--table", metavar="TABLE", help="people (default), rules, group or states."),
@@ -64,8 +72,7 @@ def fit(
     Written with --to players.csv, one rule's table works as a roster.
     """
     from ...agents.errors import InputError
-    from ...analysis.fitting.estimates import Fit
-    from ...model.defaults import DEFAULT_RULE
+    from ...analysis.fitting.estimates import FITTED_RULE, Fit
 
     output, headings = Output(format, to), _headings(column or [])
     if to is not None and to.resolve() in map(Path.resolve, files):
@@ -75,7 +82,10 @@ def fit(
         from ...analysis.figures.files import format_of
 
         format_of(figure)
-    planned = Fit(files, rule or DEFAULT_RULE, game, headings, free or (), pool, shrink)
+    keys = changed_keys(changes, ["bluff_calls"])
+    planned = Fit(
+        files, rule or FITTED_RULE, game, headings, free or (), pool, shrink, shown, **keys
+    )
     for wanted in (table or "people", "states" if figure else "people"):
         planned.check(wanted)
     with progress_bar("Fitting") as update:

@@ -44,10 +44,13 @@ def read_roster(name: str, reader: PlayerReader, limit: int) -> list[Player]:
 
     cells = (row.get(trait, "") for _, row in sheet.rows for trait in traits)
     marks = ".," if any("," in cell for cell in cells) else ","  # that could separate thousands
+    fitted = "slips" in sheet.others
     players: dict[str, tuple[int, Player]] = {}
     for number, row in sheet.rows:
         with located(f"{name}, row {number}"):
-            for player in read_copies(_entry(row, reader, marks), reader, limit - len(players)):
+            for player in read_copies(
+                _entry(row, reader, marks, fitted), reader, limit - len(players)
+            ):
                 if (earlier := players.setdefault(player.name, (number, player))[0]) != number:
                     raise InputError(
                         f"the name {player.name!r} is also in row {earlier}. Change one."
@@ -100,7 +103,7 @@ def _check_summaries(sheet: Sheet) -> None:
                 )
 
 
-def _entry(row: dict[str, str], reader: PlayerReader, marks: str) -> dict[str, str]:
+def _entry(row: dict[str, str], reader: PlayerReader, marks: str, fitted: bool) -> dict[str, str]:
     entry = {column: cell for column, cell in row.items() if cell}
     if entry.get("rule", "").lower() in set(NAMED) - set(RULES):  # as in an exported ranking
         entry["play"] = entry.pop("rule")
@@ -111,12 +114,17 @@ def _entry(row: dict[str, str], reader: PlayerReader, marks: str) -> dict[str, s
     elif "table" not in entry and (
         set(entry) - {*COPY_KEYS} != {"name"} or entry["name"] not in NAMED
     ):
-        for trait in TRAITS:
+        rule = reader.rule_for(entry.get("rule"))
+        if fitted and entry.keys().isdisjoint(rule.traits):
+            raise InputError(
+                "no trait was fitted, and the column caveats says why. Delete the row, or write "
+                "0 for no bias."
+            )
+        for trait in () if fitted else TRAITS:  # `fit` leaves empty a trait that has no effect.
             if trait in row and trait not in entry:
                 raise InputError(
                     f"{trait} is empty. Write 0 for no bias, or delete the row if it is no player."
                 )
-        rule = reader.rule_for(entry.get("rule"))
         for trait, cell in entry.items():
             if declared := rule.possible_traits.get(trait):
                 if declared.high >= 1000 and re.fullmatch(rf"[1-9]\d{{0,2}}[{marks}]\d{{3}}", cell):

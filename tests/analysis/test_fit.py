@@ -1,6 +1,7 @@
 """Fitting traits to hands."""
 
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from blufflab.agents import CALL, FOLD, InputError, Trait, offer, with_traits
 from blufflab.agents.player import Player
 from blufflab.agents.rules import RULES
 from blufflab.agents.view import VIEW
+from blufflab.analysis.fitting.caveats import on_interval
 from blufflab.analysis.fitting.decisions import Decisions
 from blufflab.analysis.fitting.estimates import fit
 from blufflab.analysis.fitting.likelihood import Likelihood
@@ -96,7 +98,7 @@ def test_the_top_and_an_end_agree_with_a_plain_search_on_the_kink(decisions):
         search = {"rng": 1, "popsize": 6, "tol": 0, "atol": 0.01, "polish": False}
         return optimize.differential_evolution(loss, bounds, **search).fun
 
-    found, best = fit(own).iloc[0], least((-0.3, 0.3))
+    found, best = fit(own, "truncnorm").iloc[0], least((-0.3, 0.3))
     assert loss(found[names].to_numpy(float)) < best + 0.1
     assert least((found["confidence_high"],) * 2) - best == pytest.approx(CUT, abs=0.25)
 
@@ -131,7 +133,9 @@ def test_the_baseline_is_held_out_and_knows_street_and_bet(decisions):
 
 
 def test_the_flat_region_is_reported(decisions):
-    table = fit(redrawn(decisions[:3000], "truncnorm", {"risk_appetite": -1.5}, seed=1))
+    table = fit(
+        redrawn(decisions[:3000], "truncnorm", {"risk_appetite": -1.5}, seed=1), "truncnorm"
+    )
     assert table["risk_appetite_low"][0] == -3 and table["risk_appetite_high"][0] < 0
     assert table["caveats"][0] == "risk_appetite not identified"
     assert "'one': risk_appetite not identified" in table.attrs["notes"][0]
@@ -139,23 +143,66 @@ def test_the_flat_region_is_reported(decisions):
 
 def test_play_that_ignores_the_cards_is_not_oversold(decisions):
     noise = redrawn(decisions[:1500], "truncnorm", {}, seed=1, slips=1)
-    assert "mostly slips" in fit(noise)["caveats"][0]
+    assert "mostly slips" in fit(noise, "truncnorm")["caveats"][0]
     # The baseline can learn a habit of calling, which no traits express.
     habit = noise.assign(action=noise["action"].mask(np.arange(1500) % 2 == 0, "call"))
-    assert "no better than the baseline" in fit(habit)["caveats"][0]
+    assert "no better than the baseline" in fit(habit, "truncnorm")["caveats"][0]
 
 
-def test_cards_seen_only_at_showdown_are_flagged_and_unseen_players_left_out(decisions):
-    own = decisions[:3000].copy()
-    folded = own.groupby("hand")["action"].transform("last") == "fold"
-    own["cards"] = np.where(folded | (own["name"] == "utility"), "unknown", "shown")
-    table = fit(own)
-    assert list(table["name"]) == ["truncnorm"]
-    assert table["decisions"][0] == (own["cards"] == "shown").sum()
-    assert "only at showdown bias" in table.attrs["notes"][0]
-    assert "Left out 1 player " in table.attrs["notes"][-1]
+def test_a_tight_interval_at_the_end_of_a_range_is_identified():
+    share = Trait(default=0.5, low=0, high=1)
+    assert on_interval("share", share, 0, 0.13) == ["share at its limit"]
+    assert on_interval("share", share, 0, 0.4) == ["share not identified"]
+
+
+def hidden(rows, name, label):
+    """Return the rows with one player's cards known, under a label, only where nobody folded."""
+    folded = rows.groupby("hand")["action"].transform("last") == "fold"
+    cards = np.where(folded, "unknown", label)
+    return rows.assign(cards=np.where(rows["name"] == name, cards, rows["cards"]))
+
+
+@pytest.mark.parametrize("label", ["shown", "dealt"])  # Some files hold only showdowns' deals.
+def test_cards_known_only_at_showdown_are_used_only_on_request(decisions, label):
+    own = hidden(decisions[:3000], "utility", label)
+    table, clean = fit(own, "utility"), fit(own[own["name"] == "truncnorm"], "utility")
+    pd.testing.assert_frame_equal(table, clean)
+    assert re.search("decisions by 'utility'.*--shown", table.attrs["notes"][0])
+    pooled = fit(own, "utility", pool=True)
+    assert pooled[["decisions", "confidence"]].equals(clean[["decisions", "confidence"]])
+    assert "showdown" not in pooled["caveats"][0]
+
+    asked = fit(own, "utility", shown=True).set_index("name")
+    assert asked["decisions"].sum() == (own["cards"] != "unknown").sum()
+    assert list(asked["caveats"].str.contains("showdown")) == list(asked.index == "utility")
+    with pytest.raises(InputError, match="--shown"):
+        fit(own[own["name"] == "utility"])
     with pytest.raises(InputError, match="nothing to fit"):
         fit(own.assign(cards="unknown"))
+
+
+@pytest.mark.parametrize("label", ["shown", "dealt"])
+def test_a_players_own_file_is_used_beside_an_opponents(decisions, label):
+    rows = decisions[decisions["name"] == "utility"][:1500]
+    own = rows[rows["hand"] < 600].assign(file="own")
+    other = hidden(rows[rows["hand"] >= 600], "utility", label).assign(file="other")
+    both, alone = fit(pd.concat([own, other]), "utility"), fit(own, "utility")
+    assert both[["decisions", "confidence"]].equals(alone[["decisions", "confidence"]])
+    gaps = own.assign(cards=np.where(own["hand"] % 2, "dealt", "unknown"))  # but not by outcome
+    assert fit(gaps, "utility")["decisions"][0] == (gaps["cards"] == "dealt").sum()
+
+
+def test_hands_played_with_the_other_bluff_are_fitted_with_it(blufflab):
+    player, key = "name=a,rule=utility,bluff=0.4", "--set bluff_calls=true"
+    blufflab(f"match {player} raiser --hands 1000 --game holdem-limit {key} --save h.phhs")
+    right, wrong = (
+        blufflab.table(f"fit h.phhs --rule utility {given}").set_index("name").loc["a"]
+        for given in (key, "")
+    )
+    assert abs(right["bluff"] - 0.4) < 3.5 * right["bluff_se"] < 0.2
+    assert right["log_likelihood"] > wrong["log_likelihood"] + 10
+    assert "bluff_calls" in blufflab.error("fit h.phhs --set bluff_calls=often")
+    assert "Unknown key" in blufflab.error("fit h.phhs --set hands=10")
 
 
 LOOSE = """\
@@ -176,7 +223,8 @@ def test_an_own_rule_has_its_trait_fitted_and_plays_from_the_roster(blufflab, he
     blufflab("fit h.phhs --rule my.py:loose --to players.csv")
     found = pd.read_csv("players.csv").set_index("name").loc["a"]
     assert abs(found["looseness"] - 0.8) < 3.5 * found["looseness_se"] < 0.2
-    assert "risk_appetite not identified" in found["caveats"]  # The rule never reads it.
+    assert "risk_appetite has no effect" in found["caveats"]  # The rule never reads it.
+    assert found.filter(like="risk_appetite").isna().all() and found["n_parameters"] == 4
     players = roster_of("players.csv")
     assert players["a"].traits["looseness"] == pytest.approx(found["looseness"])
 
@@ -185,14 +233,21 @@ def roster_of(file):
     return {player.name: player for player in Experiment(roster=file).initial_population.listed}
 
 
+def test_those_with_too_few_decisions_do_not_play_as_unbiased(blufflab, monkeypatch):
+    blufflab("match name=a name=b --hands 4 --set stack=37 --save h.phhs")
+    monkeypatch.delattr("blufflab.model.solvers.strategies.solved")  # Nor are they solved for.
+    blufflab("fit h.phhs --to p.csv")
+    assert pd.read_csv("p.csv").filter(regex="confidence|risk|bluff").isna().all(axis=None)
+    with pytest.raises(InputError, match="row 2: no trait was fitted"):
+        roster_of("p.csv")
+
+
 @pytest.mark.parametrize(
-    ("rule", "hands", "file"),
-    [("truncnorm", 200, "p.csv"), ("utility", 200, "p.xlsx"), ("truncnorm", 4, "p.csv")],
+    ("rule", "file"), [("equilibrium", "p.csv"), ("truncnorm", "p.csv"), ("utility", "p.xlsx")]
 )
-def test_the_output_is_a_roster(blufflab, rule, hands, file):
-    blufflab(f"match 'name==1+1,bluff=0.3' ideal --hands {hands} --save h.phhs")
+def test_the_output_is_a_roster(blufflab, rule, file):
+    blufflab("match 'name==1+1,bluff=0.3' ideal --hands 200 --save h.phhs")
     table = blufflab.table(f"fit h.phhs --rule {rule}").set_index("name")
-    assert ("too few decisions" in blufflab.err) == (hands == 4) == table["log_loss"].isna().all()
     blufflab(f"fit h.phhs --rule {rule} --to {file}")
     players = roster_of(file)
     assert set(players) == set(table.index) == {"=1+1", "ideal (fitted)"}

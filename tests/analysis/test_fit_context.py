@@ -68,8 +68,17 @@ def test_stacks_take_the_nearest_depth_or_the_one_that_most_have():
         games, places = strategies_for(rows)
         return [games[place].stack[0] // 2 for place in places]
 
-    assert depths(0.4, 17, 18, 70, 71, np.nan, 5000) == [6, 12, 25, 50, 100, 100, 200]
+    assert depths(0.4, 21, 22, 70, 71, np.nan, 5000) == [2, 18, 25, 50, 100, 100, 200]
     assert depths(40, 40, 40, 43, 90) == [40, 40, 40, 40, 100]
+
+
+def test_the_solver_is_not_biased_at_a_stack_that_has_no_strategy_of_its_own(here):
+    save_hands("h.phhs", "solver", "name=b,play=solver", stack=21, hands=1500)
+    rows = read_hands("h.phhs").query("name == 'solver'")
+    # No depth has most of the decisions, so they are held to the strategy for 18.
+    found = fit(rows.assign(stack=21 + rows["hand"] % 3 / 100)).iloc[0]
+    for trait in ("confidence", "risk_appetite", "bluff"):
+        assert -0.25 < found[f"{trait}_low"] <= 0 <= found[f"{trait}_high"] < 0.25
 
 
 def test_each_hand_is_held_to_its_own_strategy(here):

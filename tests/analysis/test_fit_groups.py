@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from classes import a_class
+from classes import a_class, class_of, with_habits
 from scipy import optimize, stats
 
+from blufflab.agents import InputError
 from blufflab.analysis import fit
 from blufflab.analysis.fitting.estimates import Fit
+from blufflab.analysis.fitting.theory import Theory
 from blufflab.runs import Experiment
 
 GROUP = {"confidence": (0.1, 0.2), "risk_appetite": (-0.3, 0), "precision": (5, 0)}
@@ -102,6 +104,23 @@ def test_long_histories_are_shrunk_only_if_asked_and_then_little():
             < 3.5 * found["confidence_se"]
         ).all()
     assert together["confidence_sd"][0] == pytest.approx(traits["confidence"].std(ddof=0), abs=0.03)
+
+
+def test_progress_runs_to_the_end_of_the_work_and_not_ahead_of_it(monkeypatch):
+    draws, work, told = np.random.default_rng(1), [], []
+    table = class_of({f"s{n}": with_habits("kuhn", draws) for n in range(12)}, draws)
+    chances = Theory.chances
+    monkeypatch.setattr(Theory, "chances", lambda *given: work.append(1) or chances(*given))
+    fit(table, game="kuhn", progress=lambda done, total: told.append((done / total, len(work))))
+    shares = [share for share, _ in told]
+    assert shares == sorted(shares) and max(np.diff([0, *shares])) < 1 / 3
+    assert next(done for share, done in told if share == 1) == len(work)
+
+
+def test_a_group_past_the_limit_is_refused():
+    table = pd.DataFrame({"name": range(10_001), "state": "K", "action": "bet"})
+    with pytest.raises(InputError, match=r"up to 10,000.*--pool"):
+        fit(table, game="kuhn")
 
 
 def test_a_class_compares_rules_and_is_a_roster(blufflab):

@@ -36,8 +36,8 @@ def table_of(**states):
 def test_the_likelihood_is_that_of_the_exact_policy(game, rule):
     table = played("one", MAKERS[rule], game, 200, seed=1).dropna()
     found = fit(table, rule, game=game).iloc[0]
-    player = {trait: found[trait] for trait in ("rule", "confidence", "risk_appetite", "bluff")}
-    policy = solve(game, player | ({"noise": found["noise"]} if "noise" in found else {}))
+    player = found.filter(["rule", "confidence", "risk_appetite", "bluff", "noise"]).dropna()
+    policy = solve(game, dict(player))
     policy["slip"] = 1 / policy.groupby("state")["action"].transform("size")
     met = table.merge(policy).query("slip < 1")
     chances = (1 - found["slips"]) * met["player_probability"] + found["slips"] * met["slip"]

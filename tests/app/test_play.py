@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pokerkit
 import pytest
+from scipy import stats
 
 from blufflab.agents.errors import InputError
-from blufflab.agents.rules import RULES
 from blufflab.agents.view import VIEW
 from blufflab.analysis import fit
 from blufflab.app.browser.live import Live
@@ -21,7 +21,7 @@ from blufflab.app.browser.play.download import file_name, file_of
 from blufflab.app.browser.play.luck import largest_loss, luck
 from blufflab.app.browser.play.moves import table_of
 from blufflab.app.browser.play.opponents import RULES_OF, opponent_for
-from blufflab.app.browser.play.portrait import portrait_of, rule_to_fit
+from blufflab.app.browser.play.portrait import portrait_of
 from blufflab.app.browser.play.sitting import own_decisions, winnings
 from blufflab.app.browser.play.visitors import Visitor, visitor_with
 from blufflab.model.engine.lineup import Lineup
@@ -32,6 +32,7 @@ from blufflab.runs import Experiment, read_hands
 
 HOLDEM, KUHN = GAMES["holdem"], GAMES["kuhn"]
 TRAITS = {"confidence": 0.1, "risk_appetite": 0.3, "bluff": 0.2}
+BIASED = {"rule": "equilibrium", **TRAITS, "noise": 0.5}
 
 
 @pytest.fixture(autouse=True)
@@ -88,11 +89,13 @@ def test_every_game_hides_the_cards_and_downloads_what_fit_reads(game, here, blu
         elif not game.second_unseen:
             assert all(scene["seats"][1 - scene["own"]]["cards"])
 
-    path, portrait = downloaded(visitor), portrait_of(visitor.played(game), RULES["truncnorm"], [])
+    path, portrait = downloaded(visitor), portrait_of(visitor.played(game), [])
     (row,) = blufflab.table(portrait["command"].removeprefix("blufflab ")).to_dict("records")
     assert (row["name"], row["decisions"]) == (visitor.name, portrait["decisions"])
-    assert row["cards_known"] == 1 and len(portrait["traits"]) == 3
-    for trait, shown in zip(TRAITS, portrait["traits"], strict=True):
+    assert row["cards_known"] == 1 and row["rule"] == portrait["rule"] == "equilibrium"
+    # With two cards, the pot is the same size at every decision that depends on the card.
+    traits = [trait for trait in TRAITS if game.ranks > 2 or trait != "risk_appetite"]
+    for trait, shown in zip(traits, portrait["traits"], strict=True):
         ends = [row[trait], row[f"{trait}_low"], row[f"{trait}_high"]]
         assert [shown["value"], shown["low"], shown["high"]] == ends
     if not game.is_small:
@@ -124,7 +127,7 @@ def test_pokerkit_pays_the_same_chips_even_after_all_ins_and_a_long_war(here):
 def test_a_class_pools_without_its_opponents_and_its_traits_are_covered(here):
     for seed, name in enumerate(["Ann", "Bo"]):
         visitor = seated(HOLDEM, "solver", name)
-        play(visitor, 150, TRAITS, seed)
+        play(visitor, 150, BIASED, seed)
         downloaded(visitor)
     people, (everyone,) = fit(here), fit(here, pool=True).to_dict("records")
     assert sorted(people["name"]) == ["Ann", "Bo"] and everyone["cards_known"] == 1
@@ -136,7 +139,7 @@ def test_a_class_pools_without_its_opponents_and_its_traits_are_covered(here):
 def test_someone_who_plays_like_solver_is_shown_its_frequencies():
     visitor = seated(GAMES["holdem-limit"], "random")
     play(visitor, 150, "solver")
-    portrait = portrait_of(visitor.played(visitor.sitting.game), RULES["truncnorm"], [])
+    portrait = portrait_of(visitor.played(visitor.sitting.game), [])
     actions = [action for situation in portrait["situations"] for action in situation["actions"]]
     missed = [
         action for action in actions if not action["low"] <= action["solver"] <= action["high"]
@@ -146,19 +149,19 @@ def test_someone_who_plays_like_solver_is_shown_its_frequencies():
 
 def test_few_hands_give_no_traits_and_no_interval():
     visitor = seated(KUHN, "solver")
-    assert portrait_of(visitor.played(KUHN), RULES["truncnorm"], [])["situations"] == []
+    assert portrait_of(visitor.played(KUHN), [])["situations"] == []
     play(visitor, 9)
-    assert portrait_of(visitor.played(KUHN), RULES["truncnorm"], [])["traits"] == []
+    assert portrait_of(visitor.played(KUHN), [])["traits"] == []
     told = luck(KUHN, np.full(9, 2.0))
     assert "Too few" in told["verdict"] and "mean_low" not in told and told["total"] == 18
 
 
 def test_traits_are_placed_among_the_players_of_the_same_rule(here):
     visitor = seated(KUHN, "solver")
-    play(visitor, 120, TRAITS)
-    population = [player(KUHN, {"confidence": c}) for c in (-1, -1, -1, 1)]
+    play(visitor, 400, BIASED)
+    population = [player(KUHN, BIASED | {"confidence": c}) for c in (-1, -1, -1, 1)]
     population.append(player(KUHN, "rule=utility"))
-    portrait = portrait_of(visitor.played(KUHN), RULES["truncnorm"], population)
+    portrait = portrait_of(visitor.played(KUHN), population)
     assert portrait["peers"] == 4 and portrait["traits"][0]["place"] == "above 75% of players"
 
 
@@ -243,9 +246,19 @@ def test_a_bad_personality_is_named(typed, said):
         opponent_for(KUHN, "personality", typed, Live(Experiment(players=["caller", "folder"])))
 
 
-def test_capped_hands_are_not_held_to_another_games_strategy(here):
-    visitor = seated(GAMES["holdem-capped"], "caller")
-    play(visitor, 3)
-    with pytest.raises(InputError, match="In holdem-capped, fit a rule that needs no solver"):
-        fit(downloaded(visitor), "equilibrium")
-    assert rule_to_fit(visitor.sitting.game, RULES["equilibrium"]) is RULES["truncnorm"]
+@pytest.mark.parametrize("game", ["kuhn", "leduc", "coin-toss", "vajda", "holdem"])
+def test_someone_who_plays_like_solver_is_shown_no_bias(game):
+    biased = []
+    for seed in range(3):
+        visitor = seated(GAMES[game], "solver")
+        play(visitor, 350 if GAMES[game].ranks == 2 else 110, "solver", seed)
+        traits = portrait_of(visitor.played(GAMES[game]), [])["traits"]
+        biased += [not trait["low"] <= 0 <= trait["high"] for trait in traits]
+    assert len(biased) >= 6 and sum(biased) <= stats.binom.isf(0.01, len(biased), 0.05)
+
+
+def test_overconfidence_is_shown_as_such():
+    visitor = seated(HOLDEM, "solver")
+    play(visitor, 150, {"rule": "equilibrium", "confidence": 0.1})
+    found = portrait_of(visitor.played(HOLDEM), [])["traits"][0]
+    assert 0 < found["low"] <= 0.1 <= found["high"]

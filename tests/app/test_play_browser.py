@@ -141,7 +141,10 @@ def seat(window, address, here):
 
 def test_a_known_policy_is_covered_and_fit_agrees_and_it_enters_the_tournament(seat, blufflab):
     page, kuhn = seat.page, GAMES["kuhn"]
-    tree, person = tree_of(kuhn), PlayerReader(kuhn, Files()).read(TRAITS)
+    tree, person = (
+        tree_of(kuhn),
+        PlayerReader(kuhn, Files()).read({"rule": "equilibrium", **TRAITS}),
+    )
     chances = Lineup(kuhn, [person]).chances(tree.views)[0].tolist()
     policy = {state.label: row for state, row in zip(tree.states, chances, strict=True)}
     seat.type("Your name", NAME)
@@ -159,7 +162,7 @@ def test_a_known_policy_is_covered_and_fit_agrees_and_it_enters_the_tournament(s
         assert ends == pytest.approx([row[trait + e] for e in ("", "_low", "_high")], abs=0.0051)
         assert ends[1] <= true <= ends[2]
     assert "confidence not identified" not in row["caveats"]
-    assert page.locator(".trait .peer").count() == 3 * 40
+    assert page.locator(".trait .peer").count() == 0  # Theirs is another rule.
 
     states = fit(path, game="kuhn", table="states").set_index(["state", "action"])
     cells = "rows => rows.map(row => [...row.cells].map(cell => cell.innerText))"

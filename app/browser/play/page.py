@@ -22,7 +22,7 @@ from .download import file_name, file_of
 from .luck import luck
 from .moves import action_for, table_of
 from .opponents import OPPONENTS, RULES_OF, opponent_for
-from .portrait import portrait_of, rule_to_fit
+from .portrait import portrait_of
 from .sitting import Sitting, winnings
 from .visitors import Visitor, keep, visitor_with
 
@@ -135,7 +135,7 @@ def Findings(tab: Tab, visitor: Visitor, game: Game, name: str, hands: int) -> N
     """Hands that end during a fit wait for the next, so that fits never pile up."""
     tab.live.get()  # Draw again when it changes.
     live, router = visitor.population(tab), solara.use_router()
-    rule, latest = rule_to_fit(game, live.experiment.reader.rule), (game, name, hands, live)
+    latest = game, name, hands, live
     asked, ask = solara.use_state(latest)
     (answered, found), answer = solara.use_state((None, {}))
     refusal, refuse = solara.use_state("")
@@ -143,17 +143,13 @@ def Findings(tab: Tab, visitor: Visitor, game: Game, name: str, hands: int) -> N
     def fit() -> None:
         time.sleep(ANSWER_SECONDS)
         played = visitor.played(game)
-        try:
-            portrait = portrait_of(played, rule, live.players)
-        except InputError as error:  # A user's rule may fail at some traits.
-            portrait = {"error": str(error)}
+        portrait = portrait_of(played, live.players)
         answer((asked, portrait | {"hands": len(played.hands)}))
 
     def enter(_: object) -> None:
         player = {"name": f"{name[: MAX_NAME - len(FITTED)]}{FITTED}", **found["fitted"]}
-        own = rule is live.experiment.reader.rule
         try:
-            tab.enter(player | {"rule": live.experiment.rule if own else rule.name})
+            tab.enter(player)
             router.push("/")
         except InputError as error:
             refuse(f"You cannot join this population. {error}")

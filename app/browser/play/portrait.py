@@ -11,17 +11,13 @@ import pandas as pd
 
 from ....agents.errors import quietly
 from ....agents.player import Player
-from ....agents.rule import Rule
 from ....agents.rules import RULES
 from ....agents.traits import TRAITS
 from ....analysis.fitting import caveats
-from ....analysis.fitting.estimates import Fit
+from ....analysis.fitting.estimates import FITTED_RULE, Fit
 from ....analysis.fitting.frequencies import frequency_interval
 from ....analysis.tables.layout import header
-from ....model.defaults import DEFAULT_RULE
 from ....model.games.game import Game
-from ....model.games.holdem import CAPPED
-from ....model.inputs.players import FOLLOWERS
 from ....model.play.transcript import Decision
 from ....model.solvers.tree import kind_of, tree_of
 from ..poker_table import street_names, words_for
@@ -38,13 +34,7 @@ _PLAINLY = {
 }
 
 
-def rule_to_fit(game: Game, rule: Rule) -> Rule:
-    """Return the population's rule if it can be fitted, since traits compare only within a rule."""
-    unfit = rule.memory or (game.name == CAPPED.name and rule in FOLLOWERS)
-    return RULES[DEFAULT_RULE] if unfit else rule
-
-
-def portrait_of(played: Played, rule: Rule, population: Sequence[Player]) -> dict[str, Any]:
+def portrait_of(played: Played, population: Sequence[Player]) -> dict[str, Any]:
     """Return what `portrait.vue` draws. The traits are those that `fit` finds in the download."""
     game, name = played.game, file_name(played.name, played.game)
     decisions = [
@@ -54,23 +44,24 @@ def portrait_of(played: Played, rule: Rule, population: Sequence[Player]) -> dic
         if not (game.high_must_bet and decision.seen["strength"] == 1)  # It has no choice.
     ]
     command = ["blufflab", "fit", name, *(["--game", game.name] if game.is_small else [])]
-    command += [] if rule.name == DEFAULT_RULE else ["--rule", rule.name]
     told: dict[str, Any] = {"small": game.is_small}
     told |= {"decisions": len(decisions), "needed": caveats.MIN_DECISIONS}
-    told |= {"rule": rule.name, "command": shlex.join(command), "traits": []}
+    told |= {"rule": FITTED_RULE, "command": shlex.join(command), "traits": []}
     told |= _frequencies(game, decisions)
     deals = len({deal for deal, _ in decisions})
     if len(decisions) < caveats.MIN_DECISIONS or deals < caveats.MIN_DEALS:
         return told
     with tempfile.TemporaryDirectory() as folder, quietly():
         (path := Path(folder) / name).write_bytes(file_of(played))
-        row = Fit(path, rule, game.name).run().people().iloc[0]
+        row = Fit(path, game=game.name).run().people().iloc[0]
+    rule = RULES[FITTED_RULE]
     peers = [player for player in population if player.rule is rule]
+    fitted = row[[*rule.traits]].dropna()  # The others have no effect in this game.
     return told | {
-        "traits": [_placed(trait, row, peers) for trait in TRAITS],
+        "traits": [_placed(trait, row, peers) for trait in TRAITS if trait in fitted],
         "caution": next((text for why, text in _PLAINLY.items() if why in row["caveats"]), ""),
         "peers": len(peers),
-        "fitted": {trait: float(row[trait]) for trait in rule.traits},
+        "fitted": {"rule": FITTED_RULE, **fitted.astype(float).to_dict()},
     }
 
 

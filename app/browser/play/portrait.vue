@@ -1,7 +1,6 @@
 <template>
   <div class="portrait" :data-hands="portrait.hands">
-    <p v-if="portrait.error" class="refusal">{{ portrait.error }}</p>
-    <template v-else-if="portrait.traits">
+    <template v-if="portrait.traits">
       <section class="sheet fitted">
         <header>
           <h2>Your traits</h2>
@@ -29,7 +28,7 @@
             </div>
           </div>
           <p class="note">
-            <i class="you"></i> you, with a 95% interval, under the rule {{ portrait.rule }}.
+            <i class="you"></i> you, with a 95% interval. Under the rule {{ portrait.rule }}, 0 is how {{ portrait.small ? "the equilibrium" : "solver" }} plays.
             <template v-if="portrait.peers"><i class="peer"></i> the population's {{ portrait.peers.toLocaleString("en") }} players.</template>
             <template v-else>Nobody in the population has that rule.</template>
           </p>
