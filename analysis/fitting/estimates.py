@@ -11,6 +11,7 @@ from ...model.queries.match import Progress
 from ...model.settings.play import PlaySettings
 from .caveats import MAX_PEOPLE, MIN_DECISIONS, MIN_PEOPLE
 from .decisions import Decisions, Hands
+from .moods import with_known_moods
 from .separately import fit_separately, is_enough
 from .shrinkage import fit_group
 from .tables import EVERYONE, FitTables
@@ -79,6 +80,8 @@ class Fit:
             raise InputError("Either pool everyone into one player or shrink each, not both.")
         bluff_calls = PlaySettings(bluff_calls=bluff_calls).bluff_calls
         self.decisions = Decisions.read(hands, game, columns or {}, shown)
+        if moods:
+            self.decisions = with_known_moods(self.decisions)
         rows = self.decisions.rows[self.decisions.rows["usable"]]
         self.pool = pool
         by_name = dict(sorted(rows.groupby("name", observed=True).indices.items()))

@@ -49,8 +49,6 @@ def hands_in_order(decisions: Decisions) -> tuple[NDArray[Any], NDArray[np.int64
     hands = hands.groupby(keys)["profit"].first()
     played = np.zeros(len(hands), PLAYED)
     played["winnings"], played["earlier"] = hands.fillna(0), hands.groupby(keys[:2]).cumcount()
-    if unknown := hands.isna().sum():
-        notes.append(f"Moods take {unknown:,} unknown profits as 0, which can bias them.")
     return played, hands.index.get_indexer(pd.MultiIndex.from_frame(rows[keys])), notes
 
 

@@ -88,6 +88,19 @@ def test_a_planted_tilt_comes_back_from_interleaved_pairs(tmp_path):
     assert found["risk_after_loss_low"]["Ann"] > 0
 
 
+def test_a_mood_is_not_fitted_until_an_unknown_profit_has_faded(tmp_path):
+    keys = {"hands": 120, "session": 60, "duplicate": False}
+    save_hands(tmp_path / "a.phhs", "name=a,rule=utility,risk_after_loss=0.5", "caller", **keys)
+    rows = read_hands(tmp_path)
+    rows.loc[rows["name"] == "caller", "cards"] = "unknown"
+    # A stake of 19 takes 12 log2(19 / 5) = 23.1 hands to fade, unless its session ends first.
+    unknown = rows["hand"].isin([10, 55])
+    rows.loc[unknown, ["profit", "pot", "to_call", "cards"]] = float("nan"), 38, 0, "unknown"
+    hidden = rows["hand"].between(11, 34) | rows["hand"].between(56, 59)
+    found = fit(rows, rule="utility", free="risk_after_loss").set_index("name")
+    assert found["decisions"]["a"] == ((rows["cards"] == "dealt") & ~hidden).sum()
+
+
 def test_each_dealers_log_is_one_session(tmp_path):
     log = "# name/game/hands/seed a holdem.limit 2 0\nSTATE:0:f:{}|2c3d:5|-5:A|B\n"
     log += "STATE:1:f:{}|2c3d:5|-5:B|A\n"
