@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import mesa
 
+from .agent_table import AgentTable
 from .errors import InputError, shown
 from .player import Player
 from .traits import TRAITS, format_number
@@ -21,6 +22,15 @@ def _trait(name: str) -> property:
     return property(lambda agent: agent.traits.get(name, math.nan), refuse)
 
 
+def _column(name: str) -> Any:
+    """Return an attribute that is kept in the agent's row of the model's table."""
+
+    def write(agent: "PokerAgent", value: Any) -> None:
+        agent._table.array[name][agent._row] = value
+
+    return property(lambda agent: agent._table.array[name].item(agent._row), write)
+
+
 class PokerAgent(mesa.Agent):  # type: ignore[misc]
     """One member of the population. Subclass it to give it a `step` and state of its own.
 
@@ -33,6 +43,10 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
     """
 
     confidence, risk_appetite, bluff = map(_trait, TRAITS)
+    id, line, bankroll, profit = map(_column, ("id", "line", "bankroll", "profit"))
+    _table: AgentTable
+    _row: int
+    _seen: tuple[bytes, Player]  # its player, and the row that this was made from
 
     def __init__(
         self,
@@ -47,34 +61,35 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
             raise InputError(f"parent = {shown(parent)} must be an agent.")
         if player is None:
             player = {} if parent is None else parent.player
-        read = model.settings.reader.read
-        self._player: Player = player if isinstance(player, Player) else read(player)
-        self.bankroll = model.settings.bankroll if bankroll is None else bankroll
-        self.profit = math.nan
-        self.id, self.line = model.lineage.enrol(self, model.round, parent, id)
+        player = player if isinstance(player, Player) else model.settings.reader.read(player)
+        bankroll = model.settings.bankroll if bankroll is None else bankroll
+        model.lineage.enrol(self, player, bankroll, model.round, parent, id)
+        self._seen = self._player_row.tobytes(), player
         super().__init__(model)
         # Mesa 3.3 counts agents in a table of its own, which no copy of a model is in, and which
         # would keep every model alive.
         getattr(mesa.Agent, "_ids", {}).pop(model, None)
-        self.unique_id = model.lineage.agents
+        self.unique_id = model.lineage.made
 
     def step(self) -> None:
         """React to the round that has just been played and paid. This one does nothing."""
 
     def set_traits(self, **traits: float | str) -> None:
         """Play with other traits from the next round on. The name, `id` and `line` stay."""
-        changed = dataclasses.replace(self._player, traits={**self.traits, **traits})
+        changed = dataclasses.replace(self.player, traits={**self.traits, **traits})
         recorded = self.model.settings.initial_population.traits
         for trait in changed.traits.keys() - self.traits.keys() - {*recorded}:
             raise InputError(
                 f"{trait} would not be recorded. Name it in the experiment, even at its default."
             )
         if changed.traits != self.traits:
-            self._player = changed
+            self.player = changed
 
     @property
     def player(self) -> Player:
-        return self._player
+        if (state := (row := self._player_row).tobytes()) != self._seen[0]:
+            self._seen = state, self._table.catalogue.player(row)
+        return self._seen[1]
 
     @player.setter
     def player(self, player: Player) -> None:
@@ -82,7 +97,12 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
             raise InputError(
                 f"{shown(player)} is not a player. Give another agent's, or use set_traits."
             )
-        self._player = player
+        self._table.array["player"][self._row] = self._table.catalogue.row(player)
+        self._seen = self._player_row.tobytes(), player
+
+    @property
+    def _player_row(self) -> Any:
+        return self._table.array["player"][self._row]
 
     @property
     def place(self) -> int:
@@ -91,15 +111,15 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
 
     @property
     def name(self) -> str:
-        return self._player.name
+        return self.player.name
 
     @property
     def traits(self) -> Mapping[str, float]:
-        return self._player.traits
+        return self.player.traits
 
     def __repr__(self) -> str:
         traits = (f"{name} {format_number(value)}" for name, value in self.traits.items())
-        facts = ", ".join([self._player.rule.name, *traits, f"bankroll {self.bankroll:,.1f}"])
+        facts = ", ".join([self.player.rule.name, *traits, f"bankroll {self.bankroll:,.1f}"])
         return f"<{type(self).__name__} {self.name!r}, id {self.id}: {facts}>"
 
     def __reduce_ex__(self, protocol: Any) -> Any:
@@ -111,6 +131,7 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
     def __copy__(self) -> Self:
         copy = object.__new__(type(self))
         copy.__dict__.update(vars(self))
+        AgentTable(self._table.catalogue).add(copy, self._table.array[self._row])
         return copy
 
 

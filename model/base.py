@@ -4,17 +4,19 @@ import abc
 import copy
 import functools
 import inspect
-import operator
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Self
 
 import mesa
 import numpy as np
+from numpy.typing import NDArray
 
 from ..agents.agent import PokerAgent
+from ..agents.agent_table import AgentTable
 from ..agents.errors import InputError
 from ..agents.generators import lent
+from ..agents.player_array import Catalogue
 from . import mesa_tools
 from .engine.rng import Stream, generator
 from .hooks import Phase, between, blamed, is_own, seeded
@@ -33,11 +35,10 @@ _PARTS = frozenset({"settings", "replicate", "schedule", "lineage", "dealer", "o
 
 
 class Entrants(NamedTuple):
-    """The agents of a round, with the ids and lines that they had in it."""
+    """The agents of a round, with their rows as they were when it began."""
 
     agents: list[PokerAgent]
-    ids: list[int]
-    lines: list[int]
+    rows: NDArray[Any]
 
 
 class _ModelType(abc.ABCMeta):
@@ -46,18 +47,22 @@ class _ModelType(abc.ABCMeta):
     def __call__(cls, *arguments: Any, **keys: Any) -> Any:
         caller = sys._getframe(1)
         keys = mesa_tools.keywords_from(caller, cls, keys)
-        if is_own(cls):
-            model = _made(cls, arguments, keys)
-        else:
-            given = inspect.signature(cls).bind(*arguments, **keys).arguments
-            others = given.pop("experiment", None), given.pop("rng", None), given.pop("kwargs", {})
-            settings = settings_for(cls, *others)
-            kind: Any = settings.own_model or cls
-            with blamed(kind, 0, f"{kind.__name__}.__init__"):
-                model = _made(kind, (settings,), given)
-                _check_obedience(model, settings, given.get("replicate", 0))
+        model = cls.unstarted(*arguments, **keys)
         model._start(keys)
         mesa_tools.prepare_for(caller, model)
+        return model
+
+    def unstarted(cls, *arguments: Any, **keys: Any) -> Any:
+        """Return a model that has not yet collected round 0."""
+        if is_own(cls):
+            return _made(cls, arguments, keys)
+        given = inspect.signature(cls).bind(*arguments, **keys).arguments
+        others = given.pop("experiment", None), given.pop("rng", None), given.pop("kwargs", {})
+        settings = settings_for(cls, *others)
+        kind: Any = settings.own_model or cls
+        with blamed(kind, 0, f"{kind.__name__}.__init__"):
+            model = _made(kind, (settings,), given)
+            _check_obedience(model, settings, given.get("replicate", 0))
         return model
 
     @property
@@ -111,14 +116,14 @@ class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
         design = settings.design_with(hooks_of(type(self)))
         self.schedule = Schedule(settings.pairing, settings.seed, replicate, size, links)
         self.dealer = Dealer(settings, design, replicate, size, benchmarks)
-        self.lineage = Lineage()
+        self.lineage = Lineage(AgentTable(Catalogue()))
         with seeded(self, Phase.AGENTS):
             for id, player in enumerate(population.players(replicate)):
                 self.agent_class(self, player, id, settings.bankroll)
-        self.benchmark_ids = self.lineage.reserve(len(benchmarks))
-        self.last_played = Entrants([], [], [])
+        self.benchmark_births = self.lineage.reserve(benchmarks)
+        self.last_played = Entrants([], self.lineage.table.rows[:0])
         self.observer = Observer(self, population.traits, population.types)
-        self.datacollector = self.observer.records.collector
+        self.datacollector = self.observer.collector
 
     def _seeded_step(self, step: Callable[..., None], *arguments: Any, **keys: Any) -> None:
         with seeded(self, Phase.BEFORE_STEP):
@@ -140,7 +145,7 @@ class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
 
     def in_order(self) -> list[PokerAgent]:
         """Return the agents in the order in which they were made."""
-        return sorted(self.agents, key=operator.attrgetter("unique_id"))
+        return list(self.lineage.table.agents)
 
     def register_agent(self, agent: Any) -> None:
         if not isinstance(agent, PokerAgent):
@@ -152,6 +157,7 @@ class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
 
     def deregister_agent(self, agent: PokerAgent) -> None:
         super().deregister_agent(agent)
+        self.lineage.table.remove(agent)
         self.lineage.removed[agent] = None
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -4,9 +4,7 @@ The plain model is saved as arrays, which hold no code. Its random numbers follo
 their place in the run. A user's model is pickled whole.
 """
 
-import dataclasses
 import io
-import math
 import pickle
 from typing import Any
 
@@ -14,18 +12,17 @@ import numpy as np
 
 from ..agents.errors import InputError
 from ..agents.fingerprint import classes_behind
-from ..agents.player import Traits
 from .model import PokerModel
 from .pickling import packed, unpacked
 from .settings.run import Settings
 
-_AGENT_STATE = ("id", "line", "bankroll", "profit")
-
 
 def begin(settings: Settings, replicate: int, workers: int | None = None) -> PokerModel:
     """Return a new model whose records are kept until its observer is drained."""
-    model = PokerModel(settings, replicate=replicate, workers=workers)
-    model.observer.stream()
+    model: PokerModel = PokerModel.unstarted(settings, replicate=replicate, workers=workers)
+    model.observer.streaming = True
+    model._start({})
+    model.observer.withdraw_collector()
     return model
 
 
@@ -64,30 +61,21 @@ def _pickled(model: PokerModel) -> dict[str, Any]:
 
 
 def _arrays(model: PokerModel) -> dict[str, Any]:
-    agents, traits = model.in_order(), model.observer.traits
     batches = model.dealer.batches_done if model.within_round else 0
     return {
         **model.dealer.ledger.arrays(),
         "sessions": model.dealer.ledger.sessions,
-        **{key: [getattr(agent, key) for agent in agents] for key in _AGENT_STATE},
-        "traits": [[agent.traits.get(trait, math.nan) for trait in traits] for agent in agents],
+        "agents": model.lineage.table.rows,
         "counts": (model.round, model.lineage.births, batches),
     }
 
 
 def _from_arrays(model: PokerModel, arrays: Any) -> PokerModel:
-    agents, lineage = model.in_order(), model.lineage
+    lineage = model.lineage
     lineage.settle()
     model.round, lineage.births, batches = arrays["counts"].tolist()
     lineage.next_id += lineage.births
-    for key in _AGENT_STATE:
-        for agent, value in zip(agents, arrays[key].tolist(), strict=True):
-            setattr(agent, key, value)
-    for agent, values in zip(agents, arrays["traits"].tolist(), strict=True):
-        founder = lineage.founders[agent.line].player
-        saved = dict(zip(model.observer.traits, values, strict=True))
-        traits = Traits((trait, saved[trait]) for trait in founder.traits)
-        agent.player = dataclasses.replace(founder, traits=traits)
+    lineage.table.rows[:] = arrays["agents"]
     if model.dealer.design.sessions:
         model.dealer.ledger.sessions = arrays["sessions"]
     if batches:

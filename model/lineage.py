@@ -1,94 +1,101 @@
 """Who has played in a run, and who descends from whom."""
 
+import math
 import weakref
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..agents.agent import PokerAgent
+from ..agents.agent_table import AgentTable
 from ..agents.errors import InputError, shown
 from ..agents.player import Player
+from ..agents.player_array import ROW
 
-
-class Birth(NamedTuple):
-    id: int
-    parent: int | None  # None for the founder of a line
-    line: int
-    born: int  # the round after which it took its place
-    player: Player
+NO_PARENT = -1  # of the founder of a line
+BIRTH = np.dtype(
+    [
+        ("place", "i8"),  # of the agent
+        ("id", "i8"),
+        ("parent", "i8"),
+        ("line", "i8"),
+        ("born", "i8"),  # the round after which it took its place
+        ("player", ROW),
+    ]
+)
 
 
 class Lineage:
     """Gives out ids: to the initial population, then to the benchmarks, then in order of birth."""
 
-    def __init__(self) -> None:
-        self.agents = self.next_id = 0  # `agents` counts the removed too
+    def __init__(self, table: AgentTable) -> None:
+        self.table = table
+        self.made = self.next_id = 0  # `made` counts agents, the removed too
         #: Players who came after the initial population.
         self.births = 0
-        #: The founder of each line, in the order of the ledger's rows.
-        self.founders: list[Birth] = []
+        #: The `BIRTH` of each line's founder, in the order of the ledger's rows.
+        self.founders = np.zeros(0, BIRTH)
         #: Removed agents that may be in an `AgentSet`. It holds them weakly, and would lose them
         #: whenever garbage happened to be collected.
         self.removed: dict[PokerAgent, None] = {}
-        self._rows: dict[int, int] = {}
-        self._unsettled: list[tuple[PokerAgent, Birth]] = []
+        self._unsettled = bytearray()  # of `BIRTH`s
 
     def enrol(
-        self, agent: PokerAgent, round: int, parent: PokerAgent | None, id: int | None
-    ) -> tuple[int, int]:
-        """Return the id and line of a new agent."""
+        self,
+        agent: PokerAgent,
+        player: Player,
+        bankroll: float,
+        round: int,
+        parent: PokerAgent | None,
+        id: int | None,
+    ) -> None:
+        """Give a new agent its row, with an id and a line."""
         if id is not None and not (isinstance(id, int | np.integer) and id >= self.next_id):
             raise InputError(f"id = {shown(id)} is taken. Leave it out, and the model gives one.")
-        self.agents, self.next_id = self.agents + 1, self.next_id if id is None else int(id)
-        birth = self._birth(parent, round, agent.player)
-        self._unsettled.append((agent, birth))
-        if parent is None:
-            self._rows[birth.line] = len(self._rows)
-        return birth.id, birth.line
+        id, row = self.next_id if id is None else int(id), self.table.catalogue.row(player)
+        descent = (NO_PARENT, id) if parent is None else (parent.id, parent.line)
+        self.table.add(agent, (self.made, id, descent[1], bankroll, math.nan, row))
+        self._unsettled += np.array((self.made, id, *descent, round, row), BIRTH).tobytes()
+        self.made, self.next_id, self.births = self.made + 1, id + 1, self.births + 1
 
-    def reserve(self, benchmarks: int) -> list[int]:
-        """Close the initial population, and return the benchmarks' ids."""
-        self.births, self.next_id = 0, self.next_id + benchmarks
-        return list(range(self.next_id - benchmarks, self.next_id))
+    def reserve(self, benchmarks: list[Player]) -> NDArray[Any]:
+        """Close the initial population, and return the benchmarks' `BIRTH`s."""
+        born = np.zeros(len(benchmarks), BIRTH)
+        born["id"] = born["line"] = self.next_id + np.arange(len(born))
+        born["parent"] = NO_PARENT
+        born["player"] = np.array(list(map(self.table.catalogue.row, benchmarks)), ROW)
+        self.births, self.next_id = 0, self.next_id + len(born)
+        return born
 
     def replace(
-        self,
-        agents: Sequence[PokerAgent],
-        parents: Sequence[PokerAgent],
-        children: Sequence[Player],
-        round: int,
+        self, replaced: NDArray[Any], parents: NDArray[Any], children: NDArray[Any], round: int
     ) -> None:
-        """Give each agent a child of a parent's player, all at once."""
-        births = [self._birth(p, round, child) for p, child in zip(parents, children, strict=True)]
-        for agent, birth in zip(agents, births, strict=True):
-            agent.player, agent.id, agent.line = birth.player, birth.id, birth.line
-        self._unsettled += zip(agents, births, strict=True)
+        """All at once, give the agents in some rows the children of those in other rows."""
+        rows, born = self.table.rows, np.zeros(len(replaced), BIRTH)
+        born["place"], born["id"] = rows["place"][replaced], self.next_id + np.arange(len(born))
+        born["parent"], born["line"] = rows["id"][parents], rows["line"][parents]
+        born["born"], born["player"] = round, children
+        for name in ("id", "line", "player"):
+            rows[name][replaced] = born[name]
+        self.next_id, self.births = self.next_id + len(born), self.births + len(born)
+        self._unsettled += born.tobytes()
 
-    def settle(self) -> list[Birth]:
+    def settle(self) -> NDArray[Any]:
         """Return the births since the last call, with any traits that were set after them."""
-        births = [
-            birth
-            if agent.player is birth.player or agent.id != birth.id
-            else birth._replace(player=agent.player)
-            for agent, birth in self._unsettled
-        ]
-        self._unsettled = []
+        born, self._unsettled = np.frombuffer(self._unsettled, BIRTH), bytearray()
         self.removed = {agent: None for agent in self.removed if weakref.getweakrefcount(agent)}
-        self.founders += [birth for birth in births if birth.parent is None]
-        return births
+        if len(born):
+            there, found = self.table.find(born["place"])
+            same = self.table.rows["id"][found] == born["id"][there]
+            born["player"][np.flatnonzero(there)[same]] = self.table.rows["player"][found[same]]
+            if (founding := born["parent"] == NO_PARENT).any():
+                self.founders = np.concatenate([self.founders, born[founding]])
+        return born
 
-    def rows(self, agents: Iterable[PokerAgent]) -> NDArray[np.int64]:
+    def rows(self) -> NDArray[np.int64]:
         """Return where each agent's line is among the `founders`."""
-        try:
-            return np.array([self._rows[agent.line] for agent in agents], np.int64)
-        except KeyError as line:
-            raise InputError(f"An agent has line = {line}, which is no founder's id.") from None
-
-    def _birth(self, parent: PokerAgent | None, round: int, player: Player) -> Birth:
-        id = self.next_id
-        self.next_id, self.births = id + 1, self.births + 1
-        if parent is None:
-            return Birth(id, None, id, round, player)
-        return Birth(id, parent.id, parent.line, round, player)
+        lines, known = self.table.rows["line"], self.founders["id"]
+        if len(strange := lines[~np.isin(lines, known)]):
+            raise InputError(f"An agent has line = {strange[0]}, which is no founder's id.")
+        return np.searchsorted(known, lines)

@@ -1,7 +1,6 @@
 """The Mesa model. A tournament, an evolving population and the browser page are all this model."""
 
 import itertools
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
@@ -53,27 +52,26 @@ class PokerModel(BaseModel):
         An agent may be in any number of pairs. Each also plays the benchmarks.
         """
         agents = self.in_order()
-        pairs = self.schedule.pairs(self.round, _places(agents))
+        pairs = self.schedule.pairs(self.round, self.lineage.table.rows["place"])
         return [(agents[first], agents[second]) for first, second in pairs.tolist()]
 
     def evolve(self) -> None:
         """Change the population after a round: by default, as `[evolution]` says."""
-        evolution, agents = self.settings.evolution, self.in_order()
-        if evolution is None or len(agents) < 2:
+        evolution, table = self.settings.evolution, self.lineage.table
+        if evolution is None or len(rows := table.rows) < 2:
             return
         rng = generator(self.settings.seed, Stream.EVOLUTION, self.replicate, self.round)
         generation = Generation(
-            profit=np.nan_to_num([agent.profit for agent in agents]),
-            bankroll=np.array([agent.bankroll for agent in agents]),
-            neighbours=self.schedule.neighbours(_places(agents)),
+            profit=np.nan_to_num(rows["profit"]),
+            bankroll=rows["bankroll"].copy(),
+            neighbours=self.schedule.neighbours(rows["place"]),
             selection=evolution.selection,
         )
-        *chosen, fresh_bankroll = UPDATES[evolution.update](generation, rng)
-        replaced, parents = ([agents[index] for index in some.tolist()] for some in chosen)
-        children = offspring([parent.player for parent in parents], evolution.mutation_of, rng)
-        self.lineage.replace(replaced, parents, children, self.round)
-        for agent in replaced if fresh_bankroll else ():
-            agent.bankroll = self.settings.bankroll
+        replaced, parents, fresh_bankroll = UPDATES[evolution.update](generation, rng)
+        children = offspring(table.players()[parents], evolution.mutation_of, rng)
+        self.lineage.replace(replaced, parents, children.rows, self.round)
+        if fresh_bankroll:
+            rows["bankroll"][replaced] = self.settings.bankroll
 
     def play(self) -> Iterator[int]:
         """Play the coming round's matches in small batches, and yield the hands in each.
@@ -86,36 +84,34 @@ class PokerModel(BaseModel):
 
     def _open_round(self) -> None:
         self._start({})
+        table = self.lineage.table
         if is_own(self.pair):
             with seeded(self, Phase.PAIR, self.pair), blamed(self.pair, self.round + 1):
-                chosen = listed_pairs(self.pair())
-                agents = self.in_order()
-                pairs = indexed_pairs(chosen, agents)
+                pairs = indexed_pairs(listed_pairs(self.pair()), table.agents)
             self.dealer.allow_changes(own_pairs=True)
         else:
-            agents = self.in_order()
-            pairs = self.schedule.pairs(self.round, _places(agents))
+            pairs = self.schedule.pairs(self.round, table.rows["place"])
         self._record_births()
-        players = [agent.player for agent in agents]
         if self.settings.own_model:
-            self.observer.check_traits(players)
-        self.dealer.open(self.round, players, pairs, self.lineage.rows(agents))
-        self.last_played = Entrants(agents, [a.id for a in agents], [a.line for a in agents])
+            self.observer.check_traits(table.catalogue.kinds)
+        self.dealer.open(self.round, table.players(), pairs, self.lineage.rows())
+        self.last_played = Entrants(self.in_order(), table.rows.copy())
 
     def _pay(self) -> None:
         self.round += 1
-        dealer, (agents, ids, _) = self.dealer, self.last_played
-        for agent, (hands, won) in zip(agents, dealer.ledger.gains.tolist(), strict=True):
-            agent.bankroll += won
-            agent.profit = won / hands if hands else math.nan
+        dealer, table, played = self.dealer, self.lineage.table, self.last_played.rows
+        there, paid = table.find(played["place"])
+        hands, won = (dealer.ledger.gains[name][there] for name in ("hands", "winnings"))
+        table.rows["bankroll"][paid] += won
+        table.rows["profit"][paid] = won / np.where(hands > 0, hands, np.nan)
         if self.observer.streaming and not dealer.design.repeats_pairings:
-            pairs = np.array([*ids, *self.benchmark_ids], np.int64)[dealer.pairs]
+            pairs = np.concatenate([played["id"], self.benchmark_births["id"]])[dealer.pairs]
             self.observer.records.matches.append(Matches(self.round, pairs, dealer.ledger.pairings))
 
     def _react(self) -> None:
-        stepping = [agent for agent in self.in_order() if is_own(agent.step)]
-        with seeded(self, Phase.REACT, self.evolve, *(agent.step for agent in stepping[:1])):
-            for agent in stepping:
+        steps = [kind.step for kind in self.agent_types if is_own(kind.step)]
+        with seeded(self, Phase.REACT, self.evolve, *steps):
+            for agent in self.in_order() if steps else ():
                 if agent in self.agents:  # Another may have removed it.
                     with blamed(agent.step, self.round):
                         agent.step()
@@ -134,8 +130,4 @@ class PokerModel(BaseModel):
     def _record_births(self) -> None:
         births = self.lineage.settle()
         if self.observer.streaming:
-            self.observer.records.births.extend(births)
-
-
-def _places(agents: list[PokerAgent]) -> list[int]:
-    return [agent.place for agent in agents]
+            self.observer.records.births.append(births)

@@ -4,7 +4,6 @@ import functools
 import inspect
 import math
 import operator
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
@@ -17,7 +16,6 @@ from ..agents.errors import InputError, shown
 from ..agents.player import Player
 from .columns import SHARE, SWEPT
 from .hooks import Phase, blamed, seeded
-from .lineage import Birth
 
 _OF_AGENTS = {"round": "model.round", "id": "id", "line": "line", "name": "player.name"}
 _OF_AGENTS |= {"bankroll": "bankroll", "profit": "profit"}
@@ -37,9 +35,17 @@ class Matches(NamedTuple):
     totals: NDArray[Any]
 
 
+class Snapshot(NamedTuple):
+    """What was collected after a round."""
+
+    figures: dict[str, Any]  # of the whole population
+    agents: NDArray[Any]  # their rows
+    reports: dict[str, list[Any]]  # of the user's agent reporters, in that order
+
+
 class Records(NamedTuple):
-    collector: mesa.DataCollector
-    births: list[Birth]
+    snapshots: list[Snapshot]
+    births: list[NDArray[Any]]
     matches: list[Matches]  # only where pairings do not repeat
 
 
@@ -51,24 +57,25 @@ def gini(wealth: NDArray[np.float64]) -> float:
 
 
 class Observer:
-    """Keeps a model's records. Until `stream` is called, they are only its `datacollector`."""
+    """Keeps a model's records. Unless it is `streaming`, it also fills Mesa's `collector`."""
 
     def __init__(self, model: mesa.Model, traits: Sequence[str], types: Sequence[str]) -> None:
         self.model, self.traits, self.types = model, list(traits), list(types)
+        #: Whether every birth and match is kept too, until `drain` takes them.
         self.streaming = False
         #: The share of agents whose player was born after the last round.
         self.turnover = 0.0
         #: The latest figures that were collected for the whole population.
         self.figures = self.census()
-        self.records = Records(self._new_collector({}), [], [])
+        self.records = Records([], [], [])
+        self.collector: Any = self._new_collector({})
+        #: By reporter and agent, what the collector is about to ask for again.
+        self.unclaimed: dict[tuple[str, PokerAgent], Any] = {}
 
     def start(self, keywords: Mapping[str, Any]) -> None:
         """Add the user's reporters, and collect the state before the first round."""
-        model, collector = self.model, self.records.collector
-        for option in (
-            "agenttype_reporters",
-            "tables",
-        ):  # Only Mesa's `tables` are a dict of lists.
+        model, collector = self.model, self.collector
+        for option in _OPTIONS[2:]:  # Only Mesa's `tables` are a dict of lists.
             given = getattr(type(model) if option == "tables" else model, option, None)
             if isinstance(given, Mapping) and any(
                 isinstance(v, dict | list) for v in given.values()
@@ -88,8 +95,7 @@ class Observer:
         collector.agent_reporters = whole.agent_reporters | collector.agent_reporters
         collector.model_vars = {name: [] for name in collector.model_reporters}
         self._declared = [*model.model_reporters], [*model.agent_reporters]
-        with seeded(model, Phase.COLLECT):
-            collector.collect(model)
+        self._record([] if self.streaming else [collector])
 
     def check_traits(self, players: Iterable[Player]) -> None:
         """Refuse a player who would play by a trait that has no column."""
@@ -101,8 +107,8 @@ class Observer:
 
     def census(self) -> dict[str, Any]:
         """Return the state of the whole population. These describe it, and estimate nothing."""
-        agents = list(self.model.agents)
-        bankrolls = np.array([agent.bankroll for agent in agents] or [math.nan], float)
+        table = self.model.lineage.table
+        players, bankrolls = table.players(), _or_nan(table.rows["bankroll"])
         figures = {
             "round": self.model.round,
             "bankroll_mean": float(bankrolls.mean()),
@@ -111,13 +117,15 @@ class Observer:
             "turnover": self.turnover,
             "births": self.model.lineage.births,
         }
-        all_traits = [agent.traits for agent in agents]
         for trait in self.traits:
-            values = np.array([held[trait] for held in all_traits if trait in held] or [math.nan])
+            values = _or_nan(players.column(trait)[players.has(trait)])
             figures[f"{trait}_mean"] = float(values.mean())
             figures[f"{trait}_sd"] = float(values.std())
-        members = Counter(agent.player.type for agent in (agents if self.types else ()))
-        return figures | {SHARE + name: members[name] / max(len(agents), 1) for name in self.types}
+        members = np.bincount(players.rows["kind"], minlength=len(table.catalogue.kinds))
+        counts = dict.fromkeys(self.types, 0)
+        for kind, count in zip(table.catalogue.kinds, members.tolist(), strict=True):
+            counts[kind.type] = counts.get(kind.type, 0) + count
+        return figures | {SHARE + name: counts[name] / max(len(players), 1) for name in self.types}
 
     def observed(self) -> dict[str, Any]:
         """Return the `census`, and what the user's model reporters say."""
@@ -126,32 +134,39 @@ class Observer:
             return self.census() | {n: _reported(n, own[n], self.model, self.model) for n in own}
 
     def collect(self) -> None:
-        model, ours = self.model, self.records.collector
+        model, ours = self.model, self.collector
         if self._declared != ([*model.model_reporters], [*model.agent_reporters]):
             raise InputError(
                 "Reporters cannot come or go once the model is made. Declare them all."
             )
         self.figures = self.observed()
-        with seeded(model, Phase.COLLECT):
-            ours.collect(model)
-            if not self.streaming and model.datacollector is not ours:
-                model.datacollector.collect(model)
+        self._record([] if self.streaming else [*dict.fromkeys([ours, model.datacollector])])
 
-    def stream(self) -> None:
-        """Keep every birth and match from now on, until `drain` takes them."""
+    def _record(self, collectors: list[mesa.DataCollector]) -> None:
+        model, table = self.model, self.model.lineage.table
+        with seeded(model, Phase.COLLECT):
+            agents, names = list(table.agents), model.agent_reporters
+            reports = {name: [_agent_report(name, agent) for agent in agents] for name in names}
+            self.records.snapshots.append(Snapshot(self.figures, table.rows.copy(), reports))
+            for name in names if collectors else ():
+                self.unclaimed |= {(name, a): v for a, v in zip(agents, reports[name], strict=True)}
+            for collector in collectors:
+                collector.collect(model)
+
+    def withdraw_collector(self) -> None:
+        """Refuse any use of `datacollector`, which `streaming` leaves empty."""
         found, usual = self.model.datacollector, self._new_collector(self.model.agent_reporters)
-        if found is not self.records.collector or any(
+        if found is not self.collector or any(
             getattr(found, option).keys() != getattr(usual, option).keys() for option in _OPTIONS
         ):
             raise InputError(
                 f"This model replaces `datacollector`, or adds to it in vain. {_INSTEAD}"
             )
-        self.streaming, self.model.datacollector = True, _Elsewhere()
+        self.model.datacollector = self.collector = _Elsewhere()
 
     def drain(self) -> Records:
         """Return the records since the last call, and forget them, so that memory stays level."""
-        records = self.records
-        self.records = Records(self._new_collector(self.model.agent_reporters), [], [])
+        records, self.records = self.records, Records([], [], [])
         return records
 
     def _new_collector(self, own: Mapping[str, Any]) -> mesa.DataCollector:
@@ -183,6 +198,8 @@ def agent_reports(model: mesa.Model, name: str, agents: Iterable[PokerAgent]) ->
 
 
 def _agent_report(name: str, agent: PokerAgent) -> Any:
+    if (name, agent) in (unclaimed := agent.model.observer.unclaimed):
+        return unclaimed.pop((name, agent))
     return _reported(name, agent.model.agent_reporters[name], agent, agent.model)
 
 
@@ -193,13 +210,16 @@ def _reported(name: str, reporter: Any, subject: Any, model: mesa.Model) -> Any:
         return reporter() if inspect.ismethod(reporter) and subject is model else reporter(subject)
 
 
+def _or_nan(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.array(values if len(values) else [math.nan])
+
+
 def _figure(name: str, model: mesa.Model) -> Any:
     return model.observer.figures[name]
 
 
 def _trait(name: str, agent: PokerAgent) -> float:
-    player = agent.player
-    return player.traits[name] if name in player.traits else player.value(name)
+    return agent.player.value(name)
 
 
 def _constant(value: Any, model: mesa.Model) -> Any:

@@ -1,45 +1,44 @@
 """A model's players, sums and records, as the columns of the stored tables."""
 
-import itertools
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-import mesa
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ..agents.player_array import PlayerArray
 from ..model.engine.totals import OWN_SUMS, PARTS, SESSION_SUMS, SUMS
-from ..model.lineage import Birth
+from ..model.lineage import NO_PARENT
 from ..model.model import PokerModel
-from ..model.observer import Matches, agent_reports
+from ..model.observer import Matches, Snapshot, agent_reports
 from ..model.queries.curves import curve_columns
 from ..model.solvers.values import behaviours
 from .schemas import BOUND_COLUMNS, FIELD, Columns, Reporters, checked_reports, sort_of
 
 MAX_CURVES = 500  # players a run
+Births = NDArray[Any]
 
 
-def founders(model: PokerModel, lines: Sequence[Birth], traits: Sequence[str]) -> Columns:
+def founders(model: PokerModel, lines: Births, traits: Sequence[str]) -> Columns:
     """Return the founders of some lines, and after them the benchmarks."""
-    everyone = [*lines, *_benchmarks(model)]
-    players = [birth.player for birth in everyone]
+    everyone = np.concatenate([lines, model.benchmark_births])
+    players = list(model.lineage.table.players(everyone))
     alike, exploitable = behaviours(model.settings.played_game, players)
     first: dict[Hashable, int] = {}
-    twins = [  # Later newcomers are stored before their like is known, so none is marked.
-        row if everyone[row].born else first.setdefault(key, row) for row, key in enumerate(alike)
-    ]
-    return births(everyone, traits) | {
+    later = everyone["born"].tolist()  # They are stored before their like is known.
+    twins = [row if later[row] else first.setdefault(key, row) for row, key in enumerate(alike)]
+    return births(model, everyone, traits) | {
         "benchmark": np.arange(len(everyone)) >= len(lines),
         "plays_like": [None if t == row else players[t].name for row, t in enumerate(twins)],
         "exploitability": exploitable,
     }
 
 
-def with_bounds(model: PokerModel, lines: Sequence[Birth], columns: Columns) -> Columns:
+def with_bounds(model: PokerModel, lines: Births, columns: Columns) -> Columns:
     """Add to the columns of `founders` their exploitability bounds, if those are asked for."""
-    settings, rest = model.settings, [math.nan] * len(model.benchmark_ids)
+    settings, rest = model.settings, [math.nan] * len(model.benchmark_births)
     if not settings.exploitability:
         return columns
     if settings.played_game.is_small:  # There the bound is the exact value.
@@ -47,30 +46,30 @@ def with_bounds(model: PokerModel, lines: Sequence[Birth], columns: Columns) -> 
         return columns | dict(zip(BOUND_COLUMNS, (exact, 0 * exact, exact, exact), strict=True))
     from ..model.solvers.bound import bounds
 
-    found = bounds(settings.played_game, [b.player for b in lines], settings.seed, model.workers)
+    players = list(model.lineage.table.players(lines))
+    found = bounds(settings.played_game, players, settings.seed, model.workers)
     return columns | {name: [*values, *rest] for name, values in found.items()}
 
 
-def _benchmarks(model: PokerModel) -> list[Birth]:
-    pairs = zip(model.benchmark_ids, model.dealer.benchmarks, strict=True)
-    return [Birth(id, None, id, 0, player) for id, player in pairs]
+def births(model: PokerModel, born: Births, traits: Sequence[str]) -> Columns:
+    players = model.lineage.table.players(born)
+    return _described(players, traits) | {
+        **{key: born[key] for key in ("id", "line", "born")},
+        "parent": np.ma.masked_equal(born["parent"], NO_PARENT),
+        "rule": players.by_kind(lambda kind: kind.rule.name, object),
+        "benchmark": np.zeros(len(born), bool),
+    }
 
 
-def births(born: Sequence[Birth], traits: Sequence[str]) -> Columns:
-    players = [birth.player for birth in born]
-    return (
-        {key: [getattr(birth, key) for birth in born] for key in ("id", "parent", "line", "born")}
-        | {"name": [p.name for p in players], "rule": [p.rule.name for p in players]}
-        | {"type": [p.type or None for p in players]}
-        | {trait: [p.value(trait) for p in players] for trait in traits}
-        | {"benchmark": [False] * len(born)}
-    )
+def _described(players: PlayerArray, traits: Sequence[str]) -> Columns:
+    types = players.by_kind(lambda kind: kind.type or None, object)
+    return {"name": players.names, "type": types} | {t: players.column(t) for t in traits}
 
 
-def curves(model: PokerModel, lines: Sequence[Birth]) -> Columns:
-    shown = [*lines[:MAX_CURVES], *_benchmarks(model)]
-    table = curve_columns(model.settings.played_game, [birth.player for birth in shown])
-    return table | {"id": np.array([birth.id for birth in shown])[table["id"]]}
+def curves(model: PokerModel, lines: Births) -> Columns:
+    shown = np.concatenate([lines[:MAX_CURVES], model.benchmark_births])
+    table = curve_columns(model.settings.played_game, model.lineage.table.players(shown))
+    return table | {"id": shown["id"][table["id"]]}
 
 
 def scores(model: PokerModel) -> Columns:
@@ -93,7 +92,7 @@ def sessions(model: PokerModel) -> Columns:
 
 
 def _labels(model: PokerModel, rows: Any, groups: Any, units: Any) -> Columns:
-    ids = np.array([birth.id for birth in model.lineage.founders], np.int64)
+    ids = model.lineage.founders["id"]
     names = pa.array([FIELD, *(player.name for player in model.dealer.benchmarks)])
     return {"id": ids[rows], "unit": units, "group": names.take(groups)}
 
@@ -127,18 +126,24 @@ def standing_tables(model: PokerModel) -> dict[str, Columns]:
     return tables
 
 
-def rounds(model: PokerModel, collector: mesa.DataCollector, schema: pa.Schema) -> Columns:
-    """Return what a collector holds of the agents."""
-    # Mesa's DataFrame of these would take longer than the whole of a small run.
-    records = itertools.chain.from_iterable(collector._agent_records.values())
-    names = collector.agent_reporters
-    _, ids, *reports = list(zip(*records, strict=True)) or [()] * (2 + len(names))
-    columns, agents = dict(zip(names, reports, strict=True)), np.array(ids, np.int64) - 1
-    return {"agent": agents} | _checked(columns, model.agent_reporters, schema)
+def rounds(model: PokerModel, snapshots: Sequence[Snapshot], schema: pa.Schema) -> Columns:
+    """Return what was collected of the agents."""
+    rows = np.concatenate([one.agents for one in snapshots])
+    numbers, sizes = zip(
+        *((one.figures["round"], len(one.agents)) for one in snapshots), strict=True
+    )
+    columns = {"round": np.repeat(numbers, sizes), "agent": rows["place"]}
+    columns |= {key: rows[key] for key in ("id", "line", "bankroll", "profit")}
+    columns |= _described(model.lineage.table.players(rows), model.observer.traits)
+    own = {
+        name: [v for one in snapshots for v in one.reports[name]] for name in model.agent_reporters
+    }
+    return _checked(columns | own, own, schema)
 
 
-def population(model: PokerModel, figures: Columns, schema: pa.Schema) -> Columns:
-    return _checked(figures, model.model_reporters, schema)
+def population(model: PokerModel, figures: Sequence[Columns], schema: pa.Schema) -> Columns:
+    columns = {name: [one[name] for one in figures] for name in figures[0]}
+    return _checked(columns, model.model_reporters, schema)
 
 
 def _checked(columns: Columns, own: Iterable[str], schema: pa.Schema) -> Columns:

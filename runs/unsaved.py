@@ -28,15 +28,15 @@ def parts_of(model: Any) -> tuple[Any, ...]:
     cells["independent_unit"] = model.dealer.design.unit
     if is_own(type(model)):
         cells = cells.assign(**own_facts(type(model)))
-    layouts, lines = schemas.schemas(manifest), list(model.lineage.founders)
-    scores, collector = tabulation.scores(model), model.observer.records.collector
+    layouts, lines = schemas.schemas(manifest), model.lineage.founders
+    scores, snapshots = tabulation.scores(model), model.observer.records.snapshots
     later = {
         "scores": lambda: scores,
         "players": lambda: tabulation.with_bounds(
             model, lines, tabulation.founders(model, lines, manifest["traits"])
         ),
         "curves": lambda: tabulation.curves(model, lines),
-        "rounds": lambda: tabulation.rounds(model, collector, layouts["rounds"]),
+        "rounds": lambda: tabulation.rounds(model, snapshots, layouts["rounds"]),
         "population": lambda: tabulation.population(model, _history(model), layouts["population"]),
     }
 
@@ -49,13 +49,12 @@ def parts_of(model: Any) -> tuple[Any, ...]:
         return schemas.to_arrow(columns, layouts[table], 0, 0).to_pandas(use_threads=False)
 
     run = {"cell": 0, "replicate": 0, "rounds": model.round, "hands": model.dealer.hands}
-    living = pd.DataFrame({"replicate": 0, "line": [a.line for a in model.agents]}, dtype=int)
+    living = pd.DataFrame({"replicate": 0, "line": model.lineage.table.rows["line"].copy()})
     return manifest, cells, pd.DataFrame([run | {"finished": True}]), read, None, living
 
 
-def _history(model: PokerModel) -> schemas.Columns:
+def _history(model: PokerModel) -> list[dict[str, Any]]:
     """Return what was collected of the population, and the present round even if it was not."""
-    collected = model.observer.records.collector.model_vars
-    if model.round in collected["round"][-1:]:
-        return dict(collected)
-    return {name: [*collected[name], now] for name, now in model.observer.observed().items()}
+    figures = [snapshot.figures for snapshot in model.observer.records.snapshots]
+    collected = figures and figures[-1]["round"] == model.round
+    return figures if collected else [*figures, model.observer.observed()]

@@ -83,14 +83,11 @@ class Live:
             return
         model = self.model
         ranking = rank(model, against=self.against) if model.round else None
-        if model.round:
-            agents, _, lines = model.last_played
-            players = model.dealer.lineup.players[: len(lines)]
-            founders = {birth.id: birth.player for birth in model.lineage.founders}
-        else:
-            agents = model.in_order()
-            players, lines = [a.player for a in agents], [a.line for a in agents]
-            founders = dict(zip(lines, players, strict=True))
+        table = model.lineage.table
+        agents, rows = model.last_played if model.round else (model.in_order(), table.rows)
+        first = model.lineage.founders if model.round else rows
+        players, lines = list(table.players(rows)), rows["line"]
+        founders = dict(zip(first["line"].tolist(), table.players(first), strict=True))
         with self.lock:
             self.round, self.settled, self._ranking = model.round, True, ranking
             self.agents, self.players, self.lines = agents, players, np.array(lines, np.int64)
@@ -151,8 +148,7 @@ class Live:
         return positions(self.model)
 
     def _moment(self) -> Moment:
-        model, agents = self.model, self.model.in_order()
-        places, lines = np.array([(a.place, a.line) for a in agents], np.int64).reshape(-1, 2).T
-        bankrolls = np.array([agent.bankroll for agent in agents], float)
-        quartiles = np.quantile(bankrolls if agents else np.nan, np.linspace(0, 1, 5))
+        model, rows = self.model, self.model.lineage.table.rows
+        places, lines, bankrolls = (rows[name].copy() for name in ("place", "line", "bankroll"))
+        quartiles = np.quantile(bankrolls if len(rows) else np.nan, np.linspace(0, 1, 5))
         return Moment(model.round, model.observer.census(), places, lines, bankrolls, quartiles)

@@ -1,6 +1,7 @@
 """Players as the kernels take them, and their rules' faults as errors."""
 
-from collections.abc import Callable, Mapping, Sequence
+import functools
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ...agents.errors import InputError
 from ...agents.jit import Record, new_record
 from ...agents.mood import mood_record
 from ...agents.player import Player
+from ...agents.player_array import PlayerArray
 from ...agents.record import MAX_TRAITS, PLAYER
 from ...agents.rule import Rule
 from ...agents.view import VIEW
@@ -22,47 +24,33 @@ from .minds import FAILURE, MIND
 class Lineup:
     """The players of a game, with an array of `PLAYER` records in the same order."""
 
-    def __init__(self, game: Game, players: Sequence[Player]) -> None:
-        self.game = game
-        self.players = list(players)
-        self.records = np.zeros(len(self.players), PLAYER)
-        # Filling rows of plain numbers is several times quicker than filling records.
-        shape = len(self.players), PLAYER.itemsize // 8
-        self._traits = self.records.view("f8").reshape(shape)[:, : MAX_TRAITS + 1]
-        self._addresses = self.records.view("i8").reshape(shape)[:, MAX_TRAITS + 2 :]
-        self.records["bluff_calls"] = game.bluff_calls
+    def __init__(self, game: Game, players: Iterable[Player]) -> None:
+        self.game, self.players = game, PlayerArray.of(players)
         # What rules get outside a session. It is a copy, in case one writes to it.
         self._memories: dict[Rule, NDArray[Any]] = {}
-        self._minds: NDArray[Any] | None = None
-        self.replace(dict(enumerate(players)))
+        self.records = np.zeros(len(self.players), PLAYER)
+        if len(self.players):
+            # Filling rows of plain numbers is several times quicker than filling records.
+            words = self.records.view("i8").reshape(len(self.players), -1)
+            words[:, : MAX_TRAITS + 1] = self.players.values(_numbers).view("i8")
+            words[:, MAX_TRAITS + 1 :] = self.players.by_kind(self._addresses_of)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy makes its own records, because they hold addresses in memory."""
         return Lineup, (self.game, self.players)
-
-    def replace(self, players: Mapping[int, Player]) -> None:
-        """Put players in place of those at their indices."""
-        if not players:
-            return
-        for index, player in players.items():
-            self.players[index] = player
-        self._traits[list(players)] = list(map(_numbers, players.values()))
-        self._addresses[list(players)] = list(map(self._addresses_of, players.values()))
-        self._minds = None
 
     def _addresses_of(self, player: Player) -> tuple[int, ...]:
         data = (0, 0) if player.data is None else (player.data.ctypes.data, len(player.data))
         rule, memory, code = player.rule, 0, player.rule.code
         if rule.memory:
             memory = self._memories.setdefault(rule, rule.memory.initial.copy()).ctypes.data
-        return *data, memory, code.definition.address, code.sampler.address, rule.many_sizes
+        addresses = code.definition.address, code.sampler.address
+        return self.game.bluff_calls, *data, memory, *addresses, rule.many_sizes
 
-    @property
+    @functools.cached_property
     def minds(self) -> NDArray[Any]:
         """The players' `MIND` records."""
-        if self._minds is None:
-            self._minds = np.array(list(map(_mind, self.players)), MIND)
-        return self._minds
+        return np.array(list(map(_mind, self.players)), MIND)
 
     def memories(self, *shape: int) -> NDArray[np.int64]:
         """Return room for an array of memories, each large enough for any player's."""
@@ -93,10 +81,10 @@ class Lineup:
         return rule_error(self.game, self.players[index], seen, self.records[index])
 
 
-def _numbers(player: Player) -> list[float]:
-    values = [player.traits[trait] for trait in player.rule.traits]
-    bluff = 0.0 if "bluff" in player.rule.extra_traits else player.traits.get("bluff", 0.0)
-    return values + [0.0] * (MAX_TRAITS - len(values)) + [bluff]
+def _numbers(player: Player) -> list[str | None]:
+    """Return the trait behind each number at the start of a `PLAYER`."""
+    own, bluff = list(player.rule.traits), None if "bluff" in player.rule.extra_traits else "bluff"
+    return [*own, *[None] * (MAX_TRAITS - len(own)), bluff]
 
 
 def _mind(player: Player) -> tuple[Any, ...]:

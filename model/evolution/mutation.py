@@ -1,39 +1,33 @@
 """How an offspring differs from its parent."""
 
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.player import Player, Traits
+from ...agents.player import Player
+from ...agents.player_array import PlayerArray
 
 
 def offspring(
-    parents: Sequence[Player], mutation: Callable[[str], float], rng: np.random.Generator
-) -> list[Player]:
+    parents: PlayerArray, mutation: Callable[[str], float], rng: np.random.Generator
+) -> PlayerArray:
     """Return copies in which every trait has taken a normal step with sd `mutation(trait)`."""
-    mutation = functools.cache(mutation)
-    inherited = [
-        (
-            value,
-            mutation(trait),
-            (declared := parent.rule.possible_traits[trait]).low,
-            declared.high,
-        )
-        for parent in parents
-        for trait, value in parent.traits.items()
-    ]
-    values, sd, low, high = np.reshape(inherited, (-1, 4)).T
-    if not sd.any():
-        return list(parents)
-    stepped = reflected(values + rng.normal(0, sd), low, high)
-    mutated = iter(np.where(sd > 0, stepped, values).tolist())
-    return [
-        Player(p.name, p.rule, Traits(zip(p.traits, mutated, strict=False)), p.data, p.type)
-        for p in parents
-    ]
+    children, most = parents.rows.copy(), max(len(k.traits) for k in parents.catalogue.kinds)
+
+    def limits(kind: Player) -> NDArray[np.float64]:
+        found = np.full((most, 3), np.nan)
+        for place, trait in enumerate(kind.traits):
+            declared = kind.rule.possible_traits[trait]
+            found[place] = mutation(trait), declared.low, declared.high
+        return found
+
+    each = parents.by_kind(limits)
+    held, traits = ~np.isnan(each[..., 0]), children["traits"][:, :most]
+    (sd, low, high), values = each[held].T, traits[held]
+    traits[held] = np.where(sd > 0, reflected(values + rng.normal(0, sd), low, high), values)
+    return PlayerArray(parents.catalogue, children)
 
 
 def reflected(values: NDArray[np.float64], low: Any, high: Any) -> NDArray[np.float64]:

@@ -1,7 +1,6 @@
 """The dealer plays all the matches of a round, and keeps their ledger."""
 
 import itertools
-import operator
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...agents.jit import Record, new_record
 from ...agents.player import Player
+from ...agents.player_array import PlayerArray
 from ..engine.lineup import Lineup
 from ..engine.matches import ROUND
 from ..engine.rng import derive, hand_keys
@@ -62,18 +62,15 @@ class Dealer:
         self, round: int, field: Sequence[Player], pairs: Pairs, lines: NDArray[np.int64]
     ) -> None:
         """Begin a round. `pairs` index the field, and `lines` are its rows in the ledger."""
-        players, before = [*field, *self.benchmarks], self.lineup.players
+        players, before = PlayerArray.of(field).followed_by(self.benchmarks), self.lineup.players
         resized = len(players) != len(before)
-        others = resized or any(map(operator.is_not, players, before))
+        others = players.catalogue is not before.catalogue
+        others = others or players.rows.tobytes() != before.rows.tobytes()
         if (others and before) or not np.array_equal(lines, self._lines):
             self.allow_changes()
-        if resized:
-            self.lineup = Lineup(self.lineup.game, players)
-        elif others:
-            self.lineup.replace({i: new for i, new in enumerate(players) if new is not before[i]})
         if others:
-            self._plans = self._exact = None
-            self.design = self.design.with_players(players)
+            self.lineup, self._plans, self._exact = Lineup(self.lineup.game, players), None, None
+            self.design = self.design.with_players(players[players.by_kind(_may_remember)])
         if resized or pairs is not self._within:
             benchmark, agent = np.divmod(np.arange(len(field) * len(self.benchmarks)), len(field))
             outside = np.column_stack([agent, len(field) + benchmark])
@@ -144,3 +141,7 @@ class Dealer:
             batches = exact_batches(self.lineup, self._plans, self.pairs, self.settings.hands)
             self._exact = list(batches)
         return (batch._replace(units=np.array([unit], np.int64)) for batch in self._exact)
+
+
+def _may_remember(kind: Player) -> bool:
+    return kind.rule.memory is not None or len(kind.traits) > len(kind.rule.traits)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from mesa.discrete_space import Cell
@@ -12,6 +13,7 @@ from mesa.discrete_space import Cell
 from ...agents.errors import InputError, quietly
 from ...model import checkpoint
 from ...model.hooks import blamed, is_own
+from ...model.lineage import BIRTH, NO_PARENT
 from ...model.model import PokerModel
 from ...model.settings.run import Settings
 from .. import tabulation
@@ -145,24 +147,25 @@ class _Recorder:
 
     def drain(self) -> None:
         model, schemas = self.model, self.run.schemas
-        collector, born, matches = model.observer.drain()
+        snapshots, births, matches = model.observer.drain()
+        born = np.concatenate([np.zeros(0, BIRTH), *births])
         if self.fresh:
-            lines = [birth for birth in born if birth.born == 0 and birth.parent is None]
-            born = [birth for birth in born if birth.born > 0 or birth.parent is not None]
+            founding = (born["born"] == 0) & (born["parent"] == NO_PARENT)
+            lines, born = born[founding], born[~founding]
             founders, settings = tabulation.founders(model, lines, self.run.traits), model.settings
             if self.run.replicate == 0 or settings.redraws or settings.hooks:
                 founders = tabulation.with_bounds(model, lines, founders)
             self.write("players", founders)
             if self.run.replicate == 0 or "players" in settings.redraws or settings.hooks:
                 self.write("curves", tabulation.curves(model, lines))
-        if collector.model_vars["round"]:
-            self.write("rounds", tabulation.rounds(model, collector, schemas["rounds"]))
-            figures = collector.model_vars
+        if snapshots:
+            self.write("rounds", tabulation.rounds(model, snapshots, schemas["rounds"]))
+            figures = [snapshot.figures for snapshot in snapshots]
             self.write("population", tabulation.population(model, figures, schemas["population"]))
         if matches:
             self.write("matches", tabulation.matches_by_round(matches))
-        if born:
-            self.write("players", tabulation.births(born, self.run.traits))
+        if len(born):
+            self.write("players", tabulation.births(model, born, self.run.traits))
         self.rows, self.fresh = 0, False
 
     def write(self, table: str, columns: Columns) -> None:

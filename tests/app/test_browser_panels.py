@@ -56,7 +56,7 @@ def test_history_is_thinned_and_true(monkeypatch):
     for _ in range(51):
         twin.step()
     assert [moment.round for moment in live.history] == [*range(0, 51, 8), 51]
-    assert live.model.observer.records.collector.model_vars["round"] == []
+    assert live.model.observer.records.snapshots == []
     agents = twin.datacollector.get_agent_vars_dataframe()
     for moment in live.history:
         then = agents[agents["round"] == moment.round]

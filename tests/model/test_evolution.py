@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from blufflab.agents.player import Player
+from blufflab.agents.player_array import PlayerArray
 from blufflab.agents.rules import RULES
 from blufflab.model import PokerModel, match
 from blufflab.model.evolution import UPDATES
@@ -88,7 +89,9 @@ def test_ruin_prefers_a_surviving_neighbour():
 
 def test_mutation_is_a_normal_step_reflected_at_the_ends_of_the_range():
     parent = Player("", RULES["truncnorm"], {"confidence": 1, "risk_appetite": 0.5})
-    children = offspring([parent] * 3000, lambda trait: 0.1, np.random.default_rng(1))
+    children = offspring(
+        PlayerArray.of([parent] * 3000), lambda trait: 0.1, np.random.default_rng(1)
+    )
     confidence, appetite, bluff = np.array([list(child.traits.values()) for child in children]).T
     assert stats.kstest(appetite, stats.norm(0.5, 0.1).cdf).pvalue > 1e-4
     for distance in (1 - confidence, bluff):
