@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from .jit import Record
 from .view import MAX_BETTING
 
-#: A finished hand, as one seat saw it. This is what a user's `update` gets.
+#: A finished hand, as one seat saw it. This is what an `update` gets.
 HAND = np.dtype(
     [
         ("winnings", "f8"),  # in big blinds or antes
+        ("chips_won", "i8"),
         ("seat", "i8"),
         ("street", "i8"),  # the last on which there was betting
         ("showdown", "i8"),  # 1 or 0
@@ -21,19 +22,14 @@ HAND = np.dtype(
         ("opponent_calls", "i8"),
         ("opponent_checks", "i8"),
         ("opponent_folds", "i8"),
-    ],
-    align=True,
-)
-
-#: The same, and then the seat's own decisions, as far as a view's `betting` reaches.
-HAND_WITH_DECISIONS = np.dtype(
-    [
-        *HAND.descr,
-        ("chips_won", "i8"),
-        ("decisions", "i8"),
-        ("believed", "f8", MAX_BETTING),  # the strength that the rule was given
-        ("at_street", "i8", MAX_BETTING),
-        *((name, "i8", MAX_BETTING) for name in ("information", "pot", "to_call", "put", "action")),
+        ("ranks", "i8", 2),  # of its own cards, from 0; -1 for a card that it has not, or never saw
+        ("suits", "i8", 2),
+        ("decisions", "i8"),  # by both seats. The rest describes each, up to `MAX_BETTING`.
+        ("own", "i8", MAX_BETTING),  # 1 or 0
+        *((name, "i8", MAX_BETTING) for name in ("action", "at_street", "pot", "to_call", "put")),
+        ("strength", "f8", MAX_BETTING),  # NaN for the opponent's
+        ("believed", "f8", MAX_BETTING),  # the strength that the rule was given; likewise
+        ("information", "i8", MAX_BETTING),  # -1 for the opponent's
     ],
     align=True,
 )
@@ -44,4 +40,3 @@ class Memory(NamedTuple):
 
     initial: NDArray[Any]
     update: Callable[[Record, Record, Record], None]
-    hand: np.dtype[Any] = HAND

@@ -8,7 +8,7 @@ import numpy as np
 
 from .jit import Record
 from .jit.addresses import Code, compiled_code
-from .memory import Memory
+from .memory import HAND, Memory
 from .mood import MOOD_TRAITS
 from .record import traits_dtype
 from .traits import TRAITS, Trait
@@ -95,7 +95,7 @@ class Rule:
         if self.sampler:
             sampler = self._compiled(self.sampler, (VIEW, self.dtype, np.dtype("f8")))
         if self.memory:
-            update = self._compiled(self.memory.update, (self.memory.hand, self.dtype, *kept))
+            update = self._compiled(self.memory.update, (HAND, self.dtype, *kept))
         definition = self._compiled(self.definition, (VIEW, self.dtype, *kept, ACTIONS))
         return RuleCode(definition, sampler, update)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..memory import HAND_WITH_DECISIONS, Memory
+from ..memory import Memory
 from ..rule import Rule
 from . import (
     equilibrium,
@@ -27,7 +27,7 @@ RULES = {
     "learner": Rule(
         learner.learner,
         learner.EXTRA_TRAITS,
-        memory=Memory(np.zeros(1, VALUES), learner.learn, HAND_WITH_DECISIONS),
+        memory=Memory(np.zeros(1, VALUES), learner.learn),
     ),
     "equilibrium": Rule(equilibrium.equilibrium, equilibrium.EXTRA_TRAITS, with_data=True),
 }

@@ -37,10 +37,12 @@ def learner(view: Record, traits: Record, memory: Record, actions: Record) -> No
 def learn(hand: Record, traits: Record, memory: Record) -> None:
     """Move each value that was used toward what its decision gained, in pots."""
     for k in range(hand.decisions):
+        if not hand.own[k] or hand.action[k] == FOLD:
+            continue
         met = situation(hand.information[k], hand.at_street[k], hand.to_call[k], hand.believed[k])
         row = claimed_row(memory, met)
         gain = min(max((hand.chips_won + hand.put[k]) / hand.pot[k], -LARGEST_GAIN), LARGEST_GAIN)
         if hand.action[k] == CALL:
             memory.calling[row] += traits.learning_rate * (gain - memory.calling[row])
-        elif hand.action[k] > CALL:
+        else:
             memory.raising[row] += traits.learning_rate * (gain - memory.raising[row])

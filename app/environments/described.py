@@ -63,9 +63,10 @@ class Described:
             if len(cards):
                 named = game.rank_names[cards[0]] if game.is_small else format_cards(cards)
                 words.append(f"{part} {named}")
-        put = sitting["state"]["put"] / game.big_blind
+        state = sitting["hand"]["state"]
+        put = state["put"] / game.big_blind
         words.append(f"put in {put[seat]:g} against {put[1 - seat]:g} {game.profit_unit}")
-        return ", ".join(words if sitting["state"]["status"] == PLAYING else [*words, "over"])
+        return ", ".join(words if state["status"] == PLAYING else [*words, "over"])
 
 
 class Opposed(Described):

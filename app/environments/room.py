@@ -9,9 +9,9 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError, shown
+from ...model.engine.interactive import LOOK, NEXT_HAND
 from ...model.engine.lineup import Lineup
-from ...model.engine.waiting import LOOK, NEXT_HAND
-from ...model.play.waiting import WaitingTables
+from ...model.play.interactive import WaitingTables
 from ...model.solvers.tree import tree_of
 from .options import Options
 

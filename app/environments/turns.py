@@ -105,7 +105,7 @@ class PokerAECEnv(Described, AECEnv):  # type: ignore[misc]
 
     def _pass_turn(self) -> None:
         room = self._room
-        self.agent_selection = AGENTS[room.sittings["state"]["seat"][0]]
+        self.agent_selection = AGENTS[room.sittings["hand"]["state"]["seat"][0]]
         self.infos = {agent: {"illegal": self._illegal[agent]} for agent in AGENTS}
         if room.game.is_small:
             for agent in AGENTS:

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from ...agents.jit import Record, inlined, kernel, new_record
+from ...agents.jit import Record, inlined, kernel, local_record, new_record
 from ..cards.deck import bit_of
 from ..cards.evaluator import evaluate
 from ..cards.starting import card_tables
@@ -38,6 +38,7 @@ DEAL = np.dtype(
     ],
     align=True,
 )
+new_deal = local_record(DEAL)
 
 
 def tables_for(game: Game) -> Record:
@@ -82,6 +83,11 @@ def shuffle(game: Record, deal: Record, keys: tuple[int, int], pairing: int, num
 def see(game: Record, tables: Record, deal: Record, state: Record, seen: Record) -> None:
     """Fill in all that the seat to act sees: the betting and its own cards."""
     view(game, state, seen)
+    see_cards(game, tables, deal, state, seen)
+
+
+@inlined
+def see_cards(game: Record, tables: Record, deal: Record, state: Record, seen: Record) -> None:
     seat, street = turn_of(state)
     if not deal.known >> (2 * street + seat) & 1:
         deal.known |= 1 << (2 * street + seat)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.bluff import beliefs, believed
+from ...agents.bluff import beliefs
 from ...agents.jit import Record, array_reader, copy_record, inlined, kernel, local_record
 from ...agents.jit.addresses import call_for_integer, call_for_nothing
 from ...agents.record import PLAYER
@@ -58,19 +58,18 @@ def consult(game: Record, player: Record, seen: Record, strength: float, actions
 
 @inlined
 def decide(
-    game: Record, player: Record, seen: Record, draws: tuple[float, float], actions: Record
+    game: Record, player: Record, seen: Record, strength: float, draw: float, actions: Record
 ) -> int:
-    """Return the action that the two draws select, by the inverse CDF, or FAULT."""
-    strength = believed(seen, player, draws[0])
+    """Return the action that a draw selects at some strength, by the inverse CDF, or FAULT."""
     if player.sampler:
         real, seen.strength = seen.strength, strength
-        action = call_for_integer(player.sampler, (seen, player, draws[1]))[1]
+        action = call_for_integer(player.sampler, (seen, player, draw))[1]
         seen.strength = real
         if action != UNSURE:
             return legal(game, seen, action)
     if not consult(game, player, seen, strength, actions):
         return FAULT
-    action, left = FAULT, draws[1]
+    action, left = FAULT, draw
     for index in range(actions.count):
         if left >= 0 and actions.probability[index] > 0:
             action = actions.action[index]

@@ -38,10 +38,12 @@ def session_error(game: Game, player: Player, failure: Record) -> InputError:
     rule = player.rule
     if not (failure["updating"] and rule.memory):
         return rule_error(game, player, failure["seen"], failure["player"])
-    hand = read_as(failure["hand"], rule.memory.hand)
+    hand = read_as(failure["hand"], HAND)
     arguments = hand, *_own_records(rule, failure["player"])
     problem = _exception(rule.memory.update, rule.code.update, arguments)
-    told = ", ".join(f"{name} {hand[name]:.6g}" for name in HAND.names or ())
+    told = ", ".join(
+        f"{name} {hand[name]:.6g}" for name in HAND.names or () if not HAND[name].shape
+    )
     return _error("The update of rule", game, player, problem, f"The hand was: {told}")
 
 

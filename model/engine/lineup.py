@@ -18,7 +18,7 @@ from ...agents.view import VIEW
 from ..games.game import Game
 from .decisions import NO_FAULT, fill_chances
 from .faults import rule_error, session_error
-from .minds import FAILURE, MIND
+from .session_state import FAILURE, MIND
 
 
 class Lineup:
@@ -63,12 +63,13 @@ class Lineup:
         if culprit != NO_FAULT:
             raise self.error(culprit, fault)
 
-    def call_with_minds(self, kernel: Callable[..., int], *arguments: Any) -> None:
-        """Likewise run `kernel(game, players, minds, *arguments, failure)`."""
-        failure = new_record(FAILURE)
+    def call_with_minds(self, kernel: Callable[..., int], *arguments: Any) -> int:
+        """Likewise `kernel(game, players, minds, *arguments, failure)`. Return its status."""
+        failure = np.zeros(1, FAILURE)[0]
         culprit = kernel(self.game.record, self.records, self.minds, *arguments, failure)
-        if culprit != NO_FAULT:
+        if culprit >= 0:
             raise session_error(self.game, self.players[culprit], failure)
+        return culprit
 
     def chances(self, views: NDArray[Any]) -> NDArray[np.float64]:
         """Return `[player, view, (fold, check or call, raise)]`, with bluffs included."""

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.jit import Record, copy_record, inlined, kernel, local_record
-from ..games.betting import PLAYING, STATE, apply, start
-from .deals import DEAL, see, shuffle
-from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
-from .rng import decision_draws
+from ...agents.jit import Record, inlined, kernel
+from ..games.betting import start
+from .deals import shuffle
+from .decisions import NO_FAULT
+from .hand import NOBODY, new_hand, play_hand
 from .totals import add, change_sides, new_totals, outcome
 
 #: What stays the same through a round.
@@ -33,9 +33,6 @@ ROUND = np.dtype(
 )
 #: Evenly spaced couples that count towards one independent unit.
 STRETCH = np.dtype([("first", "i8"), ("step", "i8"), ("count", "i8"), ("unit", "i8")], align=True)
-
-new_state = local_record(STATE)
-new_deal = local_record(DEAL)
 
 
 @inlined
@@ -58,29 +55,24 @@ def play_matches(
     fault: Record,
 ) -> int:
     """Add to `totals[stretch, k]` the results of `pairs[k, 0]` against `pairs[k, 1]`."""
-    state, deal, seen = new_state(), new_deal(), new_view()
-    actions, result = new_actions(), new_totals()
+    hand, result = new_hand(), new_totals()
+    hand.capacity = hand.logged = 0
     for k in range(len(pairs)):
         for s in range(len(stretches)):
             stretch = stretches[s]
             for n in range(2 * stretch.count):
                 swapped = n & 1
-                hand = 2 * (stretch.first + (n >> 1) * stretch.step) + swapped
-                if not current.first_hand <= hand < current.end_hand:
+                number = 2 * (stretch.first + (n >> 1) * stretch.step) + swapped
+                if not current.first_hand <= number < current.end_hand:
                     continue
                 if not (swapped and current.duplicate):
-                    deal_hand(game, deal, current, first_pairing + k, hand)
-                start(game, state)
-                while state.status == PLAYING:
-                    see(game, tables, deal, state, seen)
-                    who = pairs[k, state.seat ^ swapped]
-                    draws = decision_draws(deal.key, state.street, state.index)
-                    action = decide(game, players[who], seen, draws, actions)
-                    if action == FAULT:
-                        copy_record(fault, seen)
-                        return int(who)
-                    apply(game, state, action)
-                outcome(game, deal, state, result)
+                    deal_hand(game, hand.deal, current, first_pairing + k, number)
+                start(game, hand.state)
+                seated = players[pairs[k, swapped]], players[pairs[k, 1 - swapped]]
+                seat = play_hand(game, tables, hand, seated, NOBODY, fault)
+                if seat != NO_FAULT:
+                    return int(pairs[k, seat ^ swapped])
+                outcome(game, hand.deal, hand.state, result)
                 if swapped:
                     change_sides(result)
                 add(totals[s, k], result)

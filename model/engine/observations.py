@@ -46,15 +46,8 @@ class Layout:
         for name, part in self.parts.items():
             self.record[name] = part.start
         self.high = np.ones(sum(sizes.values()), np.float32)
-        largest = math.log1p(_most_at_stake(game) / game.big_blind)
+        largest = math.log1p(game.most_at_stake / game.big_blind)
         self.high[self.record["put"] :] = max(largest, 1)  # The betting holds flags too.
-
-
-def _most_at_stake(game: Game) -> int:
-    """Return a bound on the chips that one seat can put in."""
-    streets = zip(game.board_cards, game.fixed_raise, game.max_raises, game.cap, strict=False)
-    raised = sum(size * raises if size else cap for _, size, raises, cap in streets)
-    return min(max(game.stack), max(game.blind) + raised)
 
 
 @inlined
@@ -63,14 +56,12 @@ def _amount(game: Record, chips: int) -> float:
 
 
 @inlined
-def remember(
-    game: Record, layout: Record, state: Record, action: int, betting: NDArray[np.float32]
-) -> None:
-    """Enter in `betting` an action that is about to be played."""
-    slot = KINDS * min(state.index, layout.slots - 1)
-    betting[state.street, slot] = action == FOLD
-    betting[state.street, slot + 1] = action == CALL
-    betting[state.street, slot + 2] = _amount(game, max(action, CALL))
+def remember(game: Record, layout: Record, decision: Record, betting: NDArray[np.float32]) -> None:
+    """Enter a decision of the hand's log in `betting`."""
+    street, slot = decision.seen.street, KINDS * min(decision.index, layout.slots - 1)
+    betting[street, slot] = decision.action == FOLD
+    betting[street, slot + 1] = decision.action == CALL
+    betting[street, slot + 2] = _amount(game, max(decision.action, CALL))
 
 
 @inlined

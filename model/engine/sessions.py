@@ -11,22 +11,31 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.jit import Record, copy_record, inlined, kernel, local_record
-from ..games.betting import GAME, PLAYING, apply, start
-from .deals import see, shuffle
-from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
-from .matches import new_deal, new_state
-from .minds import leave_seat, start_afresh, take_seat
-from .rng import decision_draws
+from ...agents.jit import Record, copy_record, inlined, kernel
+from ...agents.record import PLAYER
+from ..games.betting import GAME, payoff, start
+from .deals import best_seat, shuffle
+from .decisions import NO_FAULT
+from .hand import HAND_IN_PLAY, NOBODY, play_hand
+from .session_state import leave_seat, start_afresh, take_seat
 from .shared import SHARED
 from .totals import PARTS, add, change_sides, new_totals, outcome
 
 #: One to play. `length` is less than a whole session's if the round ends first.
 SESSION = np.dtype([("number", "i8"), ("length", "i8"), ("unit", "i8")], align=True)
-#: How a side stands: its mood's m, and the chips that it has won.
-SIDE = np.dtype([("m", "f8"), ("won", "i8")], align=True)
-
-_new_game = local_record(GAME)
+#: Where a pairing's session is played.
+TABLE = np.dtype(
+    [
+        ("game", GAME),  # with the stacks of this hand
+        ("hand", HAND_IN_PLAY),
+        ("seated", PLAYER, 2),  # by side, with the traits of this hand
+        ("m", "f8", (2, 2)),  # of the moods, by half and side
+        ("won", "i8", 2),  # side 0's chips, by half
+    ],
+    align=True,
+)
+#: In place of `NO_FAULT`: a stack was empty, so the hand was not played.
+BROKE = -2
 
 
 @inlined
@@ -48,10 +57,49 @@ def button_of(number: int, half: int, place: int) -> int:
 
 
 @inlined
-def bring_stacks(table: Record, game: Record, won: int, button: int) -> bool:
-    """Set the stacks at `table` after side 0 has `won` so much. Return whether both have chips."""
-    table.stack[button], table.stack[1 - button] = game.stack[0] + won, game.stack[0] - won
-    return bool(abs(won) < game.stack[0])
+def play_in_session(
+    game: Record,
+    players: NDArray[Any],
+    minds: NDArray[Any],
+    tables: Record,
+    current: Record,
+    pair: NDArray[np.int64],
+    table: Record,
+    memories: NDArray[np.int64],
+    turn: tuple[int, int],
+    failure: Record,
+) -> int:
+    """Play the hand that is dealt, in the half and with the button that `turn` gives.
+
+    Return `NO_FAULT`, `BROKE`, or the player who failed.
+    """
+    half, button = turn
+    hand, won = table.hand, table.won[half]
+    if current.carry_stacks:
+        table.game.stack[button] = game.stack[0] + won
+        table.game.stack[1 - button] = game.stack[0] - won
+        if abs(won) >= game.stack[0]:
+            return BROKE
+    for side in range(2):
+        who, m = pair[side], table.m[half, side]
+        take_seat(table.seated[side], players[who], minds[who], m, memories[half, side])
+
+    start(table.game, hand.state)
+    hand.logged, seated = 0, (table.seated[button], table.seated[1 - button])
+    seat = play_hand(table.game, tables, hand, seated, NOBODY, failure.seen)
+    if seat != NO_FAULT:
+        copy_record(failure.player, table.seated[seat ^ button])
+        return int(pair[seat ^ button])
+
+    for side in range(2):
+        own, mind, m = table.seated[side], minds[pair[side]], table.m[half, side]
+        table.m[half, side] = m = leave_seat(
+            game, tables, hand, side ^ button, own, mind, m, failure
+        )
+        if math.isnan(m):
+            return int(pair[side])
+    table.won[half] += payoff(hand.state, best_seat(game, hand.deal, hand.state)) * (1 - 2 * button)
+    return NO_FAULT
 
 
 @kernel
@@ -64,75 +112,52 @@ def play_sessions(
     pairs: NDArray[np.int64],
     first_pairing: int,
     sessions: NDArray[Any],
-    sides: NDArray[Any],
+    table: Record,
     memories: NDArray[np.int64],
-    seated: NDArray[Any],
     totals: NDArray[Any],
     by_session: NDArray[Any],
     failure: Record,
 ) -> int:
     """Add to `totals[session, k]` and `by_session[session, k]` the results of `pairs[k, 0]`.
 
-    `sides[half, side]`, `memories[half, side, word]` and `seated[side]` are room to work in. They
-    are left as the last session left them.
+    `table` and `memories[half, side, word]` are left as the last session left them.
     """
-    table, state, deal, seen = _new_game(), new_state(), new_deal(), new_view()
-    actions, result = new_actions(), new_totals()
-    copy_record(table, game)
-    halves = 2 if current.duplicate else 1
+    hand, result, halves = table.hand, new_totals(), 2 if current.duplicate else 1
     for k in range(len(pairs)):
         for s in range(len(sessions)):
             number, sums = sessions[s].number, by_session[s, k]
             for half in range(halves):
+                table.won[half] = 0
                 for side in range(2):
-                    sides[half, side].m = start_afresh(minds[pairs[k, side]], memories[half, side])
-                    sides[half, side].won = 0
+                    table.m[half, side] = start_afresh(minds[pairs[k, side]], memories[half, side])
 
             for place in range(sessions[s].length):
-                deal_session_hand(game, deal, current, first_pairing + k, number, place)
+                deal_session_hand(game, hand.deal, current, first_pairing + k, number, place)
                 part, going = place * min(PARTS, current.session) // current.session, False
                 for half in range(halves):
                     button = button_of(number, half, place)
-                    won = sides[half, 0].won
-                    if current.carry_stacks and not bring_stacks(table, game, won, button):
+                    turn = half, button
+                    culprit = play_in_session(
+                        game,
+                        players,
+                        minds,
+                        tables,
+                        current,
+                        pairs[k],
+                        table,
+                        memories,
+                        turn,
+                        failure,
+                    )
+                    if culprit == BROKE:
                         continue
+                    if culprit != NO_FAULT:
+                        return culprit
                     going = True
-                    for side in range(2):
-                        who, m = pairs[k, side], sides[half, side].m
-                        take_seat(seated[side], players[who], minds[who], m, memories[half, side])
-
-                    start(table, state)
-                    while state.status == PLAYING:
-                        see(table, tables, deal, state, seen)
-                        side = state.seat ^ button
-                        draws = decision_draws(deal.key, state.street, state.index)
-                        action = decide(table, seated[side], seen, draws, actions)
-                        if action == FAULT:
-                            copy_record(failure.seen, seen)
-                            copy_record(failure.player, seated[side])
-                            return int(pairs[k, side])
-                        apply(table, state, action)
-
-                    for side in range(2):
-                        own, mind = sides[half, side], minds[pairs[k, side]]
-                        own.m = leave_seat(
-                            table,
-                            tables,
-                            deal,
-                            state,
-                            side ^ button,
-                            seated[side],
-                            mind,
-                            own.m,
-                            failure,
-                        )
-                        if math.isnan(own.m):
-                            return int(pairs[k, side])
-                    outcome(table, deal, state, result)
+                    outcome(game, hand.deal, hand.state, result)
                     if button:
                         change_sides(result)
                     add(totals[s, k], result)
-                    sides[half, 0].won += round(result.winnings * game.big_blind)
                     sums.hands[part] += 1
                     sums.winnings[part] += result.winnings
                 if not going:
@@ -140,5 +165,5 @@ def play_sessions(
 
             for half in range(halves):
                 sums.sessions += 1
-                sums.sessions_ahead += 0.5 * (1 + np.sign(sides[half, 0].won))
+                sums.sessions_ahead += 0.5 * (1 + np.sign(table.won[half]))
     return NO_FAULT

@@ -15,10 +15,10 @@ from ...agents.bluff import believed
 from ...agents.jit import Record, copy_record, inlined, kernel, local_record
 from ...agents.jit.vectors import PLACES, fill_places, places_of
 from ..cards.deck import lowest_bit
-from ..games.betting import PLAYING, STATE, apply, start
-from .deals import see
+from ..games.betting import PLAYING, STATE, apply, new_state, start
+from .deals import new_deal, see
 from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
-from .matches import deal_hand, new_deal, new_state
+from .matches import deal_hand
 from .rng import decision_draws
 from .totals import add, new_totals, outcome
 
@@ -122,7 +122,8 @@ def play_shared(
                 while left:
                     member = lowest_bit(left)
                     who = tile[seat, 0] + member
-                    action = decide(game, players[who], seen, draws, actions)
+                    strength = believed(seen, players[who], draws[0])
+                    action = decide(game, players[who], seen, strength, draws[1], actions)
                     if action == FAULT:
                         copy_record(fault, seen)
                         return int(who)

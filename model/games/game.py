@@ -51,6 +51,18 @@ class Game:
         return self.stack[0] != UNLIMITED
 
     @property
+    def most_at_stake(self) -> int:
+        """A bound on the chips that one seat can put in."""
+        streets = zip(self.board_cards, self.fixed_raise, self.max_raises, self.cap, strict=False)
+        raised = sum(size * raises if size else cap for _, size, raises, cap in streets)
+        return min(max(self.stack), max(self.blind) + raised)
+
+    @property
+    def most_decisions(self) -> int:
+        """A bound on the length of a hand: each raise, and two other actions on each street."""
+        return self.most_at_stake // self.big_blind + 1 + 2 * self.streets
+
+    @property
     def profit_unit(self) -> str:
         return "antes" if self.is_small else "big blinds"
 

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.jit import Record
-from ...agents.record import PLAYER
+from ...agents.view import MAX_BETTING
 from ..engine.deals import tables_for
+from ..engine.hand import DECISION, log_to
 from ..engine.lineup import Lineup
-from ..engine.sessions import SESSION, SIDE, play_sessions
+from ..engine.sessions import SESSION, TABLE, play_sessions
 from ..engine.totals import BY_SESSION, TOTALS
 from ..pairing.schedule import Pairs
 from .batches import OWN_COUPLES, Batch, Sums, Units, columns_of
@@ -21,13 +22,11 @@ CARRIED_HANDS = 2_000  # Few sessions with carried stacks last longer.
 
 def session_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units) -> Iterator[Batch]:
     """Cut a round of sessions, never within one."""
-    tables, halves = tables_for(lineup.game), 2 if current["duplicate"] else 1
+    halves = 2 if current["duplicate"] else 1
 
     def play(first: int, pairs: Pairs, sessions: NDArray[Any]) -> Sums:
-        sums = tuple(np.zeros((len(sessions), len(pairs)), kind) for kind in (TOTALS, BY_SESSION))
-        work = tables, current, pairs, first, sessions, *workspace(lineup)
-        lineup.call_with_minds(play_sessions, *work, *sums)
-        return sums
+        logged = MAX_BETTING if lineup.minds["update"][pairs].any() else 0
+        return SessionTable(lineup, logged).play_sessions(current, pairs, first, sessions)
 
     length, count = int(current["session"]), session_count(current)
     likely = min(length, CARRIED_HANDS) if current["carry_stacks"] else length
@@ -45,9 +44,25 @@ def session_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units)
             yield Batch(sessions["unit"].copy(), columns_of(first, len(some)), work, planned)
 
 
-def workspace(lineup: Lineup) -> tuple[NDArray[Any], NDArray[np.int64], NDArray[Any]]:
-    """Return the `sides`, `memories` and `seated` that `play_sessions` works in."""
-    return np.zeros((2, 2), SIDE), lineup.memories(2, 2), np.zeros(2, PLAYER)
+class SessionTable:
+    """Room to play sessions in, with a log of the first so many decisions of each hand."""
+
+    def __init__(self, lineup: Lineup, logged: int) -> None:
+        self.lineup, self.table, self.memories = (
+            lineup,
+            np.zeros(1, TABLE)[0],
+            lineup.memories(2, 2),
+        )
+        self.table["game"], self.log = lineup.game.record, np.zeros(logged, DECISION)
+        log_to(self.table["hand"], self.log)
+
+    def play_sessions(
+        self, current: Record, pairs: Pairs, first: int, sessions: NDArray[Any]
+    ) -> Sums:
+        sums = tuple(np.zeros((len(sessions), len(pairs)), kind) for kind in (TOTALS, BY_SESSION))
+        work = tables_for(self.lineup.game), current, pairs, first, sessions
+        self.lineup.call_with_minds(play_sessions, *work, self.table, self.memories, *sums)
+        return sums
 
 
 def session_count(current: Record) -> int:

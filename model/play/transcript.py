@@ -1,32 +1,25 @@
 """Single hands played again, decision by decision, for reading and for saving."""
 
 import dataclasses
-import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.bluff import believed
 from ...agents.jit import Record, new_record
 from ...agents.mood import feeling
-from ...agents.view import ACTIONS, VIEW
-from ..engine.deals import DEAL, best_seat, see, tables_for
-from ..engine.decisions import FAULT, decide, fill_chances
-from ..engine.faults import rule_error, session_error
+from ...agents.view import VIEW
+from ..engine.deals import best_seat, tables_for
+from ..engine.decisions import fill_chances
 from ..engine.lineup import Lineup
 from ..engine.matches import deal_hand
-from ..engine.minds import FAILURE, leave_seat, take_seat
-from ..engine.rng import decision_draws
-from ..engine.sessions import bring_stacks, button_of, deal_session_hand, play_sessions
+from ..engine.sessions import BROKE, button_of, deal_session_hand, play_in_session
 from ..engine.shared import SHARED
-from ..engine.totals import BY_SESSION, TOTALS
-from ..games.betting import GAME, PLAYING, SHOWDOWN, STATE, apply, payoff, start
+from ..games.betting import PLAYING, SHOWDOWN, payoff
+from ..games.game import Game
 from ..pairing.schedule import Pairs
-from .sessions import session_count, sessions_of, workspace
-
-_WITH_ATTRIBUTES = np.dtype((np.record, VIEW))
+from .sessions import SessionTable, session_count, sessions_of
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,102 +57,79 @@ class Hand:
     moods: tuple[Mood | None, ...] = (None, None)
 
 
+def read_log(game: Game, hand: Record, log: NDArray[Any], players: Any, number: int) -> Hand:
+    """Return a `HAND_IN_PLAY` as far as it has come. `players` are those in the two seats."""
+    deal, state, entries = hand["deal"], hand["state"], log[: hand["logged"]].copy()
+    views = entries["seen"].view(np.recarray)
+    decisions = list(map(Decision, views, entries["believed"].tolist(), entries["action"].tolist()))
+    cards, showdown = deal["cards"].tolist(), bool(state["status"] == SHOWDOWN)
+    held, face_up = game.hole_cards, game.board_cards[-1 if showdown else state["street"]]
+    holes, board = (cards[:held], cards[held : 2 * held]), cards[2 * held :][:face_up]
+    won = 0 if state["status"] == PLAYING else payoff(state, best_seat(game.record, deal, state))
+    seats, stacks = (int(players[0]), int(players[1])), state["stack"].tolist()
+    return Hand(number, seats, stacks, holes, board, decisions, showdown, won)
+
+
 def transcribe(
     lineup: Lineup, current: Record, pair: Pairs, pairing: int, first: int, chances: bool
 ) -> Iterator[Hand]:
     """Yield a pairing's hands just as the engine played them, from the round's hand `first` on."""
-    table = _Table(lineup, chances)
-    if current["session"]:
-        yield from _sessions(table, current, pair, pairing, first)
+    table = _Table(lineup, current, pair, chances)
+    game, deal = lineup.game.record, table.table["hand"]["deal"]
+    if not current["session"]:
+        deals, offset = SHARED if current["shares_deals"] else pairing, int(current["first_hand"])
+        for number in range(offset + first, current["end_hand"]):
+            deal_hand(game, deal, current, deals, number)
+            yield from table.play(number - offset, 0, number % 2)
         return
-    deals, offset = SHARED if current["shares_deals"] else pairing, int(current["first_hand"])
-    for number in range(offset + first, current["end_hand"]):
-        deal_hand(table.game, table.deal, current, deals, number)
-        players = pair[::-1] if number % 2 else pair
-        yield table.play(number - offset, players, lineup.records[players])
 
-
-def _sessions(
-    table: "_Table", current: Record, pair: Pairs, pairing: int, first: int
-) -> Iterator[Hand]:
-    lineup, halves = table.lineup, 2 if current["duplicate"] else 1
-    game, minds, failure = lineup.game.record, lineup.minds[pair], new_record(FAILURE)
+    halves = 2 if current["duplicate"] else 1
     whole = halves * int(current["session"])
     for within in range(first // whole, session_count(current)):
         session = sessions_of(current, within, within + 1)
         number, length, _ = session[0].item()
         for half in range(halves):
-            offset = within * whole + half * length
-            if first >= offset + length:
+            if first >= (offset := within * whole + half * length) + length:
                 continue
             # The engine plays up to the first hand that is wanted, and stops there.
             session["length"] = begun = max(first - offset, 0)
-            sides, memories, seated = room = workspace(lineup)
-            sums = np.zeros((1, 1), TOTALS), np.zeros((1, 1), BY_SESSION)
-            work = table.tables, current, pair[None].copy(), pairing, session, *room
-            lineup.call_with_minds(play_sessions, *work, *sums)
-            m, won = sides["m"][half].tolist(), int(sides["won"][half, 0])
-
+            table.play_sessions(current, pair[None].copy(), pairing, session)
             for place in range(begun, length):
-                button = button_of(number, half, place)
-                if current["carry_stacks"] and not bring_stacks(table.game, game, won, button):
+                deal_session_hand(game, deal, current, pairing, number, place)
+                if not (hands := table.play(offset + place, half, button_of(number, half, place))):
                     break
-                deal_session_hand(game, table.deal, current, pairing, number, place)
-                order, moods = [button, 1 - button], []
-                for side in order:
-                    own, mind = seated[side], minds[side]
-                    take_seat(own, lineup.records[pair[side]], mind, m[side], memories[half, side])
-                    felt = feeling(m[side], mind["mood"]), own["confidence"], own["risk_appetite"]
-                    moods.append(Mood(*map(float, felt)) if mind["moody"] else None)
-                hand = table.play(offset + place, pair[order], seated[order])
-                ended = table.game, table.tables, table.deal, table.state
-                for seat, side in enumerate(order):
-                    m[side] = leave_seat(*ended, seat, seated[side], minds[side], m[side], failure)
-                    if math.isnan(m[side]):
-                        raise session_error(lineup.game, lineup.players[pair[side]], failure)
-                won += -hand.payoff if button else hand.payoff
-                where = halves * within + half, place
-                yield dataclasses.replace(hand, session=where, moods=tuple(moods))
+                yield dataclasses.replace(hands[0], session=(halves * within + half, place))
 
 
-class _Table:
-    """Room for one hand. Records without attributes are much quicker to read from Python."""
+class _Table(SessionTable):
+    def __init__(self, lineup: Lineup, current: Record, pair: Pairs, chances: bool) -> None:
+        super().__init__(lineup, lineup.game.most_decisions)
+        self.current, self.pair, self.chances = current, np.ascontiguousarray(pair), chances
 
-    def __init__(self, lineup: Lineup, chances: bool) -> None:
-        self.lineup, self.chances, self.tables = lineup, chances, tables_for(lineup.game)
-        self.game = np.array([lineup.game.record], GAME)[0]
-        kinds = DEAL, STATE, ACTIONS, VIEW
-        self.deal, self.state, self.actions, self.seen = (np.zeros(1, kind)[0] for kind in kinds)
+    def play(self, number: int, half: int, button: int) -> list[Hand]:
+        """Play the hand that is dealt. There is none if a stack is empty."""
+        lineup, table, order = self.lineup, self.table, [button, 1 - button]
+        before, minds = table["m"][half, order], lineup.minds[self.pair[order]]
+        work = tables_for(lineup.game), self.current, self.pair, table, self.memories
+        remembered = self.memories[half, order]  # as they are before this hand changes them
+        if lineup.call_with_minds(play_in_session, *work, (half, button)) == BROKE:
+            return []
+        hand = read_log(lineup.game, table["hand"], self.log, self.pair[order], number)
+        seated, decisions = table["seated"][order], hand.decisions
+        moods = tuple(map(_mood, before, minds, seated))
+        if self.chances:
+            seated["memory"] = np.where(minds["update"], [one.ctypes.data for one in remembered], 0)
+            decisions = [self._with_chances(one, seated[one.seen["seat"]]) for one in decisions]
+        return [dataclasses.replace(hand, decisions=decisions, moods=moods)]
 
-    def play(self, number: int, players: Pairs, seated: NDArray[Any]) -> Hand:
-        """Play the hand that is dealt, between the `PLAYER` records in the two seats."""
-        game, deal, state, seen = self.game, self.deal, self.state, self.seen
-        played = self.lineup.game
-        start(game, state)
-        decisions = []
-        while state["status"] == PLAYING:
-            see(game, self.tables, deal, state, seen)
-            seat = state["seat"]
-            draws = decision_draws(deal["key"], state["street"], state["index"])
-            action = decide(game, seated[seat], seen, draws, self.actions)
-            if action == FAULT:
-                raise rule_error(played, self.lineup.players[players[seat]], seen, seated[seat])
-            view = np.array(seen).view(_WITH_ATTRIBUTES)[()].copy()
-            belief, chances = believed(seen, seated[seat], draws[0]), []
-            if self.chances:
-                both = seated[[seat, seat]]
-                both["bluff_chance"][1] = belief != seen["strength"]
-                chances = self._chances(both)
-            decisions.append(Decision(view, belief, action, *chances))
-            apply(game, state, action)
-        cards, showdown = deal["cards"].tolist(), bool(state["status"] == SHOWDOWN)
-        held, face_up = played.hole_cards, played.board_cards[-1 if showdown else state["street"]]
-        holes, board = (cards[:held], cards[held : 2 * held]), cards[2 * held :][:face_up]
-        won, (first, second) = payoff(state, best_seat(game, deal, state)), players.tolist()
-        stacks = game["stack"].tolist()
-        return Hand(number, (first, second), stacks, holes, board, decisions, showdown, won)
+    def _with_chances(self, decision: Decision, player: Record) -> Decision:
+        both, chances = np.array([player, player]), np.zeros((2, 1, 3))
+        both["bluff_chance"][1] = decision.believed != decision.seen["strength"]
+        views = np.array([decision.seen], VIEW)
+        fill_chances(self.lineup.game.record, both, views, chances, new_record(VIEW))
+        return Decision(decision.seen, decision.believed, decision.action, *chances[:, 0].tolist())
 
-    def _chances(self, players: NDArray[Any]) -> list[list[float]]:
-        chances = np.zeros((len(players), 1, 3))
-        fill_chances(self.game, players, np.array([self.seen]), chances, new_record(VIEW))
-        return list(chances[:, 0].tolist())
+
+def _mood(m: float, mind: Record, player: Record) -> Mood | None:
+    felt = feeling(m, mind["mood"]), player["confidence"], player["risk_appetite"]
+    return Mood(*map(float, felt)) if mind["moody"] else None

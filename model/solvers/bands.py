@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from ...agents.jit import Record, kernel, new_record
 from ...agents.strategy import CLASSES, HEADER, band_of, grade_of, grades_on
-from ..engine.deals import appraise, shuffle, tables_for
-from ..engine.matches import new_deal
+from ..engine.deals import appraise, new_deal, shuffle, tables_for
 from ..games.betting import MAX_STREETS
 from ..games.holdem import NO_LIMIT
 

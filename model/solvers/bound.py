@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.jit import Record, copy_record, kernel
+from ...agents.jit import Record, kernel
 from ...agents.player import Player, no_exact_value
 from ..defaults import BOUND_BLOCKS
-from ..engine.deals import best_seat, see, shuffle, tables_for
-from ..engine.decisions import FAULT, NO_FAULT, decide, new_actions, new_view
+from ..engine.deals import best_seat, shuffle, tables_for
+from ..engine.decisions import NO_FAULT
+from ..engine.hand import NOBODY, new_hand, play_hand
 from ..engine.lineup import Lineup
-from ..engine.matches import new_deal, new_state
-from ..engine.rng import Stream, decision_draws, generator
-from ..games.betting import MAX_STREETS, PLAYING, apply, payoff, start
+from ..engine.rng import Stream, generator
+from ..games.betting import MAX_STREETS, payoff, start
 from ..games.game import Game
 from ..measures import Array, estimate
 from .exploiter import MENU, exploiter_of
@@ -64,19 +64,16 @@ def _play(
     won: Array,
     fault: Record,
 ) -> int:
-    state, deal, seen, actions = new_state(), new_deal(), new_view(), new_actions()
+    hand = new_hand()
+    state, hand.capacity, hand.logged = hand.state, 0, 0
     for number in range(BLOCKS * DEALS_A_BLOCK):
-        shuffle(game, deal, keys, 0, number)
+        shuffle(game, hand.deal, keys, 0, number)
         for swapped in range(2):
             start(game, state)
-            while state.status == PLAYING:
-                see(game, tables, deal, state, seen)
-                draws = decision_draws(deal.key, state.street, state.index)
-                action = decide(game, players[state.seat ^ swapped], seen, draws, actions)
-                if action == FAULT:
-                    copy_record(fault, seen)
-                    return int(state.seat ^ swapped)
-                apply(game, state, action)
-            chips = payoff(state, best_seat(game, deal, state)) * (1 - 2 * swapped)
+            seated = players[swapped], players[1 - swapped]
+            seat = play_hand(game, tables, hand, seated, NOBODY, fault)
+            if seat != NO_FAULT:
+                return seat ^ swapped
+            chips = payoff(state, best_seat(game, hand.deal, state)) * (1 - 2 * swapped)
             won[state.street, number % BLOCKS] += chips / game.big_blind
     return NO_FAULT

@@ -10,9 +10,18 @@ from numpy.typing import NDArray
 from ...agents.jit import Record, inlined, kernel
 from ...agents.view import CALL, VIEW
 from ...model.cards.starting import card_tables
-from ...model.engine.deals import best_seat, forget, see
-from ...model.engine.matches import new_deal, new_state
-from ...model.games.betting import FOLDED, GAME, PLAYING, SHOWDOWN, apply, legal, payoff, start
+from ...model.engine.deals import best_seat, forget, new_deal, see
+from ...model.games.betting import (
+    FOLDED,
+    GAME,
+    PLAYING,
+    SHOWDOWN,
+    apply,
+    legal,
+    new_state,
+    payoff,
+    start,
+)
 from .hand import CUT_OFF, ILLEGAL, RAISE, UNSTATED, WRONG_PAYOFF, Move, RecordedHand
 
 MOVE = np.dtype([(field, "i8") for field in Move._fields], align=True)

@@ -12,12 +12,12 @@ from playwright.sync_api import expect
 
 from blufflab.analysis import fit
 from blufflab.app.browser.holdings import faces
+from blufflab.model.engine.interactive import NEXT_HAND
 from blufflab.model.engine.lineup import Lineup
-from blufflab.model.engine.waiting import NEXT_HAND
 from blufflab.model.games import GAMES
 from blufflab.model.inputs.files import Files
 from blufflab.model.inputs.players import PlayerReader
-from blufflab.model.play.waiting import WaitingTables
+from blufflab.model.play.interactive import WaitingTables
 from blufflab.model.solvers.tree import tree_of
 
 SEED = 123456789  # of every sitting
@@ -207,7 +207,7 @@ def test_no_limit_chips_add_up_and_hidden_cards_stay_on_the_server(seat):
     for keys in ("f", "4r", "3rccf", "ccccccc", "2r4r"):
         twin.advance([NEXT_HAND])
         other = 1 - twin.sittings["seat"][0]
-        hidden = faces(holdem, twin.sittings["deal"]["cards"][0, 2 * other :][:2].tolist())
+        hidden = faces(holdem, twin.sittings["hand"]["deal"]["cards"][0, 2 * other :][:2].tolist())
         for key in keys:
             if key.isdigit():
                 seat.page.keyboard.press(key)

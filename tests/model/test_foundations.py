@@ -19,9 +19,9 @@ from blufflab.agents.rule import Rule
 from blufflab.agents.rules.truncnorm import action_for
 from blufflab.agents.rules.truncnorm_sampler import quick_action
 from blufflab.agents.view import MAX_BETTING, VIEW
+from blufflab.model.engine.interactive import NEXT_HAND
 from blufflab.model.engine.lineup import Lineup
-from blufflab.model.engine.waiting import NEXT_HAND
-from blufflab.model.play.waiting import WaitingTables
+from blufflab.model.play.interactive import WaitingTables
 from blufflab.model.queries.match import Match
 from blufflab.runs import Experiment, run
 

@@ -5,19 +5,22 @@ for each of `sizes`. A size is a share of the pot, from 0 (the least raise) to i
 Table t deals the cards, and gives the opponent the draws, of pairing t in a match.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.jit import Record, copy_record, inlined, kernel
+from ...agents.jit import Record, copy_record, inlined, kernel, local_record
+from ...agents.record import PLAYER
 from ...agents.view import CALL, FOLD
-from ..games.betting import PLAYING, STATE, apply, legal, payoff, start
-from .deals import DEAL, best_seat, see, shuffle
-from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
-from .matches import new_state
+from ..games.betting import PLAYING, legal, new_state, payoff, start
+from .deals import best_seat, see, shuffle
+from .decisions import NO_FAULT, new_view
+from .hand import HAND_IN_PLAY, act, play_hand
 from .observations import LAYOUT, SLOTS, observe, remember
-from .rng import decision_draws, derive
+from .rng import derive
+from .session_state import leave_seat, start_afresh, take_seat
 
 CALL_CHOICE, FIRST_RAISE = 1, 2
 #: In place of a choice: deal the next hand, or only show this one again.
@@ -25,6 +28,8 @@ NEXT_HAND, LOOK = -1, -2
 EITHER_SEAT = -1
 # Where a deal's key gives these draws. Those behind decisions are at 0 and above.
 _SEAT_DRAW, _OPPONENT_DRAW = -2, -3
+#: The most decisions in one step: the outsider's, and the opponent's on two streets.
+STEP = 3
 
 #: What all tables share.
 SETUP = np.dtype(
@@ -33,9 +38,7 @@ SETUP = np.dtype(
         ("decisions_key", "i8"),
         ("seat", "i8"),  # the outsider's, or EITHER_SEAT
         ("opposed", "?"),  # a player has the other seat, not a second outsider
-        ("opponents", "i8"),  # how many there are to draw from
         ("session", "i8"),  # hands with the same one, which is 1 unless some remember
-        ("own_players", "?"),  # table t's opponent is `players[t]`, as `waiting_minds` seats it
         ("layout", LAYOUT),
     ],
     align=True,
@@ -49,84 +52,90 @@ SITTING = np.dtype(
         ("reward", "f8"),  # of the last choice, in the game's unit
         ("ended", "?"),  # the hand's reward has been given
         ("illegal", "?"),  # the last choice was masked
-        ("deal", DEAL),
-        ("state", STATE),
+        ("m", "f8"),  # of the opponent's mood
+        ("hand", HAND_IN_PLAY),
         ("betting", SLOTS),
     ],
     align=True,
 )
+
+_new_player = local_record(PLAYER)
 
 
 @kernel
 def advance(
     game: Record,
     players: NDArray[Any],
+    minds: NDArray[Any],
     tables: Record,
     setup: Record,
     sizes: NDArray[np.float64],
     sittings: NDArray[Any],
+    memories: NDArray[np.int64],
+    logs: NDArray[Any],
     choices: NDArray[np.int64],
     rows: NDArray[np.float32],
     masks: NDArray[np.int8],
-    fault: Record,
+    failure: Record,
 ) -> int:
     """Play `choices[t]` and the opponent's answers, and fill in zeroed `rows[t]` and `masks[t]`.
 
     Only a choice ends a hand. One that is over before the outsider's turn waits for a choice too,
-    so that no reward is lost.
+    so that no reward is lost. `logs[t]` keeps a hand's first decisions, and has room for a `STEP`.
     """
-    seen, actions = new_view(), new_actions()
+    seen, seated = new_view(), _new_player()
     for t in range(len(sittings)):
-        sitting, choice = sittings[t], choices[t]
-        deal, state = sitting.deal, sitting.state
+        sitting, choice, hand = sittings[t], choices[t], sittings[t].hand
         if choice == NEXT_HAND:
-            _deal(game, setup, t, sitting)
-        elif choice != LOOK and state.status == PLAYING:
-            see(game, tables, deal, state, seen)
+            _deal(game, minds, setup, t, sitting, memories[t])
+        hand.log, hand.capacity = logs[t].ctypes.data, logs.shape[1]
+        hand.logged = known = min(hand.logged, hand.capacity - STEP)
+        if choice >= 0 and hand.state.status == PLAYING:
+            see(game, tables, hand.deal, hand.state, seen)
             sitting.illegal = not _allowed(game, seen, sizes, choice)
-            _play(game, setup, sitting, legal(game, seen, _action(seen, sizes, choice)))
+            act(game, hand, seen, seen.strength, legal(game, seen, _action(seen, sizes, choice)))
 
-        while setup.opposed and state.status == PLAYING and state.seat != sitting.seat:
-            see(game, tables, deal, state, seen)
-            draws = decision_draws(deal.key, state.street, state.index)
-            who = t if setup.own_players else sitting.opponent
-            action = decide(game, players[who], seen, draws, actions)
-            if action == FAULT:
-                copy_record(fault, seen)
+        who, seat = sitting.opponent, sitting.seat
+        if setup.opposed:
+            take_seat(seated, players[who], minds[who], sitting.m, memories[t])
+            if play_hand(game, tables, hand, (seated, seated), seat, failure.seen) != NO_FAULT:
+                copy_record(failure.player, seated)
                 return int(who)
-            _play(game, setup, sitting, action)
+        for k in range(known, hand.logged):
+            remember(game, setup.layout, logs[t, k], sitting.betting)
 
-        if choice >= 0 and state.status != PLAYING:
-            chips = payoff(state, best_seat(game, deal, state))
-            sitting.reward, sitting.ended = chips * (1 - 2 * sitting.seat) / game.big_blind, True
+        if choice >= 0 and hand.state.status != PLAYING and not sitting.ended:
+            chips = payoff(hand.state, best_seat(game, hand.deal, hand.state))
+            sitting.reward, sitting.ended = chips * (1 - 2 * seat) / game.big_blind, True
+            if setup.opposed:
+                mind, m = minds[who], sitting.m
+                sitting.m = leave_seat(game, tables, hand, 1 - seat, seated, mind, m, failure)
+                if math.isnan(sitting.m):
+                    return int(who)
         _show(game, tables, setup, sizes, sitting, rows[t], masks[t])
     return NO_FAULT
 
 
 @inlined
-def opponent_at(setup: Record, table: int, hand: int) -> int:
-    """Return who plays a table's hand. One is drawn for each session."""
-    key = derive(derive(setup.decisions_key, table), hand - hand % setup.session)
-    return int(derive(key, _OPPONENT_DRAW) % setup.opponents)
-
-
-@inlined
-def _deal(game: Record, setup: Record, table: int, sitting: Record) -> None:
-    deal = sitting.deal
-    shuffle(game, deal, (setup.cards_key, setup.decisions_key), table, sitting.dealt)
-    start(game, sitting.state)
-    sitting.opponent = opponent_at(setup, table, sitting.dealt)
-    sitting.dealt += 1
-    drawn_seat = derive(deal.key, _SEAT_DRAW) & 1
+def _deal(
+    game: Record,
+    minds: NDArray[Any],
+    setup: Record,
+    table: int,
+    sitting: Record,
+    memory: NDArray[np.int64],
+) -> None:
+    hand = sitting.hand
+    shuffle(game, hand.deal, (setup.cards_key, setup.decisions_key), table, sitting.dealt)
+    start(game, hand.state)
+    if setup.opposed and sitting.dealt % setup.session == 0:  # One is drawn for each session.
+        sitting.opponent = derive(hand.deal.key, _OPPONENT_DRAW) % len(minds)
+        sitting.m = start_afresh(minds[sitting.opponent], memory)
+    sitting.dealt, hand.logged = sitting.dealt + 1, 0
+    drawn_seat = derive(hand.deal.key, _SEAT_DRAW) & 1
     sitting.seat = drawn_seat if setup.seat == EITHER_SEAT else setup.seat
     sitting.reward, sitting.ended, sitting.illegal = 0.0, False, False
     sitting.betting[:] = 0
-
-
-@inlined
-def _play(game: Record, setup: Record, sitting: Record, action: int) -> None:
-    remember(game, setup.layout, sitting.state, action, sitting.betting)
-    apply(game, sitting.state, action)
 
 
 @inlined
@@ -162,12 +171,12 @@ def _show(
     row: NDArray[np.float32],
     mask: NDArray[np.int8],
 ) -> None:
-    state, seen = new_state(), new_view()
-    copy_record(state, sitting.state)
+    state, seen, deal = new_state(), new_view(), sitting.hand.deal
+    copy_record(state, sitting.hand.state)
     to_act = state.status == PLAYING and state.seat == sitting.seat
     state.seat = sitting.seat  # `see` looks from the seat to act.
-    see(game, tables, sitting.deal, state, seen)
-    observe(game, setup.layout, sitting.deal, state, seen, sitting.betting, row)
+    see(game, tables, deal, state, seen)
+    observe(game, setup.layout, deal, state, seen, sitting.betting, row)
     sitting.information = seen.information if to_act else -1
     if to_act:
         for choice in range(len(mask)):

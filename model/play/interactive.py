@@ -8,24 +8,22 @@ from numpy.typing import NDArray
 
 from ...agents.errors import InputError
 from ...agents.jit import Record, new_record
-from ...agents.record import PLAYER
-from ...agents.view import CALL, VIEW
+from ...agents.view import CALL, MAX_BETTING, VIEW
 from ..defaults import DEFAULT_SESSION
 from ..engine.deals import see, tables_for
-from ..engine.decisions import NO_FAULT
-from ..engine.faults import rule_error
-from ..engine.lineup import Lineup
-from ..engine.observations import Layout
-from ..engine.rng import hand_keys
-from ..engine.waiting import (
+from ..engine.hand import DECISION
+from ..engine.interactive import (
     CALL_CHOICE,
     EITHER_SEAT,
     FIRST_RAISE,
     SETUP,
     SITTING,
+    STEP,
     advance,
 )
-from ..engine.waiting_minds import remember_hands, seat_opponents
+from ..engine.lineup import Lineup
+from ..engine.observations import Layout
+from ..engine.rng import hand_keys
 
 MAX_MEMORY_BYTES = 2 * 10**9
 
@@ -37,7 +35,8 @@ class WaitingTables:
     """At each table, an outsider meets one of the lineup. Without `opposed`, two outsiders meet.
 
     `sizes` are the raises on the outsider's menu, in pots. `seat` is drawn for each hand if None.
-    If any of the lineup remembers, an opponent stays for a `session` of hands.
+    If any of the lineup remembers, an opponent stays for a `session` of hands. `logs` has each
+    table's hand only as far as a memory needs it, unless `whole_logs` are asked for.
     """
 
     def __init__(
@@ -48,6 +47,7 @@ class WaitingTables:
         seat: int | None = None,
         opposed: bool = True,
         session: int = DEFAULT_SESSION,
+        whole_logs: bool = False,
     ) -> None:
         self.lineup, self.game, self.opposed = lineup, lineup.game, opposed
         self.sizes, self.layout = np.array(sizes, float), Layout(lineup.game)
@@ -55,12 +55,12 @@ class WaitingTables:
         self.setup["seat"] = EITHER_SEAT if seat is None else seat
         self.setup["opposed"], self.setup["layout"] = opposed, self.layout.record
         self.in_sessions = opposed and any(player.remembers for player in lineup.players)
-        self.setup["opponents"], self.setup["own_players"] = len(lineup.players), self.in_sessions
         self.setup["session"] = session if self.in_sessions else 1
-        if self.in_sessions:
-            if count > (most := MAX_MEMORY_BYTES // lineup.memories().nbytes):
-                raise InputError(f"These opponents' memories allow at most {most:,} tables.")
-            self.moods, self.memories = np.zeros(count), lineup.memories(count)
+        kept = self.game.most_decisions if whole_logs else MAX_BETTING * self.in_sessions
+        each = lineup.memories().nbytes + (kept + STEP) * DECISION.itemsize
+        if self.in_sessions and count > (most := MAX_MEMORY_BYTES // each):
+            raise InputError(f"These opponents' memories allow at most {most:,} tables.")
+        self.memories, self.logs = lineup.memories(count), np.zeros((count, kept + STEP), DECISION)
         self.sittings = np.zeros(count, SITTING)
 
     def seed(self, seed: int) -> None:
@@ -73,28 +73,14 @@ class WaitingTables:
         sizes, choices = self.sizes if sizes is None else sizes, np.asarray(choices, np.int64)
         rows = np.zeros((len(choices), len(self.layout.high)), np.float32)
         masks = np.zeros((len(choices), FIRST_RAISE + len(sizes)), np.int8)
-        work = tables_for(self.game), self.setup, sizes, self.sittings, choices, rows, masks
-        if self.in_sessions:
-            self._advance_in_sessions(choices, work)
-        else:
-            self.lineup.call(advance, *work)
+        work = tables_for(self.game), self.setup, sizes, self.sittings, self.memories, self.logs
+        self.lineup.call_with_minds(advance, *work, choices, rows, masks)
         return rows, masks
-
-    def _advance_in_sessions(self, choices: NDArray[np.int64], work: tuple[Any, ...]) -> None:
-        lineup, sittings, seated = self.lineup, self.sittings, np.zeros(len(choices), PLAYER)
-        kept = self.moods, self.memories
-        seat_opponents(lineup.records, lineup.minds, self.setup, sittings, choices, *kept, seated)
-        playing, fault = ~sittings["ended"], new_record(VIEW)
-        if (table := advance(self.game.record, seated, *[*work, fault])) != NO_FAULT:
-            opponent = lineup.players[sittings["opponent"][table]]
-            raise rule_error(self.game, opponent, fault, seated[table])
-        ended = np.flatnonzero(playing & sittings["ended"])
-        lineup.call_with_minds(remember_hands, work[0], sittings, ended, self.moods, seated)
 
     def view(self) -> Record:
         """Return what the outsider at the first table sees, when it is to act."""
-        seen, sitting = new_record(VIEW), self.sittings[0]
-        see(self.game.record, tables_for(self.game), sitting["deal"], sitting["state"], seen)
+        seen, hand = new_record(VIEW), self.sittings["hand"][0]
+        see(self.game.record, tables_for(self.game), hand["deal"], hand["state"], seen)
         return seen
 
     def act(self, action: int) -> None:
