@@ -11,15 +11,20 @@ Belief = tuple[float, float]
 
 
 @inlined
+def may_bluff(view: Record, player: Record) -> bool:
+    return bool(view.strength < 0.5 and (view.to_call == 0 or player.bluff_calls != 0))
+
+
+@inlined
 def beliefs(view: Record, player: Record) -> tuple[Belief, Belief]:
     """Return the honest belief and the bluff."""
-    may_bluff = (view.strength < 0.5) & ((view.to_call == 0) | (player.bluff_calls != 0))
-    chance = player.bluff_chance if may_bluff else 0.0
+    chance = player.bluff_chance if may_bluff(view, player) else 0.0
     return (view.strength, 1 - chance), (1 - view.strength, chance)
 
 
 @inlined
 def believed(view: Record, player: Record, draw: float) -> float:
     """Return the strength that the rule is given, for a uniform draw."""
-    (honest, _), (bluffed, chance) = beliefs(view, player)
-    return bluffed if draw < chance else honest
+    # The draw is tested first, because a processor can seldom predict the other test.
+    bluffs = draw < player.bluff_chance and may_bluff(view, player)
+    return float(1 - view.strength if bluffs else view.strength)
