@@ -82,11 +82,11 @@ def notes_on(labels: Iterable[str], caveats: Iterable[str]) -> list[str]:
     for label, own in zip(labels, caveats, strict=True):
         for caveat in filter(None, own.split("; ")):
             concerned.setdefault(caveat, {})[label] = None
-    notes = []
+    alike: dict[tuple[str, str], list[str]] = {}
     for caveat, names in concerned.items():
         meaning = next(text for ending, text in MEANINGS.items() if caveat.endswith(ending))
-        notes.append(f"For {listed(names)}: {caveat}. {meaning}")
-    return notes
+        alike.setdefault((listed(names), meaning), []).append(caveat)
+    return [f"For {who}: {'; '.join(what)}. {meaning}" for (who, meaning), what in alike.items()]
 
 
 def listed(labels: Iterable[str]) -> str:

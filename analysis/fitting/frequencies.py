@@ -27,7 +27,7 @@ def frequencies(fitted: Fitted) -> pd.DataFrame:
                 | {"action": word, "decisions": len(met), "count": int(taken.sum())}
                 | with_ends("observed", taken.mean(), *frequency_interval(taken, units, several))
                 | {"nash": nash[index, kind_of(action)]}
-                | {"fitted": fitted.chances[places, kind_of(action)].mean()}
+                | {"fitted": pd.Series(fitted.chances[places, kind_of(action)]).mean()}
                 | {"reached": bool(plan[state.seat, state.parent] > 0)}
             )
     return pd.DataFrame(table)

@@ -94,10 +94,8 @@ class FitTables:
         notes = []
         if not table["reached"].all():
             notes.append("In states that its own play never reaches, the equilibrium is set even.")
-        if table["fitted"].isna().any():
-            notes.append("Fitted is empty where someone with too few decisions for a fit played.")
-        if self._decisions.game.ranks > 2:
-            notes.append("The equilibrium is nash, which is one of this game's many.")
+        if left_out := len(self._people) - len(self._fits[0].estimates):
+            notes.append(f"Fitted leaves out {left_out:,} with too few decisions.")
         show = ["rule", "state", "action", "decisions", "observed", "nash", "fitted"]
         return self._dressed(table, "Play by state, and as fitted", show, notes)
 
@@ -119,6 +117,8 @@ class FitTables:
                     "Pooling can pass differences between people off as moods, since those who "
                     "play worse are more often behind. Fit them alone, or use --shrink."
                 )
+        if game.is_small and game.ranks > 2 and ("nash" in show or "equilibrium" in rules):
+            notes = [*notes, "The equilibrium is nash, which is one of this game's many."]
         if LOSSES[0] in show:
             sample += "; held-out log loss in nats a decision"
         table.attrs = {

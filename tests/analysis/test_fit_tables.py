@@ -106,6 +106,13 @@ def test_one_persons_frequencies_have_exact_intervals():
     assert list(found["fitted"]) == pytest.approx(list((1 - slips) * found["nash"] + slips / 2))
 
 
+def test_one_short_record_does_not_empty_the_fitted_frequencies():
+    long = table_of(**{"K: bet": {"call": 160, "fold": 40}})
+    table = pd.concat([long, long[:3].assign(name="late")])
+    found = fit(table, "nash", game="kuhn", table="states")
+    assert list(found["fitted"]) == pytest.approx([0.2, 0.8], abs=0.005)
+
+
 def test_frequencies_cover_when_people_differ():
     draws, covered, naive = np.random.default_rng(1), [], []
     for _ in range(40):

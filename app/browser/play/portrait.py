@@ -68,7 +68,7 @@ def portrait_of(played: Played, population: Sequence[Player]) -> dict[str, Any]:
 def _placed(trait: str, row: pd.Series, peers: Sequence[Player]) -> dict[str, Any]:
     value, low, high = (float(row[trait + end]) for end in ("", "_low", "_high"))
     others = np.sort([player.value(trait) for player in peers])
-    said = ["not yet pinned down"] if trait + caveats.UNIDENTIFIED in row["caveats"] else []
+    said = ["not pinned down"] if trait + caveats.UNIDENTIFIED in row["caveats"] else []
     if len(others):
         ends = dict.fromkeys(f"{(others < end).mean():.0%}" for end in (low, high))
         said.append(f"above {' to '.join(ends)} of players")

@@ -25,12 +25,13 @@
               <i v-for="(dot, index) in trait.dots" :key="index" class="peer" :style="at(dot, ends(trait))"></i>
               <i class="range" :style="span(trait, ends(trait))"></i>
               <i class="you" :style="at(trait.value, ends(trait))"></i>
+              <i class="best" :style="at(0, ends(trait))"></i>
             </div>
           </div>
           <p class="note">
-            <i class="you"></i> you, with a 95% interval. Under the rule {{ portrait.rule }}, 0 is how {{ portrait.small ? "the equilibrium" : "solver" }} plays.
+            <i class="you"></i> you, with a 95% interval, under the rule {{ portrait.rule }}.
+            <i class="best"></i> 0, which is how {{ portrait.small ? "the equilibrium" : "solver" }} plays.
             <template v-if="portrait.peers"><i class="peer"></i> the population's {{ portrait.peers.toLocaleString("en") }} players.</template>
-            <template v-else>Nobody in the population has that rule.</template>
           </p>
           <p v-if="portrait.caution" class="caution">{{ portrait.caution }}</p>
         </template>
@@ -83,7 +84,7 @@ module.exports = {
   methods: {
     fixed: (value) => value.toFixed(2).replace(/^-(?=0\.00)/, "").replace("-", "−"),
     percent: (value) => `${Math.round(100 * value)}%`,
-    ends: ({ low, high, dots }) => [Math.min(low, ...dots), Math.max(high, ...dots)],
+    ends: ({ low, high, dots }) => [Math.min(0, low, ...dots), Math.max(0, high, ...dots)],
     at: (value, ends) => ({ left: share(value, ends) }),
     span: ({ low, high }, ends) => ({ left: share(low, ends), width: share(ends[0] + high - low, ends) }),
   },
