@@ -49,7 +49,7 @@ class _Walk:
         if isinstance(value, set | frozenset):
             return sorted(map(repr, value))
         if isinstance(value, np.ndarray | np.generic):
-            return str(value.dtype), value.tolist()
+            return str(value.dtype), value.tobytes() if value.dtype.names else value.tolist()
         if id(value) in within:
             return "itself"
         again = id(value) in self.met and (inspect.isclass(value) or inspect.ismodule(value))

@@ -8,6 +8,7 @@ from typing import Any
 
 import cloudpickle
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..errors import InputError, log, unknown
 from ..fingerprint import fingerprint, reached
@@ -18,7 +19,7 @@ from ..rule import Definition, Rule
 from ..sources import Sources, defined_in, is_library
 from ..traits import TRAITS, Trait, parse_number
 
-MAX_MEMORY = 64  # numbers
+MAX_MEMORY, MAX_NUMBERS = 64, 4096  # names, and numbers in all
 _RANDOM = frozenset({"random", "secrets", "numpy.random"})
 
 #: Keys and columns that stand beside traits, and so cannot name one.
@@ -75,11 +76,19 @@ def with_traits(**extra_traits: Trait) -> Callable[[Definition | Rule], Rule]:
     return lambda given: _extended(given, extra_traits=extra_traits)
 
 
-def with_memory(update: Definition, /, **numbers: float) -> Callable[[Definition | Rule], Rule]:
+def with_memory(update: Definition, /, **numbers: ArrayLike) -> Callable[[Definition | Rule], Rule]:
     """Decorate a rule of `(view, traits, memory, actions)` to give it some numbers to remember.
 
-    They start each session as given here. After each hand, `update(hand, traits, memory)` changes
-    them. For example: `@with_memory(count_bets, bets=0, hands=0)`.
+    Parameters
+    ----------
+    update
+        A function of `(hand, traits, memory)`, which changes the memory after each hand.
+    **numbers
+        Each number or array of the memory, as it is at the start of a session.
+
+    Returns
+    -------
+    A decorator, as in `@with_memory(count_bets, bets=0, by_street=[0, 0, 0, 0])`.
     """
     if not _takes(update, 3):
         raise InputError("with_memory first takes a function of (hand, traits, memory).")
@@ -88,8 +97,15 @@ def with_memory(update: Definition, /, **numbers: float) -> Callable[[Definition
     for name in numbers:
         if hasattr(np.record, name):  # such as `mean` or `max`
             raise InputError(f"with_memory: the name {name!r} is taken. Pick another.")
-    values = tuple(parse_number(name, value) for name, value in numbers.items())
-    memory = Memory(np.array([values], [(name, "f8") for name in numbers]), update)
+    arrays = {name: np.array(value, object) for name, value in numbers.items()}
+    sizes = [array.size for array in arrays.values()]
+    if not all(sizes) or sum(sizes) > MAX_NUMBERS:
+        raise InputError(f"with_memory takes at most {MAX_NUMBERS:,} numbers, and no empty array.")
+    memory = Memory(
+        np.zeros(1, [(name, "f8", array.shape) for name, array in arrays.items()]), update
+    )
+    for name, array in arrays.items():
+        memory.initial[name].flat = [parse_number(name, value) for value in array.flat]
     return lambda given: _extended(given, memory=memory)
 
 

@@ -83,11 +83,6 @@ def shuffle(game: Record, deal: Record, keys: tuple[int, int], pairing: int, num
 def see(game: Record, tables: Record, deal: Record, state: Record, seen: Record) -> None:
     """Fill in all that the seat to act sees: the betting and its own cards."""
     view(game, state, seen)
-    see_cards(game, tables, deal, state, seen)
-
-
-@inlined
-def see_cards(game: Record, tables: Record, deal: Record, state: Record, seen: Record) -> None:
     seat, street = turn_of(state)
     if not deal.known >> (2 * street + seat) & 1:
         deal.known |= 1 << (2 * street + seat)

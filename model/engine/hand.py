@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ...agents.bluff import believed
 from ...agents.jit import Record, array_reader, copy_record, inlined, local_record
 from ...agents.view import VIEW
-from ..games.betting import PLAYING, STATE, apply, stakes
-from .deals import DEAL, see_cards
+from ..games.betting import PLAYING, STATE, apply
+from .deals import DEAL, see
 from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
 from .rng import decision_draws
 
@@ -68,10 +68,7 @@ def play_hand(
     deal, state, seen, actions = hand.deal, hand.state, new_view(), new_actions()
     while state.status == PLAYING and state.seat != waits_for:
         player = seated[1] if state.seat else seated[0]
-        stakes(game, state, seen)
-        see_cards(game, tables, deal, state, seen)
-        if player.data or hand.capacity:  # Only a rule that follows a strategy reads this.
-            copy_record(seen.betting, state.betting)
+        see(game, tables, deal, state, seen)
         draws = decision_draws(deal.key, state.street, state.index)
         strength = believed(seen, player, draws[0])
         action = decide(game, player, seen, strength, draws[1], actions)

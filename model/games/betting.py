@@ -84,17 +84,11 @@ def turn_of(state: Record) -> tuple[int, int]:
 @inlined
 def view(game: Record, state: Record, seen: Record) -> None:
     """Fill in what the seat to act sees of the betting."""
-    stakes(game, state, seen)
-    copy_record(seen.betting, state.betting)
-
-
-@inlined
-def stakes(game: Record, state: Record, seen: Record) -> None:
-    """Fill in a `view` but for its `betting`, which few rules read and which is slow to copy."""
     seat, street = turn_of(state)
     mine, theirs = state.put[seat], state.put[1 - seat]
     seen.street, seen.seat, seen.unit = street, seat, game.big_blind
     seen.pressure = state.pressure[seat]
+    copy_record(seen.betting, state.betting)
     seen.pot = mine + theirs
     seen.to_call = max(min(theirs, state.stack[seat]) - mine, 0)
 

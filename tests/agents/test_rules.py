@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from blufflab.agents.bluff import believed
 from blufflab.agents.jit import new_record
 from blufflab.agents.record import read_as
 from blufflab.agents.rules import RULES, quick_math, utility_sampler
@@ -83,7 +84,8 @@ def plain_utility(traits, seen):
 
 def sampled(lineup, seen, draws, bluff_draw=0.5):
     actions = new_record(ACTIONS)
-    return [decide(GAME.record, lineup.records[0], seen, (bluff_draw, u), actions) for u in draws]
+    strength = believed(seen, lineup.records[0], bluff_draw)
+    return [decide(GAME.record, lineup.records[0], seen, strength, u, actions) for u in draws]
 
 
 def by_inverse_cdf(chances, draws):

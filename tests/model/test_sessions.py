@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import math
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -221,7 +222,7 @@ TOLD = []
 
 
 def spy(hand, traits, memory):
-    TOLD.append(dict(zip(hand.dtype.names, hand.item(), strict=True)) | {"before": memory.hands})
+    TOLD.append({name: hand[name].tolist() for name in hand.dtype.names} | {"before": memory.hands})
     memory.hands += 1
 
 
@@ -242,7 +243,25 @@ def test_a_memory_is_told_what_its_seat_saw_and_no_more(opponent):
             betting.action_name(d.seen, d.action) for d in hand.decisions if d.seen.seat != seat
         ]
         strength = told.pop("opponent_strength")
+        first = hand.decisions[:24]
+        assert told.pop("decisions") == len(first)
+        own = [d.seen.seat == seat for d in first]
+        for name, values, blank in (
+            ("own", own, 0),
+            ("action", [d.action for d in first], 0),
+            ("at_street", [d.seen.street for d in first], 0),
+            ("pot", [d.seen.pot for d in first], 0),
+            ("to_call", [d.seen.to_call for d in first], 0),
+            ("put", [(d.seen.pot - d.seen.to_call) / 2 for d in first], 0),
+            ("strength", np.where(own, [d.seen.strength for d in first], np.nan), np.nan),
+            ("believed", np.where(own, [d.believed for d in first], np.nan), np.nan),
+            ("information", [], -1),
+        ):
+            np.testing.assert_equal(told.pop(name), [*values, *[blank] * (24 - len(values))])
         assert told == {
+            "ranks": [card // 4 for card in hand.holes[seat]],
+            "suits": [card % 4 for card in hand.holes[seat]],
+            "chips_won": hand.payoff * (1 - 2 * seat),
             "winnings": hand.payoff * (1 - 2 * seat) / 2,
             "seat": seat,
             "street": hand.decisions[-1].seen.street,
@@ -258,6 +277,35 @@ def test_a_memory_is_told_what_its_seat_saw_and_no_more(opponent):
             assert strength == explain("caller", *cards)["strength"].item()
         else:
             assert math.isnan(strength)
+
+
+def test_a_memory_is_not_told_a_card_that_its_seat_never_looked_at():
+    TOLD.clear()
+    match({"rule": watcher}, "caller", game="vajda", hands=40, workers=1)
+    assert {(told["seat"], *told["ranks"]) for told in TOLD} == {
+        (0, 0, -1),
+        (0, 1, -1),
+        (1, -1, -1),
+    }
+
+
+def test_the_manual_s_reinforcement_learner_equals_a_plain_one(here):
+    page = (Path(__file__).parents[2] / "docs/own-rules.md").read_text("utf-8")
+    (here / "roth_erev.py").write_text(page.split('title="roth_erev.py"')[1].split("```")[0])
+    keys = {"game": "kuhn", "hands": 600, "session": 200, "duplicate": False}
+    for hand in (
+        Match("rule=roth_erev.py:roth_erev", "nash", **keys)._dealer().transcribe(0, chances=True)
+    ):
+        if hand.session[1] == 0:
+            propensity = defaultdict(lambda: 2.0)
+        seat, used = hand.players.index(0), []
+        for d in (d for d in hand.decisions if d.seen.seat == seat):
+            state = hand.holes[seat][0], seat, d.seen.to_call > 0
+            bold = propensity[state, True] / (propensity[state, True] + propensity[state, False])
+            assert d.chances[1 if d.seen.to_call else 2] == pytest.approx(bold)
+            used.append((state, d.action == (CALL if d.seen.to_call else 1)))
+        for key in used:
+            propensity[key] += hand.payoff * (1 - 2 * seat) + 2
 
 
 def count_bets(hand, traits, memory):
@@ -300,6 +348,8 @@ def test_a_users_memory_compiles_with_traits_in_either_order(caplog):
         (lambda: match({"rule": with_memory(spy, a=0)(count_bets)}), "traits, memory, actions"),
         (lambda: with_memory(sheriff, a=0), r"\(hand, traits, memory\)"),
         (lambda: with_memory(spy), "1 to 64 named numbers"),
+        (lambda: with_memory(spy, a=np.zeros(5000)), "at most 4,096 numbers"),
+        (lambda: with_memory(spy, a=[0, "x"]), "a = 'x' is not a number"),
         (lambda: with_memory(spy, mean=0), "is taken"),
     ],
 )
