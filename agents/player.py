@@ -1,10 +1,12 @@
 """A player: a name, a rule, and the traits that the rule reads."""
 
 import dataclasses
+import functools
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NoReturn
 
+import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError, unknown
@@ -31,18 +33,33 @@ class Traits(dict[str, float]):
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
+class Policy:
+    """Where a player gets the array that its rule reads, such as a table of probabilities.
+
+    `provide` is called with the values of the traits in `reads`, and should cache what it returns.
+    So offspring, trials and fits all get the array that suits their own traits.
+    """
+
+    provide: Callable[..., NDArray[Any]]
+    reads: tuple[str, ...] = ()
+
+    @classmethod
+    def fixed(cls, data: NDArray[Any]) -> "Policy":
+        return cls(functools.partial(np.asarray, data))
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
 class Player:
     """A way of playing. Omitted traits take their defaults, and an empty name is made from them.
 
     `traits` has only the mood traits that were given.
-    `data` is an array that the rule reads, such as a table of probabilities.
     `type` is the part of the population that it belongs to, if there are types.
     """
 
     name: str
     rule: Rule
     traits: Mapping[str, Any] = dataclasses.field(default_factory=dict)
-    data: NDArray[Any] | None = dataclasses.field(default=None, repr=False)
+    policy: Policy | None = dataclasses.field(default=None, repr=False)
     type: str = ""
 
     def __post_init__(self) -> None:
@@ -54,6 +71,11 @@ class Player:
             object.__setattr__(self, "traits", _checked(rule, traits))
         if not self.name:
             object.__setattr__(self, "name", _label(self.rule, self.traits))
+
+    @property
+    def data(self) -> NDArray[Any] | None:
+        """The array that its policy gives for its traits."""
+        return self.policy.provide(*map(self.value, self.policy.reads)) if self.policy else None
 
     @property
     def mood(self) -> dict[str, float]:
@@ -79,9 +101,9 @@ class Player:
         """Equal for players that act alike in every game, whatever their names."""
         rule, mood = self.rule, self.mood
         traits = rule.canonical(self.traits) if rule.canonical and not mood else self.traits
-        data: Hashable = None
-        if self.data is not None:  # A hold'em strategy is large, and there is one for each game.
-            data = id(self.data) if self.data.dtype == "u1" else self.data.tobytes()
+        data: Any = self.data
+        if data is not None:  # A hold'em strategy is large, and there is one for each game.
+            data = id(data) if data.dtype == "u1" else data.tobytes()
         return rule, tuple(traits[trait] for trait in rule.traits), tuple(mood.values()), data
 
 

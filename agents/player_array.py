@@ -1,7 +1,7 @@
 """Many players as one array, so that a round costs no Python for each of them."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, Self
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,31 +19,24 @@ ROW = np.dtype([("name", "i8"), ("kind", "i8"), ("traits", "f8", WIDTH)])
 class Catalogue:
     """The names and kinds that rows refer to. A kind is a player but for its name and numbers."""
 
-    def __init__(self, names: Iterable[str] = (), kinds: Iterable[Player] = ()) -> None:
-        self.names, self.kinds = list(names), list(kinds)
-        self._names = {name: place for place, name in enumerate(self.names)}
-        self._kinds = {_key(kind): place for place, kind in enumerate(self.kinds)}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Catalogue, (self.names, self.kinds)  # A key holds an address in memory.
+    def __init__(self) -> None:
+        self.names, self.kinds = list[str](), list[Player]()
+        self._names, self._kinds = dict[str, int](), dict[Hashable, int]()
 
     def row(self, player: Player) -> tuple[int, int, list[float]]:
         """Return the fields of a player's `ROW`."""
         if (name := self._names.setdefault(player.name, len(self.names))) == len(self.names):
             self.names.append(player.name)
-        if (kind := self._kinds.setdefault(_key(player), len(self.kinds))) == len(self.kinds):
+        key = player.rule, player.policy, player.type, *player.traits
+        if (kind := self._kinds.setdefault(key, len(self.kinds))) == len(self.kinds):
             self.kinds.append(player)
         return name, kind, [*player.traits.values(), *[0.0] * (WIDTH - len(player.traits))]
 
-    def player(self, row: np.void) -> Player:
+    def player(self, row: Any) -> Player:
         name, place, values = row.item()
         kind = self.kinds[place]
         traits = Traits(zip(kind.traits, values.tolist(), strict=False))
-        return Player(self.names[name], kind.rule, traits, kind.data, kind.type)
-
-
-def _key(player: Player) -> Hashable:
-    return player.rule, id(player.data), player.type, *player.traits
+        return Player(self.names[name], kind.rule, traits, kind.policy, kind.type)
 
 
 class PlayerArray(Sequence[Player]):
@@ -66,6 +59,10 @@ class PlayerArray(Sequence[Player]):
     def __len__(self) -> int:
         return len(self.rows)
 
+    @overload
+    def __getitem__(self, index: int) -> Player: ...
+    @overload
+    def __getitem__(self, index: slice | NDArray[Any]) -> "PlayerArray": ...
     def __getitem__(self, index: Any) -> Any:
         """Return one player, or for a slice, a mask or several places, an array of them."""
         if isinstance(index, int | np.integer):
@@ -74,11 +71,13 @@ class PlayerArray(Sequence[Player]):
 
     def by_kind(self, fact: Callable[[Player], Any], dtype: Any = None) -> NDArray[Any]:
         """Return for each player a fact that does not depend on its name or its traits' values."""
-        return np.array(list(map(fact, self.catalogue.kinds)), dtype)[self.rows["kind"]]
+        return np.array(list(map(fact, self.catalogue.kinds)), dtype).take(
+            self.rows["kind"], axis=0
+        )
 
     @property
     def names(self) -> NDArray[np.object_]:
-        return np.array(self.catalogue.names, object)[self.rows["name"]]
+        return np.array(self.catalogue.names, object).take(self.rows["name"])
 
     def values(self, traits_of: Callable[[Player], Sequence[str | None]]) -> NDArray[np.float64]:
         """Return `[player, k]`: the k-th of the traits named for its kind, or 0 if it has none."""

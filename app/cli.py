@@ -14,8 +14,9 @@ from typing import Annotated, get_args
 
 import typer
 
+from ..model.progress import watched
 from .commands import analyse, experiments, fit, metagame, play, replicate, report, serve
-from .console import NoteHandler, note
+from .console import BAR, NoteHandler, note
 
 app = typer.Typer(
     help="Pit poker players with different confidence, risk appetite and bluffing against each "
@@ -83,8 +84,10 @@ def main(arguments: list[str] | None = None) -> int:
     logger.addHandler(handler)
     try:
         try:
-            app(arguments, prog_name="blufflab")
+            with watched(BAR):
+                app(arguments, prog_name="blufflab")
         finally:
+            BAR.clear()
             sys.stdout.flush()
     except SystemExit as stop:
         return int(stop.code or 0)

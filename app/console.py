@@ -1,15 +1,13 @@
 """What the commands print: results on standard output, notes and progress on standard error."""
 
-import contextlib
 import io
 import logging
 import shutil
 import sys
 import textwrap
 import time
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -38,6 +36,7 @@ ResultsArgument = Annotated[Path, typer.Argument(metavar="DIR", help="A folder t
 
 
 def note(text: str) -> None:
+    BAR.clear()
     if sys.stderr.isatty():
         width = shutil.get_terminal_size().columns
         wrap = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
@@ -77,6 +76,7 @@ class Output:
     def show(self, table: "pd.DataFrame") -> None:
         from ..analysis.tables import export, printed_notes
 
+        BAR.clear()
         text = export(table, self.to, format=self.format)
         if self.to is None:
             if isinstance(sys.stdout, io.TextIOWrapper):  # A file or pipe must keep every name.
@@ -89,27 +89,42 @@ class Output:
             note(f"Wrote {self.to}")
 
 
-@contextlib.contextmanager
-def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield `update(done, total)`. Long work gets a bar on a terminal, and lines in a log."""
+class ProgressBar:
+    """Watches a command's work. Long work gets a bar on a terminal, and lines in a log."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._task, self._since = "", 0.0
+
+    def __call__(self, task: str, share: float) -> None:
+        if task != self._task:
+            self.clear()
+            self._task, self._since = task, time.monotonic()
+        waited = time.monotonic() - self._since
+        if not sys.stderr.isatty() and waited >= LOG_SECONDS:
+            print(f"{task}: {share:.0%}", file=sys.stderr, flush=True)
+            self._since += waited
+        elif sys.stderr.isatty() and waited >= QUIET_SECONDS:
+            self._bar = self._bar or _started_bar(task)
+            self._bar.update(0, completed=share)
+
+    def clear(self) -> None:
+        """Take the bar off the screen, before anything is printed."""
+        if self._bar:
+            self._bar.stop()
+        self._bar, self._task = None, ""
+
+
+def _started_bar(task: str) -> Any:
     from rich import progress
     from rich.console import Console
 
     columns = progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn()
-    bar = progress.Progress(what, *columns, console=Console(stderr=True), transient=True)
-    task, last = bar.add_task(what), time.monotonic()
+    options: dict[str, Any] = {"transient": True, "redirect_stdout": False}
+    bar = progress.Progress(task, *columns, console=Console(stderr=True), **options)
+    bar.add_task(task, total=1)
+    bar.start()
+    return bar
 
-    def update(done: int, total: int) -> None:
-        nonlocal last
-        bar.update(task, completed=done, total=total)
-        if sys.stderr.isatty() and time.monotonic() - last > QUIET_SECONDS:
-            bar.start()
-        elif time.monotonic() - last > LOG_SECONDS:
-            note(f"{what}: {min(done / total, 1):.0%}")
-            last = time.monotonic()
 
-    try:
-        yield update
-    finally:
-        if bar.live.is_started:
-            bar.stop()
+BAR = ProgressBar()

@@ -27,4 +27,15 @@ def watched(watcher: Watcher) -> Iterator[None]:
 
 def report(task: str, share: float) -> None:
     if watcher := _watcher.get():
-        watcher(task, share)
+        watcher(task, min(share, 1))
+
+
+def part_of(task: str, start: float, size: float) -> contextlib.AbstractContextManager[None]:
+    """Count the work inside as a stretch of a larger one. With no size, it is not reported."""
+    outer = _watcher.get()
+
+    def pass_on(doing: str, share: float) -> None:
+        if outer and (size or doing != task):
+            outer(doing, start + size * share if doing == task else share)
+
+    return watched(pass_on)

@@ -8,7 +8,6 @@ from . import (
     equilibrium,
     fixed,
     learner,
-    table,
     truncnorm,
     truncnorm_sampler,
     utility,
@@ -32,18 +31,23 @@ RULES = {
     "equilibrium": Rule(equilibrium.equilibrium, equilibrium.EXTRA_TRAITS, with_data=True),
 }
 
-#: The rules of the named players that ignore their cards.
-FIXED = {
-    play.__name__: Rule(play, has_traits=False)
-    for play in (fixed.caller, fixed.raiser, fixed.folder, fixed.random)
-} | {"tit-for-tat": Rule(fixed.tit_for_tat, name="tit-for-tat", has_traits=False)}
-TABLE = Rule(table.table, has_traits=False, with_data=True)
-NASH = Rule(table.table, name="nash", has_traits=False, with_data=True)
-#: Follows the hold'em strategy that the player carries, with no bias.
-SOLVER = Rule(
-    equilibrium.equilibrium,
-    equilibrium.EXTRA_TRAITS,
-    name="solver",
-    has_traits=False,
-    with_data=True,
-)
+
+def _follower(name: str) -> Rule:
+    """Return a rule that follows the policy which its player carries, with no bias."""
+    extra = equilibrium.EXTRA_TRAITS
+    return Rule(equilibrium.equilibrium, extra, name=name, has_traits=False, with_data=True)
+
+
+TABLE, NASH, SOLVER = map(_follower, ("table", "nash", "solver"))
+_IGNORING_CARDS = fixed.caller, fixed.raiser, fixed.folder, fixed.random, fixed.tit_for_tat
+
+#: The rule of each named player but `ideal`, whose rule is the experiment's.
+NAMED_RULES = {
+    rule.name: rule
+    for rule in (
+        NASH,
+        *(Rule(f, name=f.__name__.replace("_", "-"), has_traits=False) for f in _IGNORING_CARDS),
+        RULES["learner"],
+        SOLVER,
+    )
+}

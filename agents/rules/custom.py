@@ -105,7 +105,7 @@ def with_memory(update: Definition, /, **numbers: ArrayLike) -> Callable[[Defini
         np.zeros(1, [(name, "f8", array.shape) for name, array in arrays.items()]), update
     )
     for name, array in arrays.items():
-        memory.initial[name].flat = [parse_number(name, value) for value in array.flat]
+        memory.initial[name].flat[:] = [parse_number(name, value) for value in array.flat]
     return lambda given: _extended(given, memory=memory)
 
 

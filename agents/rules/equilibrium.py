@@ -94,6 +94,8 @@ def _in_small_game(view: Record, traits: Record, shift: float, actions: Record) 
     for card in range(row.cards):
         chance = seems_below(row.tops[card], row.low, row.high, shift, traits.noise) - below
         below += chance
+        if not chance:
+            continue
         offer(actions, FOLD, chance * row.policy[card, 0])
         offer(actions, CALL, chance * row.policy[card, 1])
         offer(actions, view.min_raise, chance * row.policy[card, 2])

@@ -1,14 +1,15 @@
 """`fit`: people's traits under one rule or several, with what a reader must know about them."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...agents.errors import InputError, unknown
 from ...model.inputs.players import RuleLike
-from ...model.queries.match import Progress
-from ...model.settings.play import PlaySettings
+from ...model.progress import report
+from ...model.settings.play import OF_MATCHES, PlaySettings
 from .caveats import MAX_PEOPLE, MIN_DECISIONS, MIN_PEOPLE
 from .decisions import Decisions, Hands
 from .moods import with_known_moods
@@ -32,26 +33,41 @@ def fit(
     pool: bool = False,
     shrink: bool | None = None,
     shown: bool = False,
-    bluff_calls: bool = False,
     table: str = "people",
-    progress: Progress | None = None,
+    **keys: Any,
 ) -> pd.DataFrame:
-    """Return a row for each player and rule, with the fitted traits. One rule's rows are a roster.
+    """Estimate people's traits from their decisions. Each call fits anew.
 
-    `hands` is what `read_hands` takes, or any rows of what it returns. With a small `game` it is a
-    table of decisions, as files or a DataFrame, and `columns` gives any other headings, as in
-    `{"name": "participant.code"}`. `free` names mood traits to fit too. `shown` adds the
-    decisions whose cards are known only at showdown, which are a biased sample. `bluff_calls` is
-    the key of play, for hands that were played with it.
+    Parameters
+    ----------
+    hands
+        What `read_hands` takes, or any rows of what it returns. With a small `game`, a table of
+        decisions, as files or a DataFrame.
+    rule
+        The rule to fit, or a list of rules to compare.
+    game, columns
+        The small game of a table, and any other headings, as in `{"name": "participant.code"}`.
+    free
+        Mood traits to fit too.
+    pool
+        Fit one player to everyone.
+    shrink
+        Fit people as draws from one group. That is the default in a small game with many people
+        and few decisions each.
+    shown
+        Add the decisions whose cards are known only at showdown, which are a biased sample.
+    table
+        `"people"`, or else `"rules"`, the `"group"` or a small game's `"states"`.
+    **keys
+        Keys of play that the hands were played with: `bluff_calls`.
 
-    `pool` fits one player to everyone. `shrink` fits people as draws from one group, which is the
-    default for a small game with many people and few decisions each. In place of `"people"`, the
-    `table` may compare the `"rules"`, or describe the `"group"` or a small game's `"states"`.
-    Each call fits anew.
+    Returns
+    -------
+    By default a row for each person and rule, with the fitted traits. One rule's rows are a roster.
     """
-    planned = Fit(hands, rule, game, columns, free, pool, shrink, shown, bluff_calls)
+    planned = Fit(hands, rule, game, columns, free, pool, shrink, shown, **keys)
     planned.check(table)
-    return planned.run(progress).table(table)
+    return planned.run().table(table)
 
 
 class Fit:
@@ -67,7 +83,7 @@ class Fit:
         pool: bool = False,
         shrink: bool | None = None,
         shown: bool = False,
-        bluff_calls: bool = False,
+        **keys: Any,
     ) -> None:
         given = rule if isinstance(rule, Sequence) and not isinstance(rule, str) else [rule]
         rules, moods = list(dict.fromkeys(map(checked_rule, given))), checked_moods(free)
@@ -78,7 +94,7 @@ class Fit:
             raise InputError(f"{names[0]} has no traits for a mood to move. Fit equilibrium.")
         if pool and shrink:
             raise InputError("Either pool everyone into one player or shrink each, not both.")
-        bluff_calls = PlaySettings(bluff_calls=bluff_calls).bluff_calls
+        settings = PlaySettings.without([*OF_MATCHES, "game", "stack", "rule"], **keys)
         self.decisions = Decisions.read(hands, game, columns or {}, shown)
         if moods:
             self.decisions = with_known_moods(self.decisions)
@@ -94,7 +110,7 @@ class Fit:
                 f"Shrinking needs {MIN_PEOPLE} people, and takes up to {MAX_PEOPLE:,}. There are "
                 f"{len(self.people):,}. Fit each alone with --no-shrink, or use --pool."
             )
-        self.theories = [Theory(rule, self.decisions, moods, bluff_calls) for rule in rules]
+        self.theories = [Theory(rule, self.decisions, moods, settings) for rule in rules]
 
     def check(self, table: str) -> None:
         """Refuse a table that this fit will not have."""
@@ -107,19 +123,18 @@ class Fit:
         if table == "states" and not self.decisions.game.is_small:
             raise InputError("Only the small games have a table of states, and a figure of it.")
 
-    def run(self, progress: Progress | None = None) -> FitTables:
+    def run(self) -> FitTables:
         rows, done = self.theories[0].rows, 0.0
         people = {n: p for n, p in self.people.items() if self.shrink or is_enough(rows.iloc[p])}
         places = np.concatenate([np.zeros(0, int), *people.values()])
         for theory in self.theories:  # Solving has a bar of its own.
             for strategy in theory.rows["strategy"].iloc[places].unique():
-                theory.data_for(strategy)
+                theory.policy_for(strategy)
 
         def advance(decisions: float) -> None:
             nonlocal done
             done += decisions
-            if progress:
-                progress(round(done), len(places) * len(self.theories))
+            report("Fitting", round(done) / (len(places) * len(self.theories)))
 
         method = fit_group if self.shrink else fit_separately
         fits = [method(theory, people, advance) for theory in self.theories]

@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 
 from ...agents.errors import InputError, unknown
 from ...agents.mood import MOOD_TRAITS, REACTIONS
-from ...agents.player import Player, Traits
+from ...agents.player import Player, Policy, Traits
 from ...agents.rule import Rule
 from ...agents.traits import Trait, parse_names
+from ...model.engine.faults import rule_error
 from ...model.engine.lineup import Lineup
 from ...model.inputs.files import Files
 from ...model.inputs.players import FOLLOWERS, PlayerReader, RuleLike, read_rule
 from ...model.measures import Array
+from ...model.settings.play import PlaySettings
 from .decisions import Decisions
 from .moods import chances_in_mood, hands_in_order
 from .situations import strategies_for
@@ -74,7 +76,7 @@ class Theory:
         rule: Rule | str,
         decisions: Decisions,
         free: Sequence[str] = (),
-        bluff_calls: bool = False,
+        settings: PlaySettings | None = None,
     ) -> None:
         self.game, self.notes = decisions.game, list[str]()
         self.name = rule if isinstance(rule, str) else rule.name
@@ -90,11 +92,11 @@ class Theory:
             self.rows["off_depth"] = gaps.abs().fillna(0)
         if isinstance(rule, str):
             rule = PlayerReader(self.game, Files()).read(rule).rule
-        self.rule, self._game = rule, dataclasses.replace(self.game, bluff_calls=bluff_calls)
+        self.rule, self._game = rule, (settings or PlaySettings()).applied_to(self.game)
         #: What multiplies the variances.
         self.widening = AT_KINKS if self.game.is_small and rule in FOLLOWERS else 1.0
         #: What a player carries to follow one of the `games`. The first call may take solving.
-        self.data_for = functools.cache(self._carried)
+        self.policy_for = functools.cache(self._policy)
 
         moods = {
             name: self.rule.mood_traits[name] for name in free if name in self.rule.mood_traits
@@ -117,11 +119,8 @@ class Theory:
         theory.traits = {name: self.traits[name] for name in traits}
         return theory
 
-    def _carried(self, strategy: int) -> NDArray[Any] | None:
-        reader = PlayerReader(self.games[strategy], Files())
-        return (
-            reader.read(self.name).data if self.name in BENCHMARKS else reader.data_for(self.rule)
-        )
+    def _policy(self, strategy: int) -> Policy | None:
+        return PlayerReader(self.games[strategy], Files()).policy_for(self.rule)
 
     def chances(
         self, name: str, traits: Array, strategy: int, views: NDArray[Any], turns: NDArray[np.int64]
@@ -130,7 +129,7 @@ class Theory:
         players = []
         for values in traits.tolist():
             own = Traits(self._defaults | dict(zip(self.traits, values, strict=True)))
-            players.append(Player(name, self.rule, own, self.data_for(strategy)))
+            players.append(Player(name, self.rule, own, self.policy_for(strategy)))
         lineup = _Trial(self._game, players)
         if self._played is None:
             return lineup.chances(views)
@@ -143,5 +142,5 @@ class _Trial(Lineup):
     def error(self, index: int, seen: Any) -> InputError:
         player = self.players[index]
         tried = ", ".join(f"{trait}={value:.4g}" for trait, value in player.traits.items())
-        self.players[index] = dataclasses.replace(player, name=f"{player.name} ({tried})")
-        return super().error(index, seen)
+        named = dataclasses.replace(player, name=f"{player.name} ({tried})")
+        return rule_error(self.game, named, seen, self.records[index])

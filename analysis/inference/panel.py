@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError, unknown
-from ...agents.rules import FIXED, NASH, RULES, SOLVER, TABLE
+from ...agents.rules import NAMED_RULES, RULES, TABLE
 from ...model.engine.totals import OWN_SUMS
 from ...model.measures import (
     FINAL_SHARE,
@@ -28,7 +28,7 @@ from ...runs.schemas import FIELD
 from .batches import LIVING, OF_SESSIONS, POOLED, Batch, in_batches
 from .facts import CellFacts, cell_facts
 
-_BUILT_IN = *RULES.values(), *FIXED.values(), NASH, SOLVER, TABLE
+_BUILT_IN = *RULES.values(), *NAMED_RULES.values(), TABLE
 _MEMORYLESS = {rule.name for rule in _BUILT_IN if rule.memory is None}
 
 

@@ -7,18 +7,10 @@ import pandas as pd
 from pydantic import Field
 from scipy.special import exprel
 
-from ...model.defaults import (
-    DEFAULT_GAME,
-    DEFAULT_SEED,
-    DEFAULT_SELECTION,
-    DEFAULT_SESSION,
-    DEFAULT_SIZE,
-    DEFAULT_STACK,
-    MATCH_HANDS,
-)
+from ...model.defaults import DEFAULT_SELECTION, DEFAULT_SIZE
 from ...model.inputs.players import PlayerLike
 from ...model.measures import ENDS, Array
-from ...model.queries.match import Match, Progress, profits_shown
+from ...model.queries.match import Match, profits_shown
 from ...model.settings.keys import Number, Section, Whole
 from ...model.settings.play import session_count
 
@@ -50,27 +42,32 @@ def invade(
     mutant: PlayerLike,
     resident: PlayerLike,
     *,
-    game: str = DEFAULT_GAME,
     size: int = DEFAULT_SIZE,
     selection: float = DEFAULT_SELECTION,
-    hands: int = MATCH_HANDS,
-    seed: int = DEFAULT_SEED,
-    exact: bool = False,
-    stack: int = DEFAULT_STACK,
-    session: int = DEFAULT_SESSION,
-    carry_stacks: bool = False,
-    bluff_calls: bool = False,
     workers: int | None = None,
-    progress: Progress | None = None,
+    **keys: Any,
 ) -> pd.DataFrame:
-    """Return one row: the mutant's `profit` from the resident, its chance of `fixation` among
-    `size` players, and the `neutral` chance. The profit's interval carries over to the chance.
+    """Find the chance that one mutant takes over a population of residents.
+
+    Parameters
+    ----------
+    mutant, resident
+        Given as to `match`.
+    size
+        The number of players.
+    selection
+        How strongly profit counts.
+    workers, **keys
+        As in `match`.
+
+    Returns
+    -------
+    One row with the mutant's `profit` from the resident, its chance of `fixation`, and the
+    `neutral` chance. The profit's interval carries over to the chance.
     """
     population = Selection.checked({"size": size, "selection": selection})
-    keys = {"game": game, "hands": hands, "seed": seed, "exact": exact, "stack": stack}
-    keys |= {"session": session, "carry_stacks": carry_stacks, "bluff_calls": bluff_calls}
     contest = Match(mutant, resident, **keys)
-    played = contest.results(workers, progress)
+    played = contest.results(workers)
     table = played.rename(columns={"player": "mutant", "opponent": "resident"})
     shown = profits_shown(contest.settings, contest.players)
     kept = [*table.loc[:, :"hands"], *(name + end for name in shown for end in ENDS)]

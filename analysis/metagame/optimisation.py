@@ -6,6 +6,7 @@ it, and score it. The best of many on one set of deals owes part of its score th
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,7 @@ from scipy.optimize import differential_evolution
 
 from ...agents.traits import parse_names
 from ...model.cautions import cautions, withheld
-from ...model.defaults import (
-    DEFAULT_GAME,
-    DEFAULT_SEED,
-    DEFAULT_SESSION,
-    DEFAULT_STACK,
-    MATCH_HANDS,
-)
+from ...model.defaults import MATCH_HANDS
 from ...model.engine.rng import Stream, generator
 from ...model.inputs.players import PlayerLike, approximations, rule_of_ideal
 from ...model.measures import (
@@ -37,7 +32,8 @@ from ...model.measures import (
     with_interval,
 )
 from ...model.play.threads import worker_count
-from ...model.queries.match import Progress, profits_shown
+from ...model.progress import report
+from ...model.queries.match import profits_shown
 from ...model.settings.benchmarks import FIELD
 from ...model.settings.play import PlaySettings
 from .trials import Opponents, Trials, read_opponents
@@ -59,27 +55,30 @@ def optimise(
     against: Opponents = FIELD,
     *,
     start: PlayerLike | None = None,
-    game: str = DEFAULT_GAME,
-    hands: int = MATCH_HANDS,
-    seed: int = DEFAULT_SEED,
-    exact: bool = False,
-    stack: int = DEFAULT_STACK,
-    session: int = DEFAULT_SESSION,
-    carry_stacks: bool = False,
-    bluff_calls: bool = False,
     workers: int | None = None,
-    progress: Progress | None = None,
+    **keys: Any,
 ) -> pd.DataFrame:
-    """Return one row: the best value of each trait in `over`, and that player's `profit`.
+    """Find the traits that win most against a player or a field.
 
-    `against` is a player, a list of them, a roster's file, or `"field"` for the default
-    tournament's. `start` gives the rule and the other traits. A trait's `_low` and `_high` span the
-    region that the data cannot tell from the best. The profit is from `hands` against each
-    opponent, on deals that the search never saw. With carried stacks, `session_profit` decides.
+    Parameters
+    ----------
+    over
+        The traits to optimise, as a list or as in `"confidence,bluff"`.
+    against
+        A player, a list of them, a roster's file, or `"field"` for the default tournament's.
+    start
+        A player who gives the rule and the other traits.
+    workers, **keys
+        As in `match`. `hands` are against each opponent.
+
+    Returns
+    -------
+    One row with the best value of each trait, whose `_low` and `_high` span the region that the
+    data cannot tell from the best. Its `profit` is from deals that the search never saw. With
+    carried stacks, `session_profit` decides.
     """
-    keys = {"game": game, "hands": hands, "seed": seed, "exact": exact, "stack": stack}
-    keys |= {"session": session, "carry_stacks": carry_stacks, "bluff_calls": bluff_calls}
-    scoring = PlaySettings(**keys)
+    scoring = PlaySettings(**{"hands": MATCH_HANDS} | keys)
+    exact = scoring.exact
     first = scoring.reader.read_contestant({} if start is None else start)
     opponents, whom = read_opponents(against, scoring)
     names = parse_names(over)
@@ -96,8 +95,7 @@ def optimise(
     def played(more: int) -> None:
         nonlocal done
         done += more
-        if progress:
-            progress(min(done, total), total)
+        report("Searching", done / total)
 
     trials = Trials(first, names, opponents, worker_count(workers), played)
     design = trials.design(scoring)

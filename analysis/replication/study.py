@@ -12,10 +12,10 @@ import pandas as pd
 from ...agents.errors import InputError, unknown
 from ...model.cautions import MIN_DEALS
 from ...model.play.threads import worker_count
-from ...model.queries.match import Progress
+from ...model.progress import PLAYING, part_of
 from ...model.settings.play import PlaySettings
 from ...runs.experiment import ENGINE_VERSION
-from ...runs.running.execution import Watcher, execute
+from ...runs.running.execution import execute
 from ...runs.running.plan import hands_in
 from . import chakraborty, vajda, winton
 from .folder import claim_folder, write_figures, write_tables
@@ -56,7 +56,7 @@ class Replication:
         return Path("results", f"replication-{self.source}-{digest[:8]}")
 
     def tables(
-        self, out: Path | None, workers: int | None = None, progress: Progress | None = None
+        self, out: Path | None, workers: int | None = None
     ) -> tuple[pd.DataFrame, list[pd.DataFrame]]:
         """Test the claims. Return their table, and the same rows as a table for each source."""
         cores, found = worker_count(workers), {}
@@ -66,7 +66,7 @@ class Replication:
             if source in _SMALL:
                 found[source] = _SMALL[source](self.hands, self.seed)
             else:
-                found[source] = self._tournaments(out, cores, progress)
+                found[source] = self._tournaments(out, cores)
         whole = claims_table(found, self.hands, self.seed)
         parts = {name: claims_table({name: found[name]}, self.hands, self.seed) for name in found}
         if out is not None:
@@ -75,25 +75,16 @@ class Replication:
             write_figures(out, plotted)
         return whole, list(parts.values())
 
-    def _tournaments(self, out: Path | None, cores: int, progress: Progress | None) -> Findings:
+    def _tournaments(self, out: Path | None, cores: int) -> Findings:
         experiments, played = chakraborty.experiments(self.hands, self.seed), {}
-        watcher = _Counter(sum(map(hands_in, experiments.values())), progress)
+        done, total = 0, sum(map(hands_in, experiments.values()))
         with contextlib.nullcontext(out) if out else tempfile.TemporaryDirectory() as root:
             for setting, experiment in experiments.items():
-                folder, before = Path(root, "runs", setting.replace(" ", "-")), watcher.done
-                played[setting] = execute(experiment, folder, cores, None, watcher)
-                watcher.done = before + hands_in(experiment)  # Stored hands are not played again.
+                folder, hands = Path(root, "runs", setting.replace(" ", "-")), hands_in(experiment)
+                with part_of(PLAYING, done / total, hands / total):
+                    played[setting] = execute(experiment, folder, cores, None)
+                done += hands
             return chakraborty.findings(played)
-
-
-class _Counter(Watcher):
-    def __init__(self, total: int, progress: Progress | None) -> None:
-        self.done, self.total, self.progress = 0, total, progress
-
-    def advance(self, hands: int) -> None:
-        self.done += hands
-        if self.progress:
-            self.progress(self.done, self.total)
 
 
 def replicate(
@@ -104,10 +95,20 @@ def replicate(
     seed: int = 1,
     workers: int | None = None,
 ) -> pd.DataFrame:
-    """Test the claims of `chakraborty`, `vajda`, `winton` or all three, and return the verdicts.
+    """Test the claims of the sources.
 
-    A row says that `measured` equals, or is above, `claimed`. Its `verdict` is "supported",
-    "not supported" or "undecided". `hands` is per pairing. With `out`, the table, the figures and
-    the tournaments' results are also written to that folder.
+    Parameters
+    ----------
+    source
+        `"chakraborty"`, `"vajda"` or `"winton"`; by default all three.
+    out
+        A folder for the table, the figures and the tournaments' results.
+    hands, seed, workers
+        As in `match`. `hands` is per pairing.
+
+    Returns
+    -------
+    A row for each test, which says that `measured` equals, or is above, `claimed`. Its `verdict` is
+    "supported", "not supported" or "undecided".
     """
     return Replication(source, hands, seed).tables(None if out is None else Path(out), workers)[0]

@@ -3,10 +3,10 @@
 import importlib.util
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 from ...agents.errors import InputError
+from ...model.progress import report
 from ...runs.results import ResultsLike, load
 from ...runs.storage.writing import check_not_file, check_writable, writing_to
 from ..figures import files as figure_files
@@ -27,12 +27,21 @@ def write_report(
     out: str | os.PathLike[str] | None = None,
     *,
     cell: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
 ) -> Path:
-    """Write a self-contained page about stored results, and return its path.
+    """Write a self-contained page, with its tables, figures and methods as files beside it.
 
-    It goes to `out`, by default `report` within the results, with its tables, figures and methods
-    paragraph as files beside it. Of a sweep, a `cell` is shown in detail if one is given.
+    Parameters
+    ----------
+    results
+        Stored `Results`, or their folder.
+    out
+        The report's folder, by default `report` within the results.
+    cell
+        A cell of a sweep to show in detail.
+
+    Returns
+    -------
+    The path of the page.
     """
     results = load(results)
     if results.folder is None:
@@ -47,8 +56,7 @@ def write_report(
     }
     for done, exhibit in enumerate(exhibits, 1):
         files |= _files_of(exhibit)
-        if progress:
-            progress(done, len(exhibits))
+        report("Drawing", done / len(exhibits))
     # The page comes first. It lists the rest, so even after a crash they are known to be ours.
     _replace(folder, {PAGE: page(results, sections, paragraph, files).encode()} | files)
     return folder / PAGE

@@ -1,12 +1,11 @@
 """`run` and `new`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..console import FormatOption, Output, ToOption, WorkersOption, note, progress_bar
+from ..console import BAR, FormatOption, Output, ToOption, WorkersOption, note
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,25 +53,17 @@ def run(
     loaded = Experiment.read(experiment, keys)
     folder = out or loaded.folder
     if dry_run:
-        print(describe(loaded, execution.dry_run(loaded, folder), cores))
+        work = execution.dry_run(loaded, folder)
+        BAR.clear()
+        print(describe(loaded, work, cores))
         print(f"The results would go to {folder}")
         return
 
-    class Watcher(execution.Watcher):
-        def __init__(self, update: Callable[[int, int], None]) -> None:
-            self.update, self.done, self.total = update, 0, 0
-
-        def start(self, work: "Plan") -> None:
-            self.total = work.hands
-            note(describe(loaded, work, 1 if scheduler else cores))
-
-        def advance(self, hands: int) -> None:
-            self.done += hands
-            self.update(self.done, self.total)
+    def announce(work: "Plan") -> None:
+        note(describe(loaded, work, 1 if scheduler else cores))
 
     try:
-        with progress_bar("Playing") as update:
-            results = execution.execute(loaded, folder, workers, scheduler, Watcher(update))
+        results = execution.execute(loaded, folder, workers, scheduler, announce)
     except KeyboardInterrupt:
         note(
             f"Stopped. Finished work is kept in {folder}, and the same command goes on from there."

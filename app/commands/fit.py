@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ..console import FormatOption, Output, ToOption, note, progress_bar
-from .play import changed_keys
+from ..console import FormatOption, Output, ToOption, note
+from .play import Changes, changed_keys
 
 
 def fit(
@@ -52,10 +52,7 @@ def fit(
     shown: Annotated[
         bool, Option("--shown", help="Use cards known only at showdown too. They bias a fit.")
     ] = False,
-    changes: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="How the hands were played: bluff_calls=true."),
-    ] = None,
+    changes: Changes = None,
     table: Annotated[
         str | None,
         Option("--table", metavar="TABLE", help="people (default), rules, group or states."),
@@ -82,14 +79,13 @@ def fit(
         from ...analysis.figures.files import format_of
 
         format_of(figure)
-    keys = changed_keys(changes, ["bluff_calls"])
+    keys = changed_keys(changes)
     planned = Fit(
         files, rule or FITTED_RULE, game, headings, free or (), pool, shrink, shown, **keys
     )
     for wanted in (table or "people", "states" if figure else "people"):
         planned.check(wanted)
-    with progress_bar("Fitting") as update:
-        found = planned.run(update)
+    found = planned.run()
 
     names = [table or "people", *(found.summaries if output.for_reading and not table else ())]
     tables = [found.table(name) for name in names]

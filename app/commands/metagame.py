@@ -11,15 +11,14 @@ from ...model.defaults import (
     DEFAULT_SIZE,
     MATCH_HANDS,
 )
-from ..console import FormatOption, Output, ToOption, WorkersOption, progress_bar
+from ..console import FormatOption, Output, ToOption, WorkersOption
 from .play import (
     PLAYER_HELP,
-    SET_KEYS,
+    Changes,
     ExactOption,
     GameOption,
     HandsOption,
     SeedOption,
-    SessionChanges,
     changed_keys,
 )
 
@@ -35,7 +34,7 @@ def invade(
     hands: HandsOption = str(MATCH_HANDS),
     seed: SeedOption = DEFAULT_SEED,
     exact: ExactOption = False,
-    changes: SessionChanges = None,
+    changes: Changes = None,
     workers: WorkersOption = None,
     format: FormatOption = None,
     to: ToOption = None,
@@ -44,10 +43,7 @@ def invade(
     from ... import analysis
 
     output, keys = Output(format, to), _play(game, hands, seed, exact, changes, workers)
-    with progress_bar("Playing") as update:
-        table = analysis.invade(
-            mutant, resident, size=size, selection=selection, progress=update, **keys
-        )
+    table = analysis.invade(mutant, resident, size=size, selection=selection, **keys)
     output.show(table)
 
 
@@ -67,7 +63,7 @@ def optimise(
     hands: HandsOption = str(MATCH_HANDS),
     seed: SeedOption = DEFAULT_SEED,
     exact: ExactOption = False,
-    changes: SessionChanges = None,
+    changes: Changes = None,
     workers: WorkersOption = None,
     format: FormatOption = None,
     to: ToOption = None,
@@ -76,8 +72,7 @@ def optimise(
     from ... import analysis
 
     output, keys = Output(format, to), _play(game, hands, seed, exact, changes, workers)
-    with progress_bar("Searching") as update:
-        table = analysis.optimise(over, against, start=start, progress=update, **keys)
+    table = analysis.optimise(over, against, start=start, **keys)
     output.show(table)
 
 
@@ -85,4 +80,4 @@ def _play(
     game: str, hands: str, seed: int, exact: bool, changes: list[str] | None, workers: int | None
 ) -> dict[str, Any]:
     keys = {"game": game, "hands": hands, "seed": seed, "exact": exact, "workers": workers}
-    return keys | changed_keys(changes, SET_KEYS)
+    return keys | changed_keys(changes)

@@ -1,17 +1,14 @@
 """`match`, `explain` and `solve`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from ...model.defaults import DEFAULT_GAME, DEFAULT_SEED, MATCH_HANDS
-from ..console import FormatOption, Output, ToOption, WorkersOption, note, progress_bar
+from ..console import FormatOption, Output, ToOption, WorkersOption, note
 from .experiments import parse_change
 
-HAND_KEYS = ("stack", "bluff_calls")
-SET_KEYS = (*HAND_KEYS, "session", "carry_stacks")
 PLAYER_HELP = (
     "Traits such as confidence=0.1,bluff=1/3,rule=utility, "
     "or ideal, solver, nash, learner, caller, raiser, folder, random or tit-for-tat."
@@ -27,23 +24,21 @@ GameOption = Annotated[
 HandsOption = Annotated[str, typer.Option(metavar="N", help="Hands to play.")]
 SeedOption = Annotated[int, typer.Option(metavar="N", help="Of cards and decisions.")]
 ExactOption = Annotated[bool, typer.Option("--exact", help="Expected values, in a small game.")]
-SessionChanges = Annotated[
+Changes = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help=f"Change one of: {', '.join(SET_KEYS)}."),
-]
-HandChanges = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help=f"Change one of: {', '.join(HAND_KEYS)}."),
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a key of play, as in stack=50."),
 ]
 
 
-def changed_keys(changes: list[str] | None, allowed: Sequence[str] = HAND_KEYS) -> dict[str, Any]:
+def changed_keys(changes: list[str] | None) -> dict[str, Any]:
+    """Return the keys of play that `--set` gives. `game` and `rule` have other ways in."""
     from ...agents.errors import unknown
+    from ...model.settings.play import PlaySettings
 
     keys = dict(map(parse_change, changes or ()))
-    for key in keys:
-        if key not in allowed:
-            raise unknown("key for --set:", key, allowed)
+    known = [key for key in PlaySettings.model_fields if key not in ("game", "rule")]
+    for key in sorted(keys.keys() - set(known)):
+        raise unknown("key for --set:", key, known)
     return keys
 
 
@@ -58,7 +53,7 @@ def match(
         bool, typer.Option("--no-duplicate", help="Give every hand a fresh deal.")
     ] = False,
     exact: ExactOption = False,
-    changes: SessionChanges = None,
+    changes: Changes = None,
     save: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the hands as PHH, to a file such as hands.phhs."),
@@ -71,8 +66,8 @@ def match(
 
     output = Output(format, to)
     keys = {"game": game, "hands": hands, "seed": seed, "exact": exact}
-    keys |= changed_keys(changes, SET_KEYS)
-    contest = Match(player, opponent, duplicate=not no_duplicate, **keys)
+    keys |= {"duplicate": not no_duplicate} | changed_keys(changes)
+    contest = Match(player, opponent, **keys)
     if save is not None:
         from ...agents.errors import InputError
         from ...model.play.threads import worker_count
@@ -81,11 +76,9 @@ def match(
         if to is not None and save.resolve() == to.resolve():
             raise InputError(f"--save and --to both name {save}. Give each its own file.")
         worker_count(workers)  # A mistake there should come out before the long work.
-        with progress_bar("Saving") as update:
-            save_match(contest, save, update)
+        save_match(contest, save)
         note(f"Wrote {save}")
-    with progress_bar("Playing") as update:
-        table = contest.results(workers, update)
+    table = contest.results(workers)
     output.show(table)
 
 
@@ -103,7 +96,7 @@ def explain(
     pressure: Annotated[
         float | None, typer.Option(metavar="X", help="1, plus the opponent's raises in pots.")
     ] = None,
-    changes: HandChanges = None,
+    changes: Changes = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:
@@ -129,7 +122,7 @@ def solve(
         bool, typer.Option("--pure", help="Give the payoff table of pure plans instead.")
     ] = False,
     seed: Annotated[int, typer.Option(metavar="N", help="Of a bound's deals.")] = DEFAULT_SEED,
-    changes: HandChanges = None,
+    changes: Changes = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:
@@ -141,8 +134,8 @@ def solve(
     output = Output(format, to)
     if pure and player:
         raise InputError("--pure and --player give different tables. Choose one.")
-    keys = changed_keys(changes)
-    output.show(model.pure_payoffs(game) if pure else model.solve(game, player, seed=seed, **keys))
+    keys = {"seed": seed} | changed_keys(changes)
+    output.show(model.pure_payoffs(game) if pure else model.solve(game, player, **keys))
     if output.for_reading and not pure and not player and has_few_plans(game):
         print()
         output.show(model.pure_payoffs(game))

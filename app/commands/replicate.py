@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ..console import FormatOption, Output, ToOption, WorkersOption, note, progress_bar
+from ..console import FormatOption, Output, ToOption, WorkersOption, note
 
 
 def replicate(
@@ -34,8 +34,7 @@ def replicate(
     output = Output(format, to)
     replication = Replication(source, DEFAULT_HANDS if hands is None else hands, seed)
     folder = out or replication.folder
-    with progress_bar("Playing") as update:
-        whole, by_source = replication.tables(folder, workers, update)
+    whole, by_source = replication.tables(folder, workers)
     for index, part in enumerate(by_source if output.for_reading else [whole]):
         if index:
             print()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ..console import ResultsArgument, note, progress_bar
+from ..console import BAR, ResultsArgument, note
 
 
 def report(
@@ -21,8 +21,8 @@ def report(
     from ...runs import load
 
     results = load(folder)
-    with progress_bar("Drawing") as update:
-        page = write_report(results, out, cell=cell, progress=update)
+    page = write_report(results, out, cell=cell)
+    BAR.clear()
     if results.unfinished:
         note(f"Note: {results.unfinished}")
     print(page)

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from ...agents.errors import InputError, located
+from ...agents.errors import InputError, located, unknown
 from ...agents.player import Player
-from ...model.defaults import DEFAULT_OPPONENT, DEFAULT_RULE, DEFAULT_SESSION, DEFAULT_STACK
+from ...model.defaults import DEFAULT_OPPONENT
 from ...model.games.game import Game
 from ...model.settings.keys import Number, Section, Whole, one_of
-from ...model.settings.play import MAX_SEED, PlaySettings
+from ...model.settings.play import MAX_SEED, OF_MATCHES, PlaySettings
 from ...model.settings.population import Population
 
 MAX_TABLES = 1_000_000
@@ -19,24 +19,24 @@ RENDER_MODES = ["ansi", "human"]
 
 
 class Options(Section):
-    """Keys typed `Any` are those of an experiment, and are checked as there."""
+    """Any other option is a key of play."""
 
-    game: Any
-    stack: Any = DEFAULT_STACK
-    session: Any = DEFAULT_SESSION
-    bluff_calls: Any = False
+    model_config = Section.model_config | {"extra": "allow"}
+
     raises: list[Annotated[Number, Field(gt=0)]] = Field(list(DEFAULT_RAISES))
     seat: Whole | None = Field(None, ge=0, le=1)
     opponent: Any = None
     roster: str | None = None
     population: dict[str, Any] | None = None
     population_seed: Whole = Field(1, ge=0, le=MAX_SEED)
-    rule: Any = DEFAULT_RULE
     render_mode: Annotated[str, one_of("render mode", RENDER_MODES)] | None = None
 
     def settings(self) -> PlaySettings:
         """Return the settings of the game. Their seed is that of the population."""
-        keys = {key: value for key, value in self if key in PlaySettings.model_fields}
+        keys, unused = self.model_extra or {}, {*OF_MATCHES} - {"session"}
+        known = [*Options.model_fields, *(PlaySettings.model_fields.keys() - unused)]
+        for key in sorted(keys.keys() - set(known)):
+            raise unknown("key", key, sorted(known))
         return PlaySettings(**keys, seed=self.population_seed)
 
     def opponents(self, settings: PlaySettings) -> list[Player]:

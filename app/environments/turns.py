@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
 from ...agents.errors import unknown
-from ...model.defaults import DEFAULT_STACK
+from ...model.settings.play import OF_MATCHES, PlaySettings
 from .described import Described
 from .options import DEFAULT_RAISES, RENDER_MODES, Options
 from .room import Observation, Room, checked_seed, only
@@ -33,12 +33,13 @@ class PokerAECEnv(Described, AECEnv):  # type: ignore[misc]
         self,
         game: str = "holdem",
         *,
-        stack: int = DEFAULT_STACK,
         raises: Sequence[float] = DEFAULT_RAISES,
         render_mode: str | None = None,
+        **keys: Any,
     ) -> None:
         super().__init__()
-        options = {"game": game, "stack": stack, "raises": raises, "render_mode": render_mode}
+        options = {"game": game, "raises": raises, "render_mode": render_mode, **keys}
+        PlaySettings.without([*OF_MATCHES, "rule"], **keys)  # Nobody but the two learners plays.
         self._room = Room(Options.checked(options), 1, opposed=False)
         self.render_mode, self.np_random = render_mode, np.random.default_rng()
         self.possible_agents = list(AGENTS)

@@ -28,19 +28,25 @@ class Lineup:
         self.game, self.players = game, PlayerArray.of(players)
         # What rules get outside a session. It is a copy, in case one writes to it.
         self._memories: dict[Rule, NDArray[Any]] = {}
+        self._data: list[NDArray[Any]] = []  # The records hold only addresses.
         self.records = np.zeros(len(self.players), PLAYER)
         if len(self.players):
             # Filling rows of plain numbers is several times quicker than filling records.
             words = self.records.view("i8").reshape(len(self.players), -1)
             words[:, : MAX_TRAITS + 1] = self.players.values(_numbers).view("i8")
             words[:, MAX_TRAITS + 1 :] = self.players.by_kind(self._addresses_of)
+            for index in np.flatnonzero(self.players.by_kind(_has_own_data)):
+                words[index, MAX_TRAITS + 1 :] = self._addresses_of(self.players[index])
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy makes its own records, because they hold addresses in memory."""
         return Lineup, (self.game, self.players)
 
     def _addresses_of(self, player: Player) -> tuple[int, ...]:
-        data = (0, 0) if player.data is None else (player.data.ctypes.data, len(player.data))
+        data = 0, 0
+        if (array := player.data) is not None:
+            self._data.append(array)
+            data = array.ctypes.data, len(array)
         rule, memory, code = player.rule, 0, player.rule.code
         if rule.memory:
             memory = self._memories.setdefault(rule, rule.memory.initial.copy()).ctypes.data
@@ -80,6 +86,10 @@ class Lineup:
 
     def error(self, index: int, seen: Record) -> InputError:
         return rule_error(self.game, self.players[index], seen, self.records[index])
+
+
+def _has_own_data(kind: Player) -> bool:
+    return kind.policy is not None and bool(kind.policy.reads)
 
 
 def _numbers(player: Player) -> list[str | None]:

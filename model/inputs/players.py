@@ -1,31 +1,27 @@
 """From what a user wrote, such as `confidence=0.1,bluff=1/3` or `caller`, to a player."""
 
 import dataclasses
-import functools
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from numpy.typing import NDArray
-
-from ...agents.errors import InputError, log, shown, unknown
-from ...agents.player import Player
+from ...agents.errors import InputError, shown, unknown
+from ...agents.player import Player, Policy
 from ...agents.rule import Rule
-from ...agents.rules import FIXED, NASH, RULES, SOLVER, TABLE
+from ...agents.rules import NAMED_RULES, NASH, RULES, SOLVER, TABLE
 from ...agents.rules.custom import rule_from_function, rule_from_source
 from ..defaults import DEFAULT_RULE
 from ..games import require_small
 from ..games.game import Game
 from ..notes import APPROXIMATE
-from ..solvers.equilibrium import equilibrium, state_rows
-from ..solvers.strategies import header_in, name_of, packed_strategy, unpacked
+from ..solvers.policies import POLICIES
 from ..solvers.tree import tree_of
 from .files import Files
 from .policies import policy_from_file, policy_from_mapping, table_rows
 from .programs import sources_of
 
-NAMED = ("ideal", "nash", *FIXED, "learner", "solver")
+NAMED = ("ideal", *NAMED_RULES)
 #: The rules whose players meet their own rule's `ideal`, outside an experiment.
 OWN_IDEAL = (RULES["utility"], RULES["equilibrium"])
 #: The rules that follow the solver's strategy.
@@ -92,6 +88,7 @@ class PlayerReader:
     def __init__(self, game: Game, files: Files, rule: RuleLike = DEFAULT_RULE) -> None:
         self.game, self.files = game, files
         self.rule = self.ideal_rule = read_rule(rule, files)
+        self._policies: dict[Any, Policy] = {}
 
     def read_contestant(self, given: PlayerLike) -> Player:
         """Read a player, and let `ideal` be the same player without its biases from here on.
@@ -117,32 +114,20 @@ class PlayerReader:
             player = self._without_traits(entry)
         else:
             rule = self.rule_for(entry.pop("rule", None))
-            player = Player(name or "", rule, entry, self.data_for(rule))
+            player = Player(name or "", rule, entry, self.policy_for(rule))
             if name is None and rule is not self.rule:
                 name = f"{player.name} {rule.name}"
         if name in NAMED[:2] and player.behaviour != self._named(name).behaviour:
             raise InputError(f"The name {name!r} belongs to the benchmark. Pick another.")
         return player if name in (None, player.name) else dataclasses.replace(player, name=name)
 
-    def data_for(self, rule: Rule) -> NDArray[Any] | None:
-        """Return the strategy that a rule's players follow, if any. This may take solving."""
-        if rule not in FOLLOWERS:
+    def policy_for(self, rule: Rule) -> Policy | None:
+        """Return the policy that a rule's players follow, if any. This may take solving."""
+        if (make := POLICIES.get(rule)) is None:
             return None
-        return state_rows(self.game) if self.game.is_small else self._strategy
-
-    @functools.cached_property
-    def packed_strategy(self) -> bytes:
-        return self.files.strategies.get(name_of(self.game)) or packed_strategy(self.game)
-
-    @functools.cached_property
-    def _strategy(self) -> NDArray[Any]:
-        strategy = unpacked(self.packed_strategy)
-        if header_in(strategy)["coarse"]:
-            log.warning(
-                "In %s the solver has fewer sizes of bet than usual, to keep its tree small.",
-                name_of(self.game),
-            )
-        return strategy
+        if make not in self._policies:
+            self._policies[make] = make(self.game, self.files.strategies)
+        return self._policies[make]
 
     def rule_for(self, given: Any) -> Rule:
         """Return the rule that a player names, or the default if it names none."""
@@ -158,15 +143,11 @@ class PlayerReader:
     def _named(self, name: Any) -> Player:
         if name not in NAMED:
             raise unknown("named player", name, NAMED)
-        if name == "ideal":
-            return Player(name, self.ideal_rule, data=self.data_for(self.ideal_rule))
-        if name == "solver" and not self.game.is_small:
-            return Player(name, SOLVER, data=self.data_for(SOLVER))
-        if name in ("nash", "solver"):
+        rule = NAMED_RULES.get(name, self.ideal_rule)
+        if rule is NASH:
             require_small(self.game, "The nash player", "the nearest is solver")
-            rows = table_rows(tree_of(self.game), equilibrium(self.game)[1])
-            return Player(name, NASH, data=rows)
-        return Player(name, (RULES | FIXED)[name])
+        rule = NASH if rule is SOLVER and self.game.is_small else rule
+        return Player(name, rule, policy=self.policy_for(rule))
 
     def _table(self, given: Any) -> Player:
         require_small(self.game, "A table of probabilities", "give traits or a rule of your own")
@@ -176,7 +157,7 @@ class PlayerReader:
         else:
             name = str(given)
             policy = policy_from_file(tree, self.files.read(name), name)
-        return Player(name, TABLE, data=table_rows(tree, policy))
+        return Player(name, TABLE, policy=Policy.fixed(table_rows(tree, policy)))
 
 
 def checked_name(given: object) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError, located, shown, unknown
-from ...agents.rules.table import ROW
+from ...agents.rules.equilibrium import STATE_ROW
 from ...agents.traits import Trait
 from ..solvers.tree import Information, Tree, kind_of
 from .sheets import number_text, read_sheet
@@ -24,10 +24,11 @@ Entry = tuple[str, str, str, object]
 
 
 def table_rows(tree: Tree, policy: NDArray[np.float64]) -> NDArray[Any]:
-    """Return a policy as the sorted rows that a table player looks up."""
-    rows = np.zeros(len(policy), ROW)
+    """Return a policy as a player carries it who never takes its card for another."""
+    rows = np.zeros(len(policy), STATE_ROW)
     rows["information"] = tree.views["information"]
-    rows["fold"], rows["call"], rows["bet"] = policy.T
+    rows["high"] = rows["cards"] = rows["tops"] = 1
+    rows["policy"][:, 0] = policy
     return np.sort(rows, order="information")
 
 

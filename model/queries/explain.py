@@ -12,15 +12,13 @@ from ...agents.jit import Record, new_record
 from ...agents.traits import Trait
 from ...agents.view import ACTIONS, CALL, VIEW
 from ..cards.notation import format_cards, parse_cards
-from ..defaults import DEFAULT_GAME, DEFAULT_STACK
 from ..engine.deals import DEAL, forget, see, tables_for
 from ..engine.decisions import consult
 from ..engine.lineup import Lineup
-from ..games import game_named
 from ..games.betting import PLAYING, STATE, UNLIMITED, action_name, apply, legal, start, view
 from ..games.game import Game
 from ..inputs.players import PlayerLike, approximations
-from ..settings.play import PlaySettings
+from ..settings.play import OF_MATCHES, PlaySettings
 from ..solvers.tree import tree_of
 
 _PRESSURE = Trait(1, 1, 1000)
@@ -31,22 +29,34 @@ def explain(
     hole: str,
     board: str = "",
     *,
-    game: str = DEFAULT_GAME,
     pot: int | None = None,
     to_call: int | None = None,
     pressure: float | None = None,
-    stack: int = DEFAULT_STACK,
-    bluff_calls: bool = False,
+    **keys: Any,
 ) -> pd.DataFrame:
-    """Return strength, potential, and the chance of each action that the player might take.
+    """Show what a player makes of one decision.
 
-    `pot` and `to_call` are in chips, and so is `amount`: what a call adds, or what a raise adds
-    on top of the call. By default the button opens the hand or, with a board, the first to act
-    has a pot of 4 and nothing to call, and `pressure` is 1. In a small game the cards are ranks
-    such as `K`, and the table has every information state that fits.
+    Parameters
+    ----------
+    player
+        Given as to `match`.
+    hole, board
+        Cards such as `"AsKd"`, or in a small game ranks such as `"K"`.
+    pot, to_call
+        In chips. By default the button opens the hand or, with a board, the first to act has a pot
+        of 4 and nothing to call. In a small game, every information state that fits is listed.
+    pressure
+        By default 1.
+    **keys
+        Keys of play, as in an experiment: `game`, `stack` and `bluff_calls`.
+
+    Returns
+    -------
+    A row for each action, with its `probability` and the hand's strength and potential. `amount` is
+    the chips that a call adds, or that a raise adds on top of the call.
     """
-    settings = PlaySettings(game=game_named(game).name, stack=stack, bluff_calls=bluff_calls)
-    played = settings.played_game
+    settings = PlaySettings.without(OF_MATCHES, **keys)
+    game, played = settings.game, settings.played_game
     lineup = Lineup(played, [settings.reader.read(player)])
     if played.is_small:
         situations = _small_views(played, hole, board, pot, to_call)

@@ -1,39 +1,31 @@
 """One match between two players."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...agents.player import Player
 from ..cautions import cautions, in_sessions, withheld
-from ..defaults import (
-    DEFAULT_GAME,
-    DEFAULT_OPPONENT,
-    DEFAULT_SEED,
-    DEFAULT_SESSION,
-    DEFAULT_STACK,
-    MATCH_HANDS,
-)
+from ..defaults import DEFAULT_OPPONENT, MATCH_HANDS
 from ..inputs.players import PlayerLike, approximations, rule_of_ideal
 from ..measures import LAST_TENTH, MEASURES, OF_CARRIED_STACKS, SESSION_MEASURES, estimate, units_of
 from ..play.dealer import Dealer
 from ..play.ledger import FIELD_GROUP
 from ..play.threads import worker_count
 from ..play.transcript import Hand
+from ..progress import PLAYING, report
 from ..settings.design import Design
 from ..settings.play import PlaySettings
 from ..solvers.values import behaviours
-
-#: Called with the hands played so far, and the hands in all.
-Progress = Callable[[int, int], None]
 
 
 class Match:
     """Two players and their settings, checked and ready to play. `keys` are those of `match`."""
 
-    def __init__(self, player: PlayerLike, opponent: PlayerLike, **keys: object) -> None:
-        self.settings = PlaySettings(**keys)
+    def __init__(self, player: PlayerLike, opponent: PlayerLike, **keys: Any) -> None:
+        self.settings = PlaySettings(**{"hands": MATCH_HANDS} | keys)
         reader = self.settings.reader
         reader.read_contestant(opponent)  # Either side may be `ideal`.
         self.players = [reader.read_contestant(player), reader.read(opponent)]
@@ -43,13 +35,12 @@ class Match:
         """Yield every hand that `results` sums up. The player is number 0 in them."""
         return self._dealer().transcribe(0)
 
-    def results(self, workers: int | None = None, progress: Progress | None = None) -> pd.DataFrame:
+    def results(self, workers: int | None = None) -> pd.DataFrame:
         """Play the match, and return its one row."""
         settings, threads, dealer, done = self.settings, worker_count(workers), self._dealer(), 0
         for hands in dealer.play(threads):
             done += hands
-            if progress:
-                progress(done, settings.hands)
+            report(PLAYING, done / settings.hands)
         scores = dealer.ledger.sums(settings.session_length)
         sums = {name: values[None, :, 0, FIELD_GROUP] for name, values in scores.items()}
         measures, session = MEASURES, 0
@@ -102,24 +93,25 @@ def match(
     player: PlayerLike,
     opponent: PlayerLike = DEFAULT_OPPONENT,
     *,
-    game: str = DEFAULT_GAME,
-    hands: int = MATCH_HANDS,
-    seed: int = DEFAULT_SEED,
-    duplicate: bool = True,
-    exact: bool = False,
-    stack: int = DEFAULT_STACK,
-    session: int = DEFAULT_SESSION,
-    carry_stacks: bool = False,
-    bluff_calls: bool = False,
     workers: int | None = None,
+    **keys: Any,
 ) -> pd.DataFrame:
-    """Play one match, and return the player's measures with their intervals, in one row.
+    """Play one match.
 
-    A player is a name such as `"caller"`, text such as `"confidence=0.1,bluff=1/3"`, or a dict
-    such as `{"confidence": 0.1, "rule": "utility"}`. Moods, memories and carried stacks last for a
-    `session` of so many hands. With `bluff_calls`, players also bluff when they face a bet.
-    Against a `utility` or `equilibrium` player, `ideal` is that rule's unbiased player.
+    Parameters
+    ----------
+    player, opponent
+        A name such as `"caller"`, text such as `"confidence=0.1,bluff=1/3"`, or a dict such as
+        `{"confidence": 0.1, "rule": "utility"}`. Against a `utility` or `equilibrium` player,
+        `ideal` is that rule's unbiased player.
+    workers
+        Cores to use, by default all. They never change the result.
+    **keys
+        Keys of play, as in an experiment: `game`, `hands` (100,000), `seed`, `duplicate`, `exact`,
+        `stack`, `session`, `carry_stacks` and `bluff_calls`.
+
+    Returns
+    -------
+    One row with the player's measures and their intervals.
     """
-    keys = {"game": game, "hands": hands, "seed": seed, "duplicate": duplicate, "exact": exact}
-    keys |= {"stack": stack, "session": session, "carry_stacks": carry_stacks}
-    return Match(player, opponent, bluff_calls=bluff_calls, **keys).results(workers)
+    return Match(player, opponent, **keys).results(workers)

@@ -2,17 +2,17 @@
 
 import itertools
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...agents.errors import InputError
 from ...agents.player import no_exact_value
-from ..defaults import DEFAULT_SEED, DEFAULT_STACK
 from ..engine.lineup import Lineup
 from ..games import game_named, require_small
 from ..inputs.players import PlayerLike
-from ..settings.play import PlaySettings
+from ..settings.play import OF_MATCHES, PlaySettings
 from ..solvers.equilibrium import equilibrium
 from ..solvers.tree import Tree, kind_of, tree_of
 from ..solvers.values import best_response, exploitability, policies_of
@@ -22,26 +22,28 @@ MAX_PURE_PLANS = 8
 SEATS = ("first", "second")
 
 
-def solve(
-    game: str,
-    player: PlayerLike | None = None,
-    *,
-    stack: int = DEFAULT_STACK,
-    seed: int = DEFAULT_SEED,
-    bluff_calls: bool = False,
-) -> pd.DataFrame:
-    """Return a game's equilibrium, or how far from it a `player` is.
+def solve(game: str, player: PlayerLike | None = None, **keys: Any) -> pd.DataFrame:
+    """Find a game's equilibrium, or how far from it a player is.
 
-    In a small game, a row is an information state and an action. `value` is the first player's,
+    Parameters
+    ----------
+    game
+        The game's name.
+    player
+        Whom to measure, given as to `match`.
+    **keys
+        Keys of play, as in an experiment: `stack`, `bluff_calls`, and the `seed` of a bound.
+
+    Returns
+    -------
+    In a small game, a row for each information state and action. `value` is the first player's,
     per hand, and `probability` is that of `nash`. With a `player`, the table adds its
     `player_probability`, a `best_response` to it, and its `exploitability`.
 
-    In hold'em, the table is the solver's opening play. With a `player`, it has the
-    `exploitability_bound`, measured on the deals of `seed`, and a row for each street's `leak`.
+    In hold'em, the solver's opening play. With a `player`, its `exploitability_bound` and a row for
+    each street's `leak`.
     """
-    settings = PlaySettings(
-        game=game_named(game).name, stack=stack, seed=seed, bluff_calls=bluff_calls
-    )
+    settings = PlaySettings.without({*OF_MATCHES} - {"seed"}, game=game_named(game).name, **keys)
     if not settings.played_game.is_small:
         return opening_play(settings) if player is None else leaks(settings, player)
     tree = tree_of(settings.played_game)
@@ -77,7 +79,17 @@ def solve(
 
 
 def pure_payoffs(game: str) -> pd.DataFrame:
-    """Return the first player's `profit` for each two pure plans, `first` and `second`."""
+    """List the payoffs of a very small game's pure plans.
+
+    Parameters
+    ----------
+    game
+        `"vajda"` or `"coin-toss"`.
+
+    Returns
+    -------
+    The first player's `profit` for each two plans, `first` and `second`.
+    """
     tree = _tree(game)
     if not has_few_plans(game):
         raise InputError(

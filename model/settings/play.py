@@ -2,13 +2,13 @@
 
 import dataclasses
 import functools
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Self
 
 import pydantic
 from pydantic import Field
 
-from ...agents.errors import InputError, quietly
+from ...agents.errors import InputError, quietly, unknown
 from ..defaults import DEFAULT_GAME, DEFAULT_RULE, DEFAULT_SEED, DEFAULT_SESSION, DEFAULT_STACK
 from ..games import GAMES, game_named, require_small
 from ..games.game import Game
@@ -21,6 +21,8 @@ MAX_HANDS = 10**11  # a pairing and round
 MAX_STACK = 10_000  # big blinds
 MAX_SEED = 2**63 - 1
 MAX_SESSION = 10**7  # hands
+#: The keys that say how hands follow each other. Every other key of play bears on a single hand.
+OF_MATCHES = ("hands", "duplicate", "exact", "session", "carry_stacks", "seed")
 
 
 class PlaySettings(Section):
@@ -46,6 +48,14 @@ class PlaySettings(Section):
             raise explained(error, type(self)) from None
         self._files = _files or Files()
         self._check()
+
+    @classmethod
+    def without(cls, unused: Collection[str], /, **keys: Any) -> Self:
+        """Return the settings of some work on which the `unused` keys would have no effect."""
+        known = [key for key in cls.model_fields if key not in unused]
+        for key in sorted(keys.keys() - set(known)):
+            raise unknown("key of play here:", key, known)
+        return cls(**keys)
 
     def _check(self) -> None:
         if self.carry_stacks and not self.played_game.has_stacks:
@@ -78,8 +88,12 @@ class PlaySettings(Section):
 
     @functools.cached_property
     def played_game(self) -> Game:
-        game = game_named(self.game).with_stack(self.stack)
-        return dataclasses.replace(game, bluff_calls=self.bluff_calls)
+        return self.applied_to(game_named(self.game).with_stack(self.stack))
+
+    def applied_to(self, game: Game) -> Game:
+        """Return a game with each key of play that is a field of `Game` too, but for its stacks."""
+        keys = vars(game).keys() & type(self).model_fields.keys() - {"stack"}
+        return dataclasses.replace(game, **{key: getattr(self, key) for key in keys})
 
     @property
     def deals(self) -> int:
@@ -103,7 +117,7 @@ class PlaySettings(Section):
     @functools.cached_property
     def reader(self) -> PlayerReader:
         make = functools.partial(PlayerReader, self.played_game, self.files, self.rule)
-        return shared(make, PlayerReader, self.game, self.stack, self.files, self.rule)
+        return shared(make, PlayerReader, repr(self.played_game), self.files, self.rule)
 
     @property
     def strategies(self) -> dict[str, bytes]:

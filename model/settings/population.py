@@ -171,10 +171,10 @@ class Population:
             places, shapes = np.flatnonzero(owners == index), self.distributions[index]
             joint = self._copulas[index].joined({trait: draws[trait][places] for trait in shapes})
             columns = [shape.quantiles(joint[trait]).tolist() for trait, shape in shapes.items()]
-            data = self.reader.data_for(some.rule) if some.count else None
+            policy = self.reader.policy_for(some.rule) if some.count else None
             for place, *values in zip(places.tolist(), *columns, strict=True):
                 traits = Traits(zip(shapes, values, strict=True))
-                drawn[place] = Player(self._name(place + 1), some.rule, traits, data, some.name)
+                drawn[place] = Player(self._name(place + 1), some.rule, traits, policy, some.name)
         return self.listed + [drawn[place] for place in range(self.drawn)]
 
 

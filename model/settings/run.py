@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from ...agents.errors import InputError, log, unknown
 from ...agents.mood import REACTIONS
 from ...agents.player import Player, no_exact_value
-from ...agents.rules import RULES, SOLVER
+from ...agents.rules import NAMED_RULES
 from ...agents.traits import parse_number
 from ..defaults import DEFAULT_OPPONENT, DEFAULT_SELECTION, DEFAULT_SESSION
 from ..engine.rng import Stream, generator
@@ -20,6 +20,7 @@ from ..inputs.files import Files
 from ..inputs.players import FOLLOWERS
 from ..pairing.networks import NETWORKS, check_network
 from ..pairing.schedule import PAIRINGS, Pairs
+from ..solvers.policies import POLICIES, strategy_of
 from ..solvers.strategies import name_of
 from .benchmarks import read_benchmarks
 from .design import Design
@@ -186,7 +187,7 @@ class Settings(PlaySettings):
         outer = *Settings.model_fields, "replicates"
         make = functools.partial(Population, self, *given, outer_keys=outer, **options)
         found = shared(make, Population, self.game, self.files, self.rule, given, options)
-        if found.reader is not self.reader and any(p.rule in FOLLOWERS for p in found.extremes):
+        if found.reader is not self.reader and any(p.rule in POLICIES for p in found.extremes):
             found = shared(make, Population, self.reader, given, options)  # Stacks matter to those.
         return found.with_seed(self.seed)
 
@@ -225,7 +226,7 @@ class Settings(PlaySettings):
     @property
     def _everyone(self) -> list[Player]:
         """The population's extremes, and as much of the benchmarks as needs no solving."""
-        rules = {"ideal": self.reader.rule, "learner": RULES["learner"], "solver": SOLVER}
+        rules = {"ideal": self.reader.rule, **NAMED_RULES}
         named = [Player(name, rule) for name, rule in rules.items() if name in self.marks]
         return [*self.initial_population.extremes, *named, *filter(None, self.marks.values())]
 
@@ -234,7 +235,7 @@ class Settings(PlaySettings):
         played = any(player.rule in FOLLOWERS for player in self._everyone)
         if self.played_game.is_small or not played:
             return {}
-        return {name_of(self.played_game): self.reader.packed_strategy}
+        return {name_of(self.played_game): strategy_of(self.played_game, self.files.strategies)}
 
     @property
     def used_network(self) -> Network:

@@ -6,7 +6,6 @@
 import contextlib
 import functools
 import lzma
-import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -107,18 +106,14 @@ def _iterations() -> Iterator[int]:
 
 def solved(game: Game) -> bytes:
     """Solve a hold'em game's banded form, and return its strategy, compressed."""
-    from rich.console import Console
-    from rich.progress import track
-
     from .bands import holdem_bands
     from .betting_tree import betting_tree, menu_of
     from .cfr import best_value, cfr_plus
 
     trees = (betting_tree(game, menu_of(*menu), MAX_NODES) for menu in MENUS)
     coarseness, nodes = next((k, tree) for k, tree in enumerate(trees) if tree is not None)
-    bands, bar = holdem_bands(BANDS), {"transient": True, "disable": not sys.stderr.isatty()}
-    steps = track(_iterations(), SOLVING, ITERATIONS, console=Console(stderr=True), **bar)  # type: ignore[arg-type]
-    policy = cfr_plus(nodes, bands.chances, steps)
+    bands = holdem_bands(BANDS)
+    policy = cfr_plus(nodes, bands.chances, _iterations())
     header = bands.header.copy()
     header["has_stacks"], header["overlooks"], header["coarse"] = game.has_stacks, 1, coarseness > 0
     most, least = (best_value(nodes, bands.chances, policy, seat) for seat in range(2))

@@ -10,19 +10,13 @@ from typing import Any
 from ...agents.errors import InputError, log
 from ...agents.view import VIEW
 from ...model.cards.notation import format_cards
-from ...model.defaults import (
-    DEFAULT_GAME,
-    DEFAULT_OPPONENT,
-    DEFAULT_SEED,
-    DEFAULT_SESSION,
-    DEFAULT_STACK,
-    MATCH_HANDS,
-)
+from ...model.defaults import DEFAULT_OPPONENT, DEFAULT_STACK
 from ...model.games.game import Game
 from ...model.games.holdem import CAPPED, LIMIT, NO_LIMIT
 from ...model.inputs.players import MAX_NAME, PlayerLike
 from ...model.play.transcript import Hand
-from ...model.queries.match import Match, Progress
+from ...model.progress import report
+from ...model.queries.match import Match
 from ..storage.writing import check_writable, whole_file, writing_to
 from .phh import BETS, KINDS, LABELS
 from .reading import File
@@ -32,26 +26,21 @@ _WORDS = {action: word for word, action in KINDS.items()}
 
 
 def save_hands(
-    file: File,
-    player: PlayerLike,
-    opponent: PlayerLike = DEFAULT_OPPONENT,
-    *,
-    game: str = DEFAULT_GAME,
-    hands: int = MATCH_HANDS,
-    seed: int = DEFAULT_SEED,
-    duplicate: bool = True,
-    stack: int = DEFAULT_STACK,
-    session: int = DEFAULT_SESSION,
-    carry_stacks: bool = False,
-    bluff_calls: bool = False,
+    file: File, player: PlayerLike, opponent: PlayerLike = DEFAULT_OPPONENT, **keys: Any
 ) -> None:
-    """Write as PHH the very hands that `match` plays with the same arguments."""
-    keys = {"game": game, "hands": hands, "seed": seed, "duplicate": duplicate, "stack": stack}
-    keys |= {"session": session, "carry_stacks": carry_stacks, "bluff_calls": bluff_calls}
+    """Write as PHH the very hands that `match` plays with the same arguments.
+
+    Parameters
+    ----------
+    file
+        Where to write them, such as `"hands.phhs"`.
+    player, opponent, **keys
+        As in `match`.
+    """
     save_match(Match(player, opponent, **keys), Path(file))
 
 
-def save_match(match: Match, path: Path, progress: Progress | None = None) -> None:
+def save_match(match: Match, path: Path) -> None:
     """Write a match's hands to `path`, whole or not at all."""
     game = match.settings.played_game
     if game.name not in VARIANTS:
@@ -67,8 +56,8 @@ def save_match(match: Match, path: Path, progress: Progress | None = None) -> No
         file.write(f"# Played by blufflab, with seed {match.settings.seed}.\n".encode())
         for number, hand in enumerate(match.hands(), 1):
             file.write(f"\n[{number}]\n{phh_fields(game, hand, number, names)}".encode())
-            if progress and number % 1000 == 0:
-                progress(hand.number, match.settings.hands)
+            if number % 1000 == 0:
+                report("Saving", hand.number / match.settings.hands)
 
 
 def phh_fields(game: Game, hand: Hand, number: int, names: Sequence[str], **more: Any) -> str:

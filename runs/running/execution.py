@@ -3,13 +3,14 @@
 import gc
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import contextmanager
 from pathlib import Path
 
 from ...agents.errors import InputError, log
 from ...model.play.threads import worker_count
+from ...model.progress import PLAYING, report
 from ..experiment import DEFAULT, Experiment, ExperimentLike
 from ..manifest import CELLS, MANIFEST, read_cells
 from ..results import Results, from_folder
@@ -29,16 +30,6 @@ class RunError(RuntimeError):
     """A run stopped for a reason other than its input. Finished work is kept."""
 
 
-class Watcher:
-    """Told how an experiment is going. This one stays silent."""
-
-    def start(self, work: Plan) -> None:
-        """The work that is left is known."""
-
-    def advance(self, hands: int) -> None:
-        """So many more hands are played."""
-
-
 def run(
     experiment: ExperimentLike = DEFAULT,
     out: str | os.PathLike[str] | None = None,
@@ -46,16 +37,28 @@ def run(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Results:
-    """Run an `Experiment`, a file or a bundled experiment, and return its stored results.
+    """Run an experiment and store its results. Whatever is stored already is not played again.
 
-    They go to `out`, by default `results/NAME-HASH`. Whatever is there already is not played
-    again. `workers` defaults to every core, and `scheduler` is the address of a Dask cluster.
+    Parameters
+    ----------
+    experiment
+        An `Experiment`, a TOML file, or the name of a bundled one.
+    out
+        The folder, by default `results/NAME-HASH`.
+    workers
+        Cores to use, by default all.
+    scheduler
+        The address of a Dask cluster to run on.
+
+    Returns
+    -------
+    The stored `Results`.
     """
     if not isinstance(experiment, Experiment):
         if not isinstance(experiment, str | os.PathLike):
             raise InputError("Give `run` an Experiment, a file, or a bundled experiment's name.")
         experiment = Experiment.read(experiment)
-    return execute(experiment, Path(out or experiment.folder), workers, scheduler, Watcher())
+    return execute(experiment, Path(out or experiment.folder), workers, scheduler)
 
 
 def dry_run(experiment: Experiment, folder: Path) -> Plan:
@@ -90,9 +93,9 @@ def execute(
     folder: Path,
     workers: int | None,
     scheduler: str | None,
-    watcher: Watcher,
+    announce: Callable[[Plan], None] | None = None,
 ) -> Results:
-    """Do what `run` does, and keep a watcher informed."""
+    """Do what `run` does, and first `announce` the work that is left."""
     cores = worker_count(workers)
     try:
         with open_store(folder, experiment) as store:
@@ -100,9 +103,10 @@ def execute(
             runs = [run for run in runs if not store.receipt(*run[:2]).finished]
             if not store.receipts:
                 rehearse(runs)
-            job = _Job(store, watcher)
-            work = job.plan(runs)
-            watcher.start(work)
+            work = plan(runs, store.receipts)
+            job = _Job(store, work.hands)
+            if announce:
+                announce(work)
             long = workers is not None or (work.seconds or 0) > WORTH_PROCESSES
             if scheduler and runs:
                 with cluster_pool(scheduler) as pool:
@@ -124,16 +128,17 @@ def execute(
 class _Job:
     """Plays runs into a store. One run's failure does not stop the others."""
 
-    def __init__(self, store: Store, watcher: Watcher) -> None:
-        self.store, self.watcher = store, watcher
+    def __init__(self, store: Store, hands: int) -> None:
+        self.store, self.hands, self.done = store, hands, 0
         self.failures: list[tuple[Run, BaseException]] = []
 
-    def plan(self, runs: list[Run]) -> Plan:
-        return plan(runs, self.store.receipts)
+    def advance(self, hands: int) -> None:
+        self.done += hands
+        report(PLAYING, self.done / max(self.hands, 1))
 
     def play_here(self, runs: list[Run], threads: int) -> None:
         for run in runs:
-            remaining = pieces(run, self.store.state(*run[:2]), threads, self.watcher.advance)
+            remaining = pieces(run, self.store.state(*run[:2]), threads, self.advance)
             while True:
                 try:
                     piece = next(remaining, None)
@@ -167,7 +172,7 @@ class _Job:
                     self.failures.append((run, error))
                 else:
                     self.store.add(*run[:2], piece)
-                    self.watcher.advance(piece.planned)
+                    self.advance(piece.planned)
                     if piece.state is not None:
                         waiting.appendleft(run)
         if lost:

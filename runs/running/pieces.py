@@ -15,6 +15,7 @@ from ...model import checkpoint
 from ...model.hooks import blamed, is_own
 from ...model.lineage import BIRTH, NO_PARENT
 from ...model.model import PokerModel
+from ...model.progress import PLAYING, part_of
 from ...model.settings.run import Settings
 from .. import tabulation
 from ..experiment import ENGINE_VERSION
@@ -81,7 +82,8 @@ def _played(
                 yield recorder.piece()
                 overdue = True
         planned = model.dealer.planned
-        checked_step(model)
+        with part_of(PLAYING, 0, 0):  # Its hands are counted here.
+            checked_step(model)
         if not divisible:
             report(model.dealer.planned - planned)
         recorder.count_round()

@@ -11,6 +11,7 @@ from ...agents.errors import located
 from ...model import checkpoint
 from ...model.engine.totals import PARTS
 from ...model.play.ledger import MAX_PAIRWISE, PAIRWISE_BLOCKS, unit_count
+from ...model.progress import PLAYING, part_of
 from ...model.settings.run import Settings
 from ..experiment import Experiment
 from ..schemas import schemas
@@ -95,7 +96,7 @@ def plan(
     for cell in sorted(cells, key=lambda cell: -cell.hands):  # The largest get the pilots.
         settings = cell.first.settings
         if (kind := _kind(settings)) not in rates and len(rates) < MAX_PILOTS:
-            with located(f"In {cell.first.name}"):
+            with located(f"In {cell.first.name}"), part_of(PLAYING, 0, 0):
                 rates[kind] = _pilot(settings)
         rate = rates[max(rates, key=lambda known: tuple(map(operator.eq, known, kind)))]
         size = settings.initial_population.size

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...agents.errors import InputError, quietly
 from ...model import checkpoint
+from ...model.progress import PLAYING, part_of
 from ...model.settings.run import Settings
 from .pieces import Run, checked_step
 
@@ -17,7 +18,7 @@ def rehearse(runs: list[Run]) -> None:
     for kind, settings in {run.settings.own_model: run.settings for run in runs}.items():
         if not (kind and settings.hooks):
             continue
-        with quietly():
+        with quietly(), part_of(PLAYING, 0, 0):
             short = settings.replace({"hands": HANDS})
             # The two take turns, so that any state which they share shows.
             rounds = zip_longest(_course(short, resumed=False), _course(short, resumed=True))

@@ -10,6 +10,7 @@ from blufflab.agents import InputError
 from blufflab.analysis import fit
 from blufflab.analysis.fitting.estimates import Fit
 from blufflab.analysis.fitting.theory import Theory
+from blufflab.model.progress import watched
 from blufflab.runs import Experiment
 
 GROUP = {"confidence": (0.1, 0.2), "risk_appetite": (-0.3, 0), "precision": (5, 0)}
@@ -111,7 +112,8 @@ def test_progress_runs_to_the_end_of_the_work_and_not_ahead_of_it(monkeypatch):
     table = class_of({f"s{n}": with_habits("kuhn", draws) for n in range(12)}, draws)
     chances = Theory.chances
     monkeypatch.setattr(Theory, "chances", lambda *given: work.append(1) or chances(*given))
-    fit(table, game="kuhn", progress=lambda done, total: told.append((done / total, len(work))))
+    with watched(lambda task, share: told.append((share, len(work)))):
+        fit(table, game="kuhn")
     shares = [share for share, _ in told]
     assert shares == sorted(shares) and max(np.diff([0, *shares])) < 1 / 3
     assert next(done for share, done in told if share == 1) == len(work)

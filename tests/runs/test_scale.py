@@ -15,7 +15,7 @@ import pytest
 from stored import assert_same_tables
 
 from blufflab.agents import InputError
-from blufflab.agents.player import Player
+from blufflab.agents.player import Player, Policy
 from blufflab.analysis import export, figures, rank, ranking
 from blufflab.analysis.figures.parts import MAX_POINTS
 from blufflab.analysis.inference import batches
@@ -71,7 +71,9 @@ def test_cells_read_one_roster_once_and_draw_by_their_own_seeds(here, calls):
 
 
 def test_cells_with_other_stacks_do_not_share_the_solver(monkeypatch):
-    monkeypatch.setattr(PlayerReader, "_strategy", property(lambda r: np.array(r.game.stack)))
+    monkeypatch.setattr(
+        PlayerReader, "policy_for", lambda r, _: Policy.fixed(np.array(r.game.stack))
+    )
     for keys in ({"players": ["solver", "caller"]}, {"population": {"rule": "equilibrium"}}):
         for cell in Experiment(**keys, sweep={"stack": [20, 40]}).cells:
             first = cell.settings.initial_population.players(0)[0]

@@ -78,7 +78,7 @@ def _leader(live: Live, reader: PlayerReader) -> Player:
     if player.rule in (NASH, SOLVER):
         return dataclasses.replace(reader.read("solver"), name=player.name)
     if player.rule is not TABLE:
-        return dataclasses.replace(player, data=reader.data_for(player.rule))
+        return dataclasses.replace(player, policy=reader.policy_for(player.rule))
     if reader.game.name != live.experiment.game:
         raise InputError(f"The leader, {player.name}, can only play {live.experiment.game}.")
     return player
