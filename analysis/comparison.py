@@ -14,6 +14,7 @@ from ..agents.traits import parse_number
 from ..model.columns import SHARE, SWEPT
 from ..model.inputs.players import parse_player
 from ..model.measures import FINAL_SHARE, MIN_UNITS, PROFITS, Z, payoff_measure
+from ..model.table import Table
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
 from .inference.captions import describe_field, finish, notes_on
@@ -74,8 +75,9 @@ def compare(
     if (table["independent_unit"] == "replicate").any():
         notes.append("The hands needed are to be reached with more replicates, not longer ones.")
     labels = table.columns[2 : table.columns.get_loc("difference")]
-    table.attrs["show"] = [*labels, "difference", "hands_needed"]
-    return finish(table, results, f"Paired difference of {a} minus {b}", notes)
+    show = [*labels, "difference", "hands_needed"]
+    title = f"Paired difference of {a} minus {b}"
+    return finish(Table(table, title, show, notes), results)
 
 
 def _rows(

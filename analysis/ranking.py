@@ -20,6 +20,7 @@ from ..model.measures import (
 )
 from ..model.notes import LOWER_BOUND
 from ..model.play.ledger import PAIRWISE_BLOCKS
+from ..model.table import Table
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import BOUND_COLUMNS, FIELD
 from . import orders
@@ -80,11 +81,12 @@ def rank(
         used[own] = None
     table = pd.concat(parts, ignore_index=True)
     notes += _notes(table, measure, population)
-    table.attrs["show"] = _shown(table, results, list(used), opponents, learning)
+    show = _shown(table, results, list(used), opponents, learning)
     whom = f" against {'the field' if opponents == FIELD else opponents}"
     ways = (words(m) + ("" if m in (*_OF_PLAYERS, FINAL_SHARE) else whom) for m in used)
     title = f"{'Types' if group else 'Players'} ranked by {' or '.join(ways)}"
-    return finish(table, results, title.replace(words(BOUND), "exploitability bound"), notes)
+    title = title.replace(words(BOUND), "exploitability bound")
+    return finish(Table(table, title, show, notes), results)
 
 
 def _stacks(everyone: Iterable[Panel]) -> Iterator[list[Panel]]:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from ..agents.errors import InputError
 from ..model.engine.totals import OWN_SUMS, SESSION_SUMS
+from ..model.table import Table
 from ..runs.results import ResultsLike, load
 from ..runs.schemas import FIELD
 from .inference.captions import describe_field, finish, notes_on
@@ -47,6 +48,7 @@ def profit_by_hand(results: ResultsLike, against: str = FIELD) -> pd.DataFrame:
     labels = list(table.columns[: table.columns.get_loc("name")])
     order = [key for key in ("cell", "replicate") if key in labels]
     table = table.sort_values([*order, "id", "first_hand"], ignore_index=True)
-    table.attrs["show"] = [*labels, "name", "first_hand", "last_hand", "n_hands", "profit"]
+    show = [*labels, "name", "first_hand", "last_hand", "n_hands", "profit"]
     opponents = "the field" if against == FIELD else against
-    return finish(table, results, f"Profit against {opponents} through a session", notes)
+    title = f"Profit against {opponents} through a session"
+    return finish(Table(table, title, show, notes), results)

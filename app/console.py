@@ -64,6 +64,7 @@ class Output:
         from ..analysis.tables import chosen_format
 
         self.format, self.to = chosen_format(format, to), to
+        self._said, self._shown = set[str](), False
 
     @property
     def for_reading(self) -> bool:
@@ -74,17 +75,24 @@ class Output:
         return self.format in ("csv", "json")
 
     def show(self, table: "pd.DataFrame") -> None:
+        """Print or write a table. One that follows another leaves out the notes already given."""
         from ..analysis.tables import export, printed_notes
+        from ..model.table import Table
 
         BAR.clear()
+        print(end="\n" if self._shown else "")
+        self._shown = True
         text = export(table, self.to, format=self.format)
         if self.to is None:
             if isinstance(sys.stdout, io.TextIOWrapper):  # A file or pipe must keep every name.
                 encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
                 sys.stdout.reconfigure(encoding=encoding, errors="replace")
             print(text, end="", flush=True)
-        for remark in table.attrs.get("notes", ()) if self.for_data else printed_notes(table):
-            note(f"Note: {remark}")
+        whole = Table.of(table)
+        for remark in whole.notes if self.for_data else printed_notes(whole):
+            if remark not in self._said:
+                note(f"Note: {remark}")
+            self._said.add(remark)
         if self.to is not None:
             note(f"Wrote {self.to}")
 

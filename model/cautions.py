@@ -1,9 +1,8 @@
 """What a reader must be told about estimates from few units or few deals."""
 
-import pandas as pd
-
 from .measures import MIN_DIFFERING, MIN_UNITS
 from .notes import Kind, Note
+from .table import Table
 
 MIN_DEALS = 500
 SELDOM_DIFFER = Note(
@@ -13,12 +12,13 @@ SELDOM_DIFFER = Note(
 )
 
 
-def withheld(table: pd.DataFrame) -> list[str]:
+def withheld(table: Table) -> list[str]:
     """Return the note for a table that shows an estimate with enough units and no interval."""
-    shown = [name for name in table.attrs["show"] if f"{name}_se" in table]
-    lacking = (table[name].notna() & table[f"{name}_se"].isna() for name in shown)
-    enough = table["n_units"] >= MIN_UNITS
-    return [SELDOM_DIFFER] if any((rows & enough).any() for rows in lacking) else []
+    rows = table.rows
+    shown = [name for name in table.show if f"{name}_se" in rows]
+    lacking = (rows[name].notna() & rows[f"{name}_se"].isna() for name in shown)
+    enough = rows["n_units"] >= MIN_UNITS
+    return [SELDOM_DIFFER] if any((some & enough).any() for some in lacking) else []
 
 
 def in_sessions(length: str, carried: bool) -> str:

@@ -70,7 +70,7 @@ def influence(sums: Sums, measure: str) -> tuple[Array, Array]:
     """
     if measure == "profit_sd":
         mean, mean_influences = influence(sums, "profit")
-        square, square_influences = _ratio(sums["squares"], sums["hands"])
+        square, square_influences = ratio(sums["squares"], sums["hands"])
         sd = np.sqrt(np.maximum(square - mean**2, 0))
         influences = square_influences - 2 * mean[:, None] * mean_influences
         return sd, influences / (2 * np.where(sd > 0, sd, np.inf))[:, None]
@@ -84,10 +84,10 @@ def influence(sums: Sums, measure: str) -> tuple[Array, Array]:
             f"{measure} needs sessions, which are played where stacks are carried or a player "
             "remembers. Set carry_stacks = true, or choose another measure."
         )
-    return _ratio(sums[RATIOS[measure].numerator], sums[RATIOS[measure].denominator])
+    return ratio(sums[RATIOS[measure].numerator], sums[RATIOS[measure].denominator])
 
 
-def _ratio(numerators: Array, denominators: Array) -> tuple[Array, Array]:
+def ratio(numerators: Array, denominators: Array) -> tuple[Array, Array]:
     total = denominators.sum(axis=1)
     total = np.where(total > 0, total, np.nan)
     estimate = numerators.sum(axis=1) / total

@@ -221,7 +221,6 @@ def test_the_other_extras_work_at_their_lowest_versions(lowest, here):
         "analysis/test_tables.py::test_a_workbook_holds_numbers_as_numbers_and_names_as_text",
         "analysis/test_tables.py::test_a_word_document_holds_the_table_and_its_caveat",
         "app/test_learning.py::test_gymnasium_finds_no_fault",
-        "runs/test_histories_sites.py",
     )
     output(lowest / "bin/python", "-c", "import distributed, mesa.visualization")
 

@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 from ...agents.errors import InputError, unknown
 from ...model.measures import PROFITS
 from ...runs.labels import as_text
+from ..tables.effects import FITTED, SOBOL
 from ..tables.layout import SHARES, header, words
-from ..trait_effects.parts import FITTED, SOBOL
 from .parts import (
     MARKERS,
     canvas,
@@ -21,6 +21,7 @@ from .parts import (
     legend_of,
     measure_label,
     place_ticks,
+    points,
     ranked_by,
     short_names,
     thinned,
@@ -57,10 +58,8 @@ def ranking(
     with canvas(table, ax, max(0.8 + 0.115 * len(table), 1.7) if named else 3.4) as ax:
         rows = thinned(table, ax)
         places, drawn = rows + 1, table.iloc[rows]
-        (value, low, high), colours = ends(drawn, by), colours_by(drawn, hue, ax)
-        many = len(table) > 1000
-        ax.hlines(places, low, high, colours, linewidth=1 if named else 0.5, rasterized=many)
-        ax.scatter(value, places, 9 if named else 3, colours, linewidths=0, rasterized=many)
+        sizes = (9, 1) if named else (3, 0.5)
+        points(ax, ends(drawn, by), places, colours_by(drawn, hue, ax), *sizes)
         if named:
             gone = table["extinct"] if "extinct" in table else [False] * len(table)
             names = [f"{n} †" if g else n for n, g in zip(table[who], gone, strict=True)]
@@ -121,8 +120,8 @@ def trait_effects(
         for k, name in enumerate(kinds):
             mine, colour = groups == k, COLOURS[k % len(COLOURS)]
             label = f"against {opponents[k]}" if series == "against" else words(name).split(" ")[0]
-            ax.hlines(places[mine], low[mine], high[mine], colour, linewidth=1)
-            ax.plot(value[mine], places[mine], MARKERS[k % len(MARKERS)], c=colour, label=label)
+            own, marker = (value[mine], low[mine], high[mine]), MARKERS[k % len(MARKERS)]
+            points(ax, own, places[mine], colour, 16, 1, marker=marker, label=label)
         if "neutral_drift" in table and table["neutral_drift"].notna().any():
             ax.plot(table["neutral_drift"], places, "|", c="black", ms=7, label="neutral drift")
         if any(kinds):

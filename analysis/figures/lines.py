@@ -13,10 +13,11 @@ from ...agents.errors import InputError, unknown
 from ...agents.mood import MOOD_TRAITS
 from ...agents.rules import RULES
 from ...model.measures import PROFITS
+from ...model.table import Table
 from ...runs.labels import as_text
 from ..inference.surface import is_uneven
+from ..tables.effects import LEVELS, swept_keys
 from ..tables.layout import SHARES, header, words
-from ..trait_effects.parts import LEVELS, swept_keys
 from .parts import (
     MARKERS,
     canvas,
@@ -27,6 +28,7 @@ from .parts import (
     measure_label,
     panels_for,
     payoff_in,
+    points,
     short_names,
     thinned,
     zero_line,
@@ -90,11 +92,11 @@ def across_cells(
 
     if log is None:
         bunched = table[x].dtype.kind in "iuf" and is_uneven(table[x]) and table[x].min() >= 0
-        log = x in table.attrs.get("log", ()) or (bunched and table[x].median() < table[x].mean())
+        log = x in Table.of(table).log or (bunched and table[x].median() < table[x].mean())
     styles, axes = _styles(table, hue), []
     for panel, rows in panels_for(table, ax, facets, sharey=not mixed):
-        points = [scale * end for end in ends(rows, "effect")]
-        _draw(panel, rows, points, x, hue, styles, [k for k in rest if k not in (hue, *facets)])
+        estimates = [scale * end for end in ends(rows, "effect")]
+        _draw(panel, rows, estimates, x, hue, styles, [k for k in rest if k not in (hue, *facets)])
         _axis(panel, table[x], log)
         panel.set_ylabel(label(rows))
         axes.append(panel)
@@ -156,21 +158,18 @@ def _styles(table: pd.DataFrame, hue: str | None) -> dict[Any, dict[str, Any]] |
 def _draw(
     ax: Axes,
     rows: pd.DataFrame,
-    points: Sequence[pd.Series],
+    estimates: Sequence[pd.Series],
     x: str,
     hue: str | None,
     styles: dict[Any, dict[str, Any]] | None,
     rest: list[str],
 ) -> None:
     """Draw points with their bars. A line's points agree in `hue` and the `rest`."""
-    value, low, high = points
+    value, low, high = estimates
     places, many = rows[x], len(rows) > 60
     numbers = places.dtype.kind in "iuf"
     if styles is None:
-        colours = colours_by(rows, hue, ax)
-        ax.vlines(places, low, high, colours, linewidth=0.6, rasterized=len(rows) > 1000)
-        ax.scatter(places, value, 6, colours, linewidths=0, rasterized=len(rows) > 1000)
-        return
+        return points(ax, places, (value, low, high), colours_by(rows, hue, ax), 6, 0.6)
     if not numbers:
         places = pd.Series(pd.factorize(places)[0], rows.index, float)
     for number, (level, style) in enumerate(styles.items()):

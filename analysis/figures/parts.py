@@ -20,6 +20,7 @@ from ...agents.errors import InputError
 from ...agents.traits import format_number
 from ...model.measures import FINAL_SHARE, PROFITS, RATIOS, payoff_measure
 from ...model.notes import Kind, kind_of
+from ...model.table import Table
 from ...runs.labels import as_text
 from ..tables.layout import SHARES, header, one_line
 from .style import COLOURS, COLUMN_WIDTH, new_figure, styled
@@ -91,7 +92,7 @@ def panels_for(
 
 def _figure(table: pd.DataFrame, height: float, width: float = COLUMN_WIDTH) -> Figure:
     figure = new_figure(height, width)
-    if Kind.UNFINISHED in map(kind_of, table.attrs.get("notes", ())):
+    if Kind.UNFINISHED in map(kind_of, Table.of(table).notes):
         figure.suptitle(**UNFINISHED)
     return figure
 
@@ -138,13 +139,13 @@ def short_names(names: Iterable[Any], longest: int = LONGEST_NAME) -> list[str]:
 def ranked_by(table: pd.DataFrame) -> str:
     """Return the measure that a ranking is in the order of."""
     measures = (*_MEASURES, "nash_average", "alpha_rank", "exploitability", "exploitability_bound")
-    shown = table.attrs.get("show", ()) if isinstance(table, pd.DataFrame) else ()
+    shown = Table.of(table).show if isinstance(table, pd.DataFrame) else ()
     return next((name for name in shown if name in measures and name in table), "profit")
 
 
 def payoff_in(table: pd.DataFrame) -> str:
     """Return the measure of who wins most, as the table prints it."""
-    shown = table.attrs.get("show", ()) if isinstance(table, pd.DataFrame) else ()
+    shown = Table.of(table).show if isinstance(table, pd.DataFrame) else ()
     return payoff_measure("session_profit" in shown and "session_profit" in table)
 
 
@@ -169,6 +170,24 @@ def ends(table: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series, pd.Serie
     scale = 100 if name in SHARES else 1
     chosen = table.reindex(columns=[name, f"{name}_low", f"{name}_high"]).astype(float) * scale
     return chosen.iloc[:, 0], chosen.iloc[:, 1], chosen.iloc[:, 2]
+
+
+def points(
+    ax: Axes,
+    x: Any,
+    y: Any,
+    colours: Any,
+    size: float = 12,
+    width: float = 0.8,
+    **look: Any,
+) -> None:
+    """Draw points with their intervals. `x` and `y` are each values, or three as from `ends`."""
+    many = len(x[0] if isinstance(x, tuple) else x) > 1000
+    across, up = (axis[0] if isinstance(axis, tuple) else axis for axis in (x, y))
+    for draw, at, axis in ((ax.hlines, up, x), (ax.vlines, across, y)):
+        if isinstance(axis, tuple):
+            draw(at, axis[1], axis[2], colours, linewidth=width, rasterized=many)
+    ax.scatter(across, up, size, color=colours, linewidths=0, zorder=3, rasterized=many, **look)
 
 
 def thinned(table: pd.DataFrame, ax: Axes) -> NDArray[np.intp]:

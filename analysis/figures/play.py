@@ -15,6 +15,7 @@ from .parts import (
     legend_above,
     measure_label,
     payoff_in,
+    points,
     thinned,
     zero_line,
 )
@@ -33,12 +34,8 @@ def profit_against_hands_won(
     check(table, "rank(results)", [by, "hands_won"], ["cell", "replicate"])
     with canvas(table, ax) as ax:
         table = table.iloc[thinned(table, ax)]
-        (x, left, right), (y, low, high) = ends(table, "hands_won"), ends(table, by)
-        colours, many = colours_by(table, hue, ax), len(table) > 1000
-        ax.hlines(y, left, right, colours, linewidth=0.5, alpha=0.6, rasterized=many)
-        ax.vlines(x, low, high, colours, linewidth=0.5, alpha=0.6, rasterized=many)
-        size = 10 if len(table) <= 100 else 4
-        ax.scatter(x, y, size, colours, linewidths=0, zorder=3, rasterized=many)
+        colours, size = colours_by(table, hue, ax), 10 if len(table) <= 100 else 4
+        points(ax, ends(table, "hands_won"), ends(table, by), colours, size, 0.5)
         zero_line(ax)
         ax.set(xlabel="Hands won (%)", ylabel=measure_label(table, by))
     return ax

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from .parts import MARKERS, canvas, check, ends, legend_above, short_names
+from .parts import MARKERS, canvas, check, ends, legend_above, points, short_names
 from .style import COLOURS
 
 MOST_ROWS = 36
@@ -21,10 +21,9 @@ def frequencies(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     rows = rows[~(rows["state"].duplicated(keep=False) & rows["action"].isin(["check", "call"]))]
     cut = len(rows) > MOST_ROWS
     rows = rows.nlargest(MOST_ROWS, "decisions").sort_index()
-    places, (observed, low, high) = np.arange(len(rows)), ends(rows, "observed")
+    places = np.arange(len(rows))
     with canvas(table, ax, 0.9 + 0.19 * len(rows)) as ax:
-        ax.hlines(places, low, high, "black", linewidth=0.8)
-        ax.plot(observed, places, "o", color="black", label="Observed")
+        points(ax, ends(rows, "observed"), places, "black", 16, label="Observed")
         bar = {"markersize": 10, "markeredgewidth": 1.6, "zorder": 1}
         ax.plot(rows["nash"], places, "|", color=COLOURS[1], label="Equilibrium", **bar)  # type: ignore[arg-type]
         rules = table.dropna(subset="fitted").groupby("rule", sort=False)

@@ -17,6 +17,7 @@ from ...model.games.game import Game
 from ...model.games.holdem import NO_LIMIT
 from ...model.inputs.decisions import EXTENSIONS, read_tables
 from ...model.solvers.tree import tree_of
+from ...model.table import Table
 from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
 from .caveats import listed
 
@@ -58,7 +59,7 @@ class Decisions:
         rows = _checked(hands) if isinstance(hands, pd.DataFrame) else _histories(hands)
         if game is not None and (others := set(rows.get("game", ())) - {game}):
             raise InputError(f"There are hands of {min(others)}, not {game}. Leave the game out.")
-        notes, rows = list(rows.attrs.get("notes", ())), rows.reset_index(drop=True)
+        notes, rows = list(Table.of(rows).notes), rows.reset_index(drop=True)
         rows.attrs = {}
         # A fold where a check was free counts as the check that every rule would make of it.
         free = (rows["action"] == "fold") & (rows["to_call"] == 0)

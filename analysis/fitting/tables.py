@@ -8,6 +8,7 @@ import pandas as pd
 from ...agents.errors import InputError
 from ...model.notes import APPROXIMATE
 from ...model.solvers.strategies import name_of
+from ...model.table import Table
 from . import caveats
 from .caveats import MIN_DEALS, MIN_DECISIONS, MIN_PEOPLE
 from .decisions import Decisions
@@ -53,7 +54,7 @@ class FitTables:
             lacking = "choice to make" if self._decisions.game.is_small else "known hole cards"
             notes.append(f"Left out {caveats.listed(map(repr, unseen))}, with no {lacking}.")
         if self._shrunk:
-            notes += self.group().attrs["notes"]
+            notes += Table.of(self.group()).notes
         elif len(self._people) > max(2 * len(self._fits[0].estimates), 2):
             shrink = "--shrink or " if len(self._people) >= MIN_PEOPLE else ""
             notes.append(
@@ -86,7 +87,7 @@ class FitTables:
     def group(self) -> pd.DataFrame:
         table = by_trait(self._fits)
         notes = caveats.notes_on("the group under " + table["rule"], table["caveats"])
-        notes += self.rules().attrs["notes"]
+        notes += Table.of(self.rules()).notes
         return self._dressed(table, "The group's traits", ["rule", "trait", "mean", "sd"], notes)
 
     def states(self) -> pd.DataFrame:
@@ -121,10 +122,6 @@ class FitTables:
             notes = [*notes, "The equilibrium is nash, which is one of this game's many."]
         if LOSSES[0] in show:
             sample += "; held-out log loss in nats a decision"
-        table.attrs = {
-            "title": f"{title} under the rule{'s' if self._several else ''} {rules}",
-            "show": [column for column in show if column != "rule" or self._several],
-            "sample": sample,
-            "notes": list(dict.fromkeys([*self._decisions.notes, *notes])),
-        }
-        return table
+        title = f"{title} under the rule{'s' if self._several else ''} {rules}"
+        show = [column for column in show if column != "rule" or self._several]
+        return Table(table, title, show, (), sample).noting(*self._decisions.notes, *notes).frame()

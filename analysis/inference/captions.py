@@ -9,6 +9,7 @@ from ...model.cautions import cautions, in_sessions, withheld
 from ...model.defaults import DEFAULT_RULE
 from ...model.measures import estimate, units_of
 from ...model.notes import APPROXIMATE, BLUFF_CALLS, BY_HANDS, Kind, Note
+from ...model.table import Table
 from ...runs.results import Results
 from ...runs.schemas import FIELD
 from ..tables.digits import span
@@ -119,9 +120,9 @@ def describe_field(results: Results) -> str:
     )
 
 
-def _on_play(table: pd.DataFrame, results: Results) -> list[str]:
+def _on_play(table: pd.DataFrame, show: list[str], results: Results) -> list[str]:
     """Return the notes on keys that change what a column means, and add any `ideal_rule`."""
-    cells, show, notes = results.cells, table.attrs["show"], list[str]()
+    cells, notes = results.cells, list[str]()
     measured = {*show, *table.get("measure", ()), *table.get("outcome", ())}
     if cells["carry_stacks"].any() and "profit" in measured:
         notes.append(BY_HANDS)
@@ -136,9 +137,9 @@ def _on_play(table: pd.DataFrame, results: Results) -> list[str]:
     return notes
 
 
-def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) -> pd.DataFrame:
-    """Attach what every table of results carries: its title, notes, seed and sample size."""
-    cells = results.cells
+def finish(table: Table, results: Results) -> pd.DataFrame:
+    """Add what every table of results carries: its game, seed and sample size, and more notes."""
+    cells, rows, show = results.cells, table.rows, list(table.show)
     hands = span(cells["rounds"] * cells["hands"])
     per = "player" if (cells["pairing"] == "random").all() else "pairing"
     sample = "exact values" if cells["exact"].all() else f"{hands} hands a {per}"
@@ -159,18 +160,13 @@ def finish(table: pd.DataFrame, results: Results, title: str, notes: list[str]) 
         sample += f", {replicates} replicates"
     if results.unfinished:
         sample = f"unfinished, of a planned {sample}"
-    show = table.attrs["show"]
-    if table["profit_unit"].nunique() > 1 and "profit_unit" not in show:
-        table.attrs["show"] = [*show, "profit_unit"]
-    notes = [*notes, *_on_play(table, results)]
-    if "final_share" not in table:
-        notes = [*notes, *withheld(table)]
-    elif withheld(table):
-        notes = [*notes, "Profit has no interval where most of its hands are in a few replicates."]
-    table.attrs |= {
-        "title": f"{title} in {', '.join(cells['game'].unique())}",
-        "notes": list(dict.fromkeys(filter(None, [results.unfinished, *notes]))),
-        "seed": results.manifest["experiment"]["seed"],
-        "sample": sample,
-    }
-    return table
+    if rows["profit_unit"].nunique() > 1 and "profit_unit" not in show:
+        show.append("profit_unit")
+    lacking = withheld(table)
+    if lacking and "final_share" in rows:
+        lacking = ["Profit has no interval where most of its hands are in a few replicates."]
+    notes = results.unfinished, *table.notes, *_on_play(rows, show, results), *lacking
+    title = f"{table.title} in {', '.join(cells['game'].unique())}"
+    seed = results.manifest["experiment"]["seed"]
+    whole = table.replace(title=title, show=show, notes=(), sample=sample, seed=seed)
+    return whole.noting(*notes).frame()

@@ -7,59 +7,46 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ...agents.errors import require
 from ...model.measures import (
-    CONFIDENCE_LEVEL,
     MIN_UNITS,
     ROUNDING,
     Array,
-    Z,
-    influence,
+    ratio,
     standard_error,
     with_interval,
 )
 from .estimates import Estimates
 from .noise import jackknifed, squares
 
-RESAMPLES = 1000
 
-
-def sobol_indices(keys: list[str], cells: Sequence[Estimates], seed: int) -> pd.DataFrame:
+def sobol_indices(keys: list[str], cells: Sequence[Estimates]) -> pd.DataFrame:
     """Return first-order and total indices and the share of noise, from a Saltelli design's cells.
 
     Two cells differ by luck as well as by their keys, and the usual estimators credit both to the
     keys. The same estimators, applied to each unit's luck, say how much to take off.
     """
-    sobol = require("SALib.analyze.sobol", "sensitivity", "A Sobol design's analysis")
     outcomes = np.concatenate([cell.values for cell in cells])
-    found = sobol.analyze(
-        {"num_vars": len(keys), "names": keys},
-        outcomes,
-        calc_second_order=False,
-        num_resamples=RESAMPLES,
-        conf_level=CONFIDENCE_LEVEL,
-        seed=1 + seed % (2**32 - 1),  # SALib takes 0 for no seed.
-    )
-    values = np.concatenate([found["S1"], found["ST"], [0]])
-    margins = np.concatenate([found["S1_conf"], found["ST_conf"], [0]])
-    errors = margins / Z
-    units = samples = len(outcomes) // (len(keys) + 2)
+    own = _parts(outcomes, len(keys))
+    units = samples = own.shape[1]
+    # An index is a ratio of two means over the base samples, which are independent units.
+    values, by_sample = ratio(np.vstack([own[:-1], 0 * own[-1:]]), own[-1:])
+    errors = standard_error(by_sample, samples)
     unit, whole = "sample", functools.reduce(operator.add, cells)
     count = int(np.min(whole.units))
     if whole.unit == "block" and count < 2:
         values[-1] = errors[-1] = np.nan  # One block is the same deals in every cell.
     elif whole.unit != "exact":
         luck = _aligned(cells, whole)
-        own, plus, minus, alone = (
-            _parts(y, len(keys)) for y in (outcomes, outcomes + luck, outcomes - luck, luck)
+        plus, minus, alone = (
+            _parts(y, len(keys)) for y in (outcomes + luck, outcomes - luck, luck)
         )
         cross = (plus - minus).mean(axis=-1).T / 4
         observed, noise = squares(own.mean(axis=-1), cross, alone.mean(axis=-1).T, count)
         variance = np.where(observed[-1] > ROUNDING * observed[-1, 0], observed[-1], np.nan)
         shares = np.vstack([(observed - noise)[:-1], noise[-1:]]) / variance
         values, by_luck = jackknifed(shares, count)
-        by_sample = {"winnings": alone[:, -1].sum(axis=0)[None], "hands": own[-1:]}
-        errors[-1] = standard_error(influence(by_sample, "profit")[1], samples).item()
+        by_sample = ratio(alone[:, -1].sum(axis=0)[None], own[-1:])[1]
+        errors[-1] = standard_error(by_sample, samples).item()
         errors = np.hypot(errors, by_luck)
         unit, units = (unit, units) if samples <= count else (whole.unit, count)
     kinds = ["sobol_first"] * len(keys) + ["sobol_total"] * len(keys) + ["noise"]

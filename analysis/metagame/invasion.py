@@ -13,6 +13,7 @@ from ...model.measures import ENDS, Array
 from ...model.queries.match import Match, profits_shown
 from ...model.settings.keys import Number, Section, Whole
 from ...model.settings.play import session_count
+from ...model.table import Table
 
 MAX_SIZE = 10**9
 MAX_SELECTION = 10**6
@@ -84,14 +85,10 @@ def invade(
     table["fixation_low"], table["fixation_high"] = map(population.fixation, (low, high))
     table = table.assign(neutral=1 / population.size).join(played.loc[:, "profit_unit":])
     names = table["mutant"].item(), table["resident"].item()
-    table.attrs = played.attrs | {
-        "title": "One {} invading {} in {}, {}".format(*names, play.game, population),
-        "show": [*shown, "fixation", "neutral"],
-        "notes": [
-            *played.attrs["notes"],
-            "Fixation is the chance that the mutant's line takes over, under the Moran process on "
-            "expected profits and with no further mutation. Selection favours it if that is above "
-            "the neutral chance.",
-        ],
-    }
-    return table
+    title = "One {} invading {} in {}, {}".format(*names, play.game, population)
+    whole = Table.of(played).replace(rows=table, title=title, show=[*shown, "fixation", "neutral"])
+    return whole.noting(
+        "Fixation is the chance that the mutant's line takes over, under the Moran process on "
+        "expected profits and with no further mutation. Selection favours it if that is above the "
+        "neutral chance."
+    ).frame()

@@ -36,6 +36,7 @@ from ...model.progress import report
 from ...model.queries.match import profits_shown
 from ...model.settings.benchmarks import FIELD
 from ...model.settings.play import PlaySettings
+from ...model.table import Table
 from .trials import Opponents, Trials, read_opponents
 
 SCORE, SEARCH, REGION = range(3)  # as replicates. The first has the deals that `match` plays.
@@ -121,19 +122,15 @@ def optimise(
     )
     in_session = scoring.session_length if design.sessions else 0
     each = " against each opponent" if len(opponents) > 1 else ""
-    table.attrs = {
-        "title": f"The best traits against {whom} in {scoring.game}",
-        "show": [*names, *shown],
-        "seed": scoring.seed,
-        "sample": "exact values" if exact else f"scored on {scoring.hands:,} fresh hands{each}",
-    }
-    table.attrs["notes"] = [
+    title = f"The best traits against {whom} in {scoring.game}"
+    sample = "exact values" if exact else f"scored on {scoring.hands:,} fresh hands{each}"
+    notes = [
         _PLATEAU if exact else _REGION,
         *cautions(design.unit, int(units_of(sums)[0]), searching.deals, in_session),
         *approximations(scoring.played_game, [player, *opponents]),
-        *withheld(table),
     ]
-    return table
+    whole = Table(table, title, [*names, *shown], notes, sample, scoring.seed)
+    return whole.noting(*withheld(whole)).frame()
 
 
 def _search(trials: Trials, settings: PlaySettings, generations: int) -> tuple[Array, Array]:

@@ -9,6 +9,7 @@ from ...agents.errors import InputError, unknown
 from ...model.measures import MIN_UNITS, Array, Sums, estimate, units_of
 from ...model.play.ledger import MAX_PAIRWISE, PAIRWISE_BLOCKS, unit_count
 from ...model.settings.play import session_count
+from ...model.table import Table
 from ...runs.results import Results, ResultsLike, load
 from ..inference.captions import finish, notes_on
 from ..inference.facts import CellFacts
@@ -61,8 +62,9 @@ def payoffs(results: ResultsLike, *, trait: str | None = None) -> pd.DataFrame:
     if (table["profit_se"].isna() & (table["n_units"] < MIN_UNITS)).any():
         notes.append("Pairings that share fewer than five independent units have no interval.")
     labels = table.columns[: table.columns.get_loc("player")]
-    table.attrs["show"] = [*labels, "player", "opponent", *shown]
-    return finish(table, results, "Profit of each player against each opponent", notes)
+    show = [*labels, "player", "opponent", *shown]
+    title = "Profit of each player against each opponent"
+    return finish(Table(table, title, show, notes), results)
 
 
 def pairing_sums(results: Results, panel: Panel) -> tuple[np.ndarray, Sums]:

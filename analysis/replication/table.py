@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...model.games import game_named
 from ...model.measures import ENDS
+from ...model.table import Table
 from .verdicts import Findings
 
 SOURCES = {
@@ -30,14 +31,9 @@ def claims_table(found: Mapping[str, Findings], hands: int, seed: int) -> pd.Dat
     table["hands"] = pd.Series(hands, table.index, "Int64").mask(table["kind"] == "exact")
     table["seed"] = seed
     whose = SOURCES[next(iter(found))] if len(found) == 1 else "the three sources"
-    table.attrs = {
-        "title": f"The claims of {whose}, tested",
-        "notes": list(dict.fromkeys(note for some in found.values() for note in some.notes)),
-        "show": _shown(table),
-        "seed": seed,
-        "sample": f"{hands:,} hands a pairing",
-    }
-    return table
+    title, sample = f"The claims of {whose}, tested", f"{hands:,} hands a pairing"
+    notes = (note for some in found.values() for note in some.notes)
+    return Table(table, title, _shown(table), (), sample, seed).noting(*notes).frame()
 
 
 def _shown(table: pd.DataFrame) -> list[str]:

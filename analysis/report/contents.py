@@ -2,13 +2,14 @@
 
 from ...agents.errors import InputError
 from ...model.notes import Kind, kind_of
+from ...model.table import Table
 from ...runs.results import Results
 from ..figures.parts import UNFINISHED
 from ..figures.style import styled
 from ..inference.facts import cell_facts
 from ..ranking import rank
 from . import detail, overview
-from .section import Exhibit, Section
+from .section import Exhibit, Section, retitled
 
 
 def contents(results: Results, cell: int | None) -> list[Section]:
@@ -28,8 +29,7 @@ def contents(results: Results, cell: int | None) -> list[Section]:
     else:
         players = [Section("Players", remarks=["For one cell in detail, give `--cell N`."])]
     if where and players and not all(f.changes and f.redrawn for f in cell_facts(results)):
-        everyone = rank(results)
-        everyone.attrs["title"] += ", in every cell and replicate"
+        everyone = retitled(rank(results), ", in every cell and replicate")
         players[0].exhibits.append(Exhibit("ranking-all", everyone))
     types = [overview.types(results)] if "types" in results.manifest else []
     history, effects = overview.over_time(results, cell), overview.fitted(results)
@@ -39,11 +39,12 @@ def contents(results: Results, cell: int | None) -> list[Section]:
         sections = [*types, history, effects, *players, *last]
     else:
         sections = [*types, *players, effects, *last]
-    for exhibit in (exhibit for section in sections for exhibit in section.exhibits):
-        if results.unfinished and exhibit.figure is not None:
+    for exhibit in (e for section in sections for e in section.exhibits if results.unfinished):
+        if exhibit.figure is not None:
             with styled():
                 exhibit.figure.suptitle(**UNFINISHED)
-        elif results.unfinished:
-            notes = [n for n in exhibit.table.attrs["notes"] if kind_of(n) != Kind.UNFINISHED]
-            exhibit.table.attrs["notes"] = [results.unfinished, *notes]
+        else:  # That of one cell would count only its own runs.
+            table = Table.of(exhibit.table)
+            notes = [note for note in table.notes if kind_of(note) != Kind.UNFINISHED]
+            exhibit.table = table.replace(notes=[results.unfinished, *notes]).frame()
     return [section for section in sections if section.exhibits or section.remarks]

@@ -21,7 +21,7 @@ from ..metagame.pairwise import payoffs
 from ..ranking import rank
 from ..sessions import profit_by_hand
 from ..tables.layout import words
-from .section import BARS, Exhibit, Section, file_name
+from .section import BARS, Exhibit, Section, file_name, retitled
 
 MAX_MATRIX = 300  # players
 MAX_LINES = 5  # players in a figure of a session
@@ -54,10 +54,7 @@ def one_cell(results: Results, cell: int) -> tuple[Results, str]:
 
 def players(chosen: Results, facts: CellFacts, where: str) -> Section:
     section, table = Section(f"Players{where}"), rank(chosen)
-    table.attrs["title"] += where
-    table.attrs["show"] = [
-        n for n in table.attrs["show"] if n not in table.loc[:, :"rank"].columns[:-1]
-    ]
+    table = retitled(table, where, table.columns[: table.columns.get_loc("rank")])
     hue = "type" if "type" in table and table["type"].nunique() <= len(COLOURS) else "confidence"
     section.draw("ranking", figures.ranking(table, hue=hue), f"Players from best to worst. {BARS}")
     varied = [trait for trait in chosen.manifest["traits"] if table[trait].nunique() > 1]
@@ -85,8 +82,7 @@ def players(chosen: Results, facts: CellFacts, where: str) -> Section:
     if len(table) <= MAX_MATRIX and not facts.changes:
         with section.optional("pairwise table"):
             pairs = payoffs(chosen, trait=varied[0] if len(varied) == 1 else None)
-            pairs.attrs["title"] += where
-            pairs.attrs["show"] = ["player", "opponent", facts.payoff]
+            pairs = retitled(pairs, where, pairs.columns[: pairs.columns.get_loc("player")])
             caption = "What each row wins from each column. Grey pairs never met."
             section.draw("payoffs", figures.payoff_matrix(pairs), caption)
             tables.append(Exhibit("payoffs", pairs))

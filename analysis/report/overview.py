@@ -13,9 +13,9 @@ from ..figures.intervals import FAMILIES
 from ..inference.facts import cell_facts
 from ..inference.outcomes import follows_population, reported
 from ..ranking import rank
+from ..tables.effects import FITTED, SOBOL, swept_keys
 from ..tables.layout import words
 from ..trait_effects import effect_table, effects
-from ..trait_effects.parts import FITTED, SOBOL, swept_keys
 from .section import BARS, Exhibit, Section, file_name
 
 MAX_EFFECTS = 40  # rows of a figure

@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import jinja2
-import pandas as pd
 import tomli_w
 
+from ...model.table import Table
 from ...runs.results import Results
 from ..figures.style import COLUMN_WIDTH
 from ..tables.digits import typeset
+from ..tables.effects import parts_of
 from ..tables.layout import Layout, layout
-from ..tables.parts import parts_of
 from .methods import COMMANDS, obstacles
 from .section import Section
 
@@ -36,7 +36,9 @@ def page(results: Results, sections: list[Section], methods: str, files: dict[st
     )
     environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
     environment.filters["split_at_code"] = re.compile("`([^`]+)`").split
-    environment.filters["laid"] = lambda e: [_laid(e.name, part) for part in parts_of(e.table)]
+    environment.filters["laid"] = lambda e: [
+        _laid(e.name, part) for part in parts_of(Table.of(e.table))
+    ]
     return environment.get_template("page.html").render(
         results=results,
         sections=sections,
@@ -53,9 +55,9 @@ def page(results: Results, sections: list[Section], methods: str, files: dict[st
     )
 
 
-def _laid(name: str, table: pd.DataFrame) -> tuple[Layout, int]:
+def _laid(name: str, table: Table) -> tuple[Layout, int]:
     """Return the rows of a table that the page shows, typeset, and how many there are in all."""
-    most = MAX_ROWS_OF_DATA if name.startswith(_DATA) and len(table) > MAX_ROWS else MAX_ROWS
-    laid = layout(table.head(most))
+    most = MAX_ROWS_OF_DATA if name.startswith(_DATA) and len(table.rows) > MAX_ROWS else MAX_ROWS
+    laid = layout(table.replace(rows=table.rows.head(most)))
     columns = [replace(c, cells=typeset(c.cells)) if c.numeric else c for c in laid.columns]
-    return replace(laid, columns=columns), len(table)
+    return replace(laid, columns=columns), len(table.rows)

@@ -1,7 +1,7 @@
 """What a report is made of."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...agents.errors import InputError
+from ...model.table import Table
 
 BARS = "Bars are 95% intervals, where there are enough independent units."
 
 
-@dataclass(frozen=True)
+@dataclass
 class Exhibit:
     """A figure and its caption, or else a table. `name` is that of its files."""
 
@@ -41,6 +42,13 @@ class Section:
             yield
         except InputError as error:
             self.remarks.append(f"No {what}. {error}")
+
+
+def retitled(frame: Any, ending: str, left_out: Collection[str] = ()) -> Any:
+    """Return a table with more at the end of its title, and without some of its printed columns."""
+    table = Table.of(frame)
+    show = [name for name in table.show if name not in left_out]
+    return table.replace(title=table.title + ending, show=show).frame()
 
 
 def file_name(*parts: str | None) -> str:

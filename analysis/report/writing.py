@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...agents.errors import InputError
 from ...model.progress import report
+from ...model.table import Table
 from ...runs.results import ResultsLike, load
 from ...runs.storage.writing import check_not_file, check_writable, writing_to
 from ..figures import files as figure_files
@@ -69,9 +70,8 @@ def _files_of(exhibit: Exhibit) -> dict[str, bytes]:
             drawn[f"figures/{exhibit.name}.{kind}"] = figure_files.rendered(exhibit.figure, kind)
             exhibit.figure.set_layout_engine("none")  # Once is enough, and it is half the work.
         return drawn
-    table, written = exhibit.table, {}
-    table.attrs["label"] = exhibit.name
-    typeset = ("latex", "markdown", "xlsx", "docx") if len(table) <= MAX_TYPESET_ROWS else ()
+    table, written = Table.of(exhibit.table).replace(label=exhibit.name), {}
+    typeset = ("latex", "markdown", "xlsx", "docx") if len(table.rows) <= MAX_TYPESET_ROWS else ()
     for name in ("csv", *typeset):
         extension, render, needs = FORMATS[name]
         if needs is None or importlib.util.find_spec(needs):

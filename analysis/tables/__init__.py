@@ -8,12 +8,13 @@ from typing import Any, NamedTuple, Self
 import pandas as pd
 
 from ...agents.errors import InputError, require, unknown
+from ...model.table import Table
 from ...runs.storage.writing import check_writable, write_whole, writing_to
 from .data import to_csv, to_json
+from .effects import parts_of
 from .latex import to_latex
-from .layout import caveats_of, flat
+from .layout import flat, one_line
 from .markdown import to_markdown
-from .parts import parts_of
 from .spreadsheet import to_xlsx
 from .terminal import to_text
 from .word import to_docx
@@ -21,11 +22,11 @@ from .word import to_docx
 
 class Format(NamedTuple):
     extension: str
-    render: Callable[[pd.DataFrame], str | bytes]
+    render: Callable[[Table], str | bytes]
     needs: str | None = None  # The module of the `office` extra that writes it. These are not text.
 
 
-def _in_parts(render: Callable[[pd.DataFrame], str]) -> Callable[[pd.DataFrame], str]:
+def _in_parts(render: Callable[[Table], str]) -> Callable[[Table], str]:
     return lambda table: "\n".join(map(render, parts_of(table)))
 
 
@@ -67,9 +68,9 @@ def chosen_format(format: str | None, to: Path | None) -> str:
 class _Shown(str):
     """A table as text. As the value of a notebook's cell, it is typeset, with its notes."""
 
-    table: pd.DataFrame
+    table: Table
 
-    def __new__(cls, table: pd.DataFrame) -> Self:
+    def __new__(cls, table: Table) -> Self:
         text = super().__new__(cls, _plain_text(table))
         text.table = table
         return text
@@ -87,24 +88,34 @@ class _Shown(str):
 def export(
     table: pd.DataFrame, to: str | os.PathLike[str] | None = None, *, format: str | None = None
 ) -> str:
-    """Write a table to a file, in the format of its extension. With no file, return its text,
-    which a notebook shows with each estimate's interval and with the notes.
+    """Write a table as text or to a file.
 
-    `table.attrs` may hold a `title`, `notes`, the columns to `show`, and a LaTeX `label`, which
-    is otherwise the file's name. CSV and JSON hold every column, at full precision.
+    Parameters
+    ----------
+    table
+        Any DataFrame. Its `attrs` may hold a `title`, `notes`, the columns to `show`, and a LaTeX
+        `label`, which is otherwise the file's name.
+    to
+        A file, whose extension gives the format.
+    format
+        `"table"`, `"markdown"`, `"latex"`, `"xlsx"` or `"docx"`; or `"csv"` or `"json"`, which hold
+        every column at full precision.
+
+    Returns
+    -------
+    The file's path. With no file, the text, which a notebook shows with its intervals and notes.
     """
-    path = None if to is None else Path(to)
-    render, table = FORMATS[chosen_format(format, path)].render, flat(table)
+    path, whole = None if to is None else Path(to), Table.of(table)
+    render, whole = FORMATS[chosen_format(format, path)].render, whole.replace(rows=flat(table))
     if path is None:
-        return _Shown(table) if render is _plain_text else str(render(table))
-    table.attrs = {"label": path.stem} | table.attrs
-    write_file(path, render(table))
+        return _Shown(whole) if render is _plain_text else str(render(whole))
+    write_file(path, render(whole.replace(label=whole.label or path.stem)))
     return str(path)
 
 
-def printed_notes(table: pd.DataFrame) -> list[str]:
+def printed_notes(table: Table) -> list[str]:
     """Return the notes on the rows that are printed."""
-    return list(dict.fromkeys(n for part in parts_of(table) for n in caveats_of(part)))
+    return list(dict.fromkeys(one_line(note) for part in parts_of(table) for note in part.notes))
 
 
 def write_file(path: Path, content: str | bytes) -> None:

@@ -6,21 +6,22 @@ from typing import Any
 
 import pandas as pd
 
+from ...model.table import Table
+
 
 def as_text(cell: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
 
 
-def to_csv(table: pd.DataFrame) -> str:
-    text = [name for name in table if table[name].dtype.kind == "O"]
-    guarded = table.copy()
-    for name in text:
-        guarded[name] = table[name].map(as_text)
+def to_csv(table: Table) -> str:
+    guarded = table.rows.copy()
+    for name in (name for name in guarded if guarded[name].dtype.kind == "O"):
+        guarded[name] = guarded[name].map(as_text)
     return str(guarded.to_csv(index=False, lineterminator="\n"))
 
 
-def to_json(table: pd.DataFrame) -> str:
+def to_json(table: Table) -> str:
     """Return a list of flat records, with null for what is missing."""
 
     def plain(value: Any) -> Any:
@@ -28,7 +29,7 @@ def to_json(table: pd.DataFrame) -> str:
         return None if missing else value
 
     records = (
-        {key: plain(value) for key, value in row.items()} for row in table.to_dict("records")
+        {key: plain(value) for key, value in row.items()} for row in table.rows.to_dict("records")
     )
     return (
         "[\n" + ",\n".join(json.dumps(record, ensure_ascii=False) for record in records) + "\n]\n"

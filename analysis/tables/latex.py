@@ -4,8 +4,7 @@ import math
 import re
 import unicodedata
 
-import pandas as pd
-
+from ...model.table import Table
 from .digits import aligned
 from .layout import layout
 from .tex_text import LETTER, escaped, lacking, with_code, with_definitions
@@ -19,12 +18,12 @@ _COMFORTABLE, _WIDEST = 42, 50  # ems. The widest fits the narrow page of the ar
 _EMS = {10: 10.0, 9: 9.25, 8: 8.5, 7: 7.97, 6: 7.33, 5: 6.81}
 
 
-def to_latex(table: pd.DataFrame) -> str:
+def to_latex(table: Table) -> str:
     """Return a booktabs table with its caption, label and note."""
     laid = layout(table)
-    name = unicodedata.normalize("NFKD", str(table.attrs.get("label") or laid.title))
+    name = unicodedata.normalize("NFKD", str(table.label or laid.title))
     label = "-".join(re.findall(r"[A-Za-z0-9]+", name.removeprefix("tab:"))) or "table"
-    label = label if table.attrs.get("label") else label.lower()
+    label = label if table.label else label.lower()
     title = escaped(laid.title or "Results")
     parts = [list(map(_roomy, part)) for part in fit(laid.columns, _COMFORTABLE, _WIDEST)]
     lines = [f"% In the preamble: {PREAMBLE}"]

@@ -9,6 +9,7 @@ import pandas as pd
 from ...agents.errors import InputError, shown
 from ...model.columns import SHARE
 from ...model.measures import CONFIDENCE_LEVEL, LAST_TENTH
+from ...model.table import Table
 from . import digits
 
 #: Estimates that are shares of 1, shown in per cent.
@@ -70,27 +71,15 @@ class Layout:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
 
-def layout(table: pd.DataFrame) -> Layout:
+def layout(table: Table) -> Layout:
     """Return the readable few columns of a table, each estimate together with its interval."""
-    table = flat(table)
-    columns = [_column(table, name) for name in _shown(table)]
-    return Layout(
-        one_line(table.attrs.get("title", "")),
-        columns,
-        one_line(_note(table, columns)),
-        caveats_of(table),
-    )
-
-
-def caveats_of(table: pd.DataFrame) -> list[str]:
-    caveats = table.attrs.get("notes") or []
-    return [one_line(caveat) for caveat in ([caveats] if isinstance(caveats, str) else caveats)]
+    columns = [_column(table.rows, name) for name in _shown(table)]
+    notes = list(map(one_line, table.notes))
+    return Layout(one_line(table.title), columns, one_line(_note(table, columns)), notes)
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
     """Return a table with text for column names, and with its index as columns if that is data."""
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(f"A {type(table).__name__} is not a table. Give a pandas DataFrame.")
     labelled = any(table.index.names) or (len(table) and table.index.dtype.kind not in "iu")
     repeated = set(table.index.names) <= set(table.columns)
     table = table.reset_index(drop=repeated or not labelled, allow_duplicates=True)
@@ -131,15 +120,15 @@ def has_interval(table: pd.DataFrame, name: str) -> bool:
     return all(n in table and table[n].dtype.kind in "iuf" for n in names)
 
 
-def _shown(table: pd.DataFrame) -> list[str]:
-    chosen = table.attrs.get("show")
+def _shown(whole: Table) -> list[str]:
+    table, chosen = whole.rows, whole.show
     if chosen and all(name in table for name in chosen):
         return list(chosen)
     # Columns picked by hand, or reshaped, are all meant to be seen.
     estimates = [name for name in table if has_interval(table, name)]
     told = {f"{name}_{end}" for name in estimates for end in ("se", "low", "high")}
     told |= {name for name in _CONTEXT if name in table and table[name].nunique() == 1}
-    told |= {"seed"} & set(table.attrs)
+    told |= set() if whole.seed is None else {"seed"}
     return [name for name in table if name not in told] or list(table)
 
 
@@ -173,7 +162,9 @@ def _text(name: str, value: Any) -> str:
     return one_line(words(str(value)) if name in _WORDS else value)
 
 
-def _note(table: pd.DataFrame, columns: list[Column]) -> str:
+def _note(whole: Table, columns: list[Column]) -> str:
+    table = whole.rows
+
     def listed(name: str) -> list[Any]:
         return table[name].dropna().unique().tolist() if name in table else []
 
@@ -212,9 +203,9 @@ def _note(table: pd.DataFrame, columns: list[Column]) -> str:
         parts.append(f"{subject} is a {CONFIDENCE_LEVEL:.0%} interval{source}.")
     if marked("(", ranks=True):
         parts.append("Ranges of ranks hold jointly.")
-    facts = [table.attrs["sample"]] if table.attrs.get("sample") else []
-    if "seed" in table.attrs and listed("independent_unit") != ["exact"]:
-        facts.append(f"seed {table.attrs['seed']}")
+    facts = [whole.sample] if whole.sample else []
+    if whole.seed is not None and listed("independent_unit") != ["exact"]:
+        facts.append(f"seed {whole.seed}")
     if sentence := ", ".join(facts):
         parts.append(f"{sentence[0].upper()}{sentence[1:]}.")
     return " ".join(parts)

@@ -2,16 +2,16 @@
 
 import re
 
-import pandas as pd
 from rich.cells import cell_len
 
+from ...model.table import Table
 from .layout import Column, layout
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$^@]|(?<![^\W_])_|_(?![^\W_])")
 _PADDED = 40  # Longer cells do not widen their column.
 
 
-def to_markdown(table: pd.DataFrame) -> str:
+def to_markdown(table: Table) -> str:
     laid = layout(table)
     rows = zip(*map(_lines, laid.columns), strict=True)
     blocks = [f"**{_escaped(laid.title.strip())}**"] if laid.title else []

@@ -10,23 +10,25 @@ from typing import Any
 import pandas as pd
 
 from ...agents.errors import InputError
+from ...model.table import Table
 from .layout import SHARES, Column, has_interval, header, layout, one_line
 
 MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_384  # Excel's, less the header
 _WIDEST = 60  # characters
 
 
-def to_xlsx(table: pd.DataFrame) -> bytes:
+def to_xlsx(table: Table) -> bytes:
     from openpyxl import Workbook
 
-    if len(table) > MAX_ROWS or table.shape[1] > MAX_COLUMNS:
-        raise InputError(f"A sheet cannot hold {len(table):,} by {table.shape[1]:,}. Use csv.")
+    rows = table.rows
+    if len(rows) > MAX_ROWS or rows.shape[1] > MAX_COLUMNS:
+        raise InputError(f"A sheet cannot hold {len(rows):,} by {rows.shape[1]:,}. Use csv.")
     laid, book = layout(table), Workbook()
     book.remove(book.active)
     book.properties.creator, book.properties.title = "blufflab", laid.title
-    readable = [each for column in laid.columns for each in _with_ends(table, column)]
+    readable = [each for column in laid.columns for each in _with_ends(rows, column)]
     _add_sheet(book, "Table", readable)
-    _add_sheet(book, "Data", [(name, table[name], None) for name in table])
+    _add_sheet(book, "Data", [(name, rows[name], None) for name in rows])
     if notes := [text for text in (laid.title, laid.note, *laid.caveats) if text]:
         _add_sheet(book, "Notes", [("Notes", notes, None)])
     file = io.BytesIO()

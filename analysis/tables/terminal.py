@@ -3,13 +3,13 @@
 import shutil
 import textwrap
 
-import pandas as pd
 from rich.align import VerticalAlignMethod
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
 
+from ...model.table import Table
 from .digits import aligned
 from .layout import Column, layout
 
@@ -17,11 +17,11 @@ GAP = 2
 NARROWEST = 28  # Text is not wrapped to less.
 
 
-def to_text(table: pd.DataFrame) -> str:
+def to_text(table: Table) -> str:
     """Return aligned columns under a title. One row too wide for the terminal is turned on end."""
     laid, width = layout(table), shutil.get_terminal_size((100, 0)).columns
     columns = laid.columns
-    if len(table) == 1 and len(columns) > 4:
+    if len(table.rows) == 1 and len(columns) > 4:
         names, cells = [c.header for c in columns], [c.cells[0] for c in columns]
         columns = [Column("", names, False), Column("", cells, False)]
     parts = textwrap.fill(laid.title, width), _body(columns, width), textwrap.fill(laid.note, width)
@@ -58,7 +58,7 @@ def _body(columns: list[Column], width: int) -> str:
 def _wrapped(
     cells: list[Text], widths: list[int], console: Console, side: VerticalAlignMethod = "top"
 ) -> str:
-    grid = Table(box=None, padding=(0, GAP, 0, 0), show_header=False)
+    grid = Grid(box=None, padding=(0, GAP, 0, 0), show_header=False)
     for size in widths:
         grid.add_column(width=size, overflow="fold", vertical=side)
     grid.add_row(*cells)

@@ -3,11 +3,10 @@
 import io
 from typing import Any
 
-import pandas as pd
-
+from ...model.table import Table
 from .digits import typeset
+from .effects import parts_of
 from .layout import layout
-from .parts import parts_of
 from .widths import GAP, Fitted, fit, total
 
 FONT = "Times New Roman"
@@ -15,7 +14,7 @@ _LARGEST, _SMALLEST = 10, 8  # points
 _UPRIGHT, _SIDEWAYS = 450, 648  # points between the margins, on A4 and on US Letter
 
 
-def to_docx(table: pd.DataFrame) -> bytes:
+def to_docx(table: Table) -> bytes:
     import docx
     from docx.enum.section import WD_ORIENT
     from docx.shared import Pt, RGBColor

@@ -11,13 +11,14 @@ from ...agents.errors import InputError, unknown
 from ...agents.traits import parse_names
 from ...model.columns import SHARE
 from ...model.measures import ENDS, MIN_UNITS
+from ...model.table import HEADING, Table
 from ...runs.results import Results, ResultsLike, load
 from ...runs.schemas import FIELD
 from ..inference.captions import describe_field, finish
 from ..inference.facts import cell_facts
 from ..inference.outcomes import follows_population
+from ..tables.effects import FITTED, KINDS, LEVELS, SOBOL
 from . import levels, surfaces
-from .parts import FITTED, KINDS, LEVELS, SOBOL, printed_parts
 from .sobol import WAITING, of_sobol_design
 
 _LAST = ["outcome", "against", "kind", "term", *(f"effect{end}" for end in ENDS)]
@@ -35,17 +36,27 @@ def effects(
     kind: Names = None,
     log: Names = None,
 ) -> pd.DataFrame:
-    """Return a row for each `outcome`, `kind` and `term`, with its `effect` and interval.
+    """Estimate what each trait and swept key does to the outcome.
 
-    A cell has a `mean` score, and under evolution a `final` value and its `change`. A quadratic
-    surface over traits and swept keys has an average `slope`, a `curvature` and an `interaction`.
-    A Sobol design has `sobol_first` and `sobol_total` indices, and a share of `noise`.
+    Parameters
+    ----------
+    results
+        `Results`, their folder, or a live model.
+    against
+        The field or a benchmark; by default each.
+    outcome, kind
+        Names that choose rows.
+    log
+        Swept keys or traits to put on a log scale.
 
-    `outcome` and `kind` choose rows, and `log` puts keys on a log scale. Without types, the `mean`
-    rows come only if `kind` names them.
+    Returns
+    -------
+    A row for each `outcome`, `kind` and `term`, with its `effect` and interval. A cell has a `mean`
+    score, and under evolution a `final` value and its `change`. A quadratic surface over traits and
+    swept keys has an average `slope`, a `curvature` and an `interaction`. A Sobol design has
+    `sobol_first` and `sobol_total` indices, and a share of `noise`.
     """
-    results = load(results)
-    return effect_table(results, "types" in results.manifest, against, outcome, kind, log)
+    return effect_table(load(results), True, against, outcome, kind, log)
 
 
 def effect_table(
@@ -101,9 +112,12 @@ def effect_table(
         unit = few["independent_unit"].iloc[0]
         notes.append(f"An interval needs {MIN_UNITS} independent units, here {unit}s.")
     shown = [*table.loc[:, :"effect"], *(["neutral_drift"] if "neutral_drift" in table else [])]
-    table.attrs |= {"show": [name for name in shown if table[name].notna().any()], "log": logs}
+    show = [name for name in shown if table[name].notna().any()]
     title = "Where the population ends up" if all(evolving) else "Effects of traits and settings"
-    return printed_parts(finish(table, results, title, notes), own)
+    whole = Table.of(finish(Table(table, title, show, notes, log=logs), results))
+    said = own.explode().dropna().groupby(table["kind"]).unique()
+    by_kind = {kind: list(map(str, some)) for kind, some in said.items()}
+    return whole.replace(parts=by_kind | {HEADING: [whole.title, *whole.show]}).frame()
 
 
 def _chosen(

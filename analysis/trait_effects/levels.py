@@ -18,7 +18,7 @@ from ..inference.outcomes import FinalState, field_mean, final_state
 from ..inference.panel import by_cell
 from ..inference.types import by_type
 from ..tables.layout import TENDENCY, words
-from .parts import noted, outcomes_of
+from .rows import noted, outcomes_of
 
 _MEAN_TRAIT = "A trait's value is its mean over the population, after the last round."
 _DRIFT = (

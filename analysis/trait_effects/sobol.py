@@ -15,7 +15,7 @@ from ..inference.estimates import Estimates
 from ..inference.outcomes import field_mean, final_state, follows_population
 from ..inference.panel import by_cell
 from ..inference.sensitivity import sobol_indices
-from .parts import noted, outcomes_of
+from .rows import noted, outcomes_of
 
 WAITING = "Sobol indices need every cell, so they wait until the runs are finished."
 _SHARES = (
@@ -54,7 +54,7 @@ def of_sobol_design(results: Results, against: str | None) -> Iterator[pd.DataFr
         labels = {key: value for key, value in facts.labels.items() if key not in ("cell", *keys)}
         for (outcome, opponent), found in outcomes.items():
             if np.ptp([some.values for some in found]) > ROUNDING:
-                rows = sobol_indices(keys, found, results.manifest["experiment"]["seed"])
+                rows = sobol_indices(keys, found)
                 rows = rows.assign(**labels, outcome=outcome, against=opponent)
                 notes = [_ONE_RUN if rows["effect"].isna().all() else _SHARES]
                 notes += (

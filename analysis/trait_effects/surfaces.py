@@ -20,7 +20,7 @@ from ..inference.panel import Panel, panels
 from ..inference.surface import Surface, Term, fit_surface
 from ..tables.layout import words
 from .levels import End, notes_for
-from .parts import outcomes_of
+from .rows import outcomes_of
 
 #: A lack of fit from which the coefficients are a poor summary.
 POOR_FIT = 0.02

@@ -9,6 +9,7 @@ from ...agents.traits import TRAITS
 from ...analysis.tables.layout import header, layout
 from ...model.measures import FINAL_SHARE, LAST_TENTH
 from ...model.notes import Kind, Note, kind_of
+from ...model.table import Table
 from ...runs.schemas import FIELD
 from .charts.parts import colour_of
 from .live import Live
@@ -36,7 +37,8 @@ def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any
         traits = list(TRAITS)
     if table is None:
         table = _unranked(live, traits)
-    notes = [LIVING if kind_of(note) == Kind.FOUNDERS else note for note in table.attrs["notes"]]
+    whole = Table.of(table)
+    notes = [LIVING if kind_of(note) == Kind.FOUNDERS else note for note in whole.notes]
     if len(table) > MAX_ROWS:
         place = table.reset_index().index
         ends = (place < MAX_ROWS // 2) | (place >= len(table) - MAX_ROWS // 2)
@@ -44,7 +46,7 @@ def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any
         notes.insert(0, Note(cut, Kind.CAUTION))
         table = table[ends | (table["id"] == picked).to_numpy()]
     kinds = [name for name in ("type", "rule") if name in table and table[name].nunique() > 1]
-    payoff, shown = live.payoff, table.attrs.get("show", ())
+    payoff, shown = live.payoff, whole.show
     others = (f"{payoff}_vs_{name}" for name in _OPPONENTS if name != live.against)
     profits = [name for name in (FINAL_SHARE, payoff, LAST_TENTH) if name in shown]
     profits += [name for name in others if name in table]
@@ -53,8 +55,8 @@ def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any
     for trait in traits if live.changes else ():
         table[trait] = table["id"].map(pd.Series(live.values(trait)).groupby(live.lines).mean())
     headers = {payoff: f"{header(payoff)} against {live.against}", FINAL_SHARE: "Share (%)"}
-    table.attrs["show"] = [*(["rank"] if profits else []), "name", *profits, *kinds, *traits]
-    laid_out = layout(table)
+    show = [*(["rank"] if profits else []), "name", *profits, *kinds, *traits]
+    laid_out = layout(whole.replace(rows=table, show=show))
     if live.changes and profits:
         notes = [NO_INTERVALS if kind_of(note) == Kind.NO_INTERVALS else note for note in notes]
     extinct = table["extinct"].tolist() if "extinct" in table else [False] * len(table)
@@ -110,12 +112,10 @@ def _key(live: Live, cells: dict[str, list[str]], ideal_rule: pd.Series | None) 
 
 
 def _unranked(live: Live, traits: list[str]) -> pd.DataFrame:
-    table = pd.DataFrame(
+    return pd.DataFrame(
         [
             {"id": id, "name": player.name, "rule": player.rule.name, **player.traits}
             for id, player in live.founders.items()
         ],
         columns=["id", "name", "rule", *traits],
     )
-    table.attrs["notes"] = []
-    return table

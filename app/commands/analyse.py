@@ -87,12 +87,10 @@ def effects(
     to: ToOption = None,
 ) -> None:
     """Show a sweep's cells, and what each trait and swept key does to the outcome."""
-    from ...analysis.trait_effects import effect_table
-    from ...runs import load
+    from ... import analysis
 
-    output, results = Output(format, to), load(folder)
-    means = "types" in results.manifest or not output.for_data
-    output.show(effect_table(results, means, against, outcome, kind, log))
+    output = Output(format, to)
+    output.show(analysis.effects(folder, against, outcome=outcome, kind=kind, log=log))
 
 
 def payoffs(folder: ResultsArgument, format: FormatOption = None, to: ToOption = None) -> None:

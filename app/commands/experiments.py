@@ -164,17 +164,14 @@ def _show(results: "Results", output: Output) -> None:
         tables.append(_leaders(results, "type" if typed else None))
     if changes and not results.swept:
         tables.append(effect_table(results, means=False))
-    said: list[str] = []
-    for number, table in enumerate(tables):
-        print(end="\n" if number else "")
-        table.attrs["notes"] = [note for note in table.attrs["notes"] if note not in said]
-        said += table.attrs["notes"]
+    for table in tables:
         output.show(table)
 
 
 def _leaders(results: "Results", group: str | None) -> "pd.DataFrame":
     """Return the ranking, or if it is long the best players of each cell and replicate."""
     from ...analysis import rank
+    from ...model.table import Table
     from ...runs.results import first_cells
 
     ranking, cells = rank(first_cells(results, MAX_ROWS), group=group), len(results.cells)
@@ -186,5 +183,4 @@ def _leaders(results: "Results", group: str | None) -> "pd.DataFrame":
     some = f", from the first {MAX_ROWS} of {cells:,} cells" if cells > MAX_ROWS else ""
     remark = f"These are the best {len(short)} of {len(ranking):,} rows{some}."
     command = f"blufflab rank {results.folder}{' --group type' if group else ''}"
-    short.attrs["notes"] = [*ranking.attrs["notes"], f"{remark} For all: {command}"]
-    return short
+    return Table.of(short).noting(f"{remark} For all: {command}").frame()

@@ -88,13 +88,8 @@ def fit(
     found = planned.run()
 
     names = [table or "people", *(found.summaries if output.for_reading and not table else ())]
-    tables = [found.table(name) for name in names]
-    notes = dict.fromkeys(remark for one in tables for remark in one.attrs["notes"])
-    for one in tables:
-        one.attrs["notes"] = list(notes) if one is tables[-1] else []
-        output.show(one)
-        if one is not tables[-1]:
-            print()
+    for name in names:
+        output.show(found.table(name))
     if figure is not None:
         note(f"Wrote {figures.save(figures.frequencies(found.states()), figure)}")
 

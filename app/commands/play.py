@@ -137,5 +137,4 @@ def solve(
     keys = {"seed": seed} | changed_keys(changes)
     output.show(model.pure_payoffs(game) if pure else model.solve(game, player, **keys))
     if output.for_reading and not pure and not player and has_few_plans(game):
-        print()
         output.show(model.pure_payoffs(game))

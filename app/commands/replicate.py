@@ -35,9 +35,7 @@ def replicate(
     replication = Replication(source, DEFAULT_HANDS if hands is None else hands, seed)
     folder = out or replication.folder
     whole, by_source = replication.tables(folder, workers)
-    for index, part in enumerate(by_source if output.for_reading else [whole]):
-        if index:
-            print()
+    for part in by_source if output.for_reading else [whole]:
         output.show(part)
     note(f"The table and the figures are in {folder}")
 

@@ -35,7 +35,7 @@ class Lineup:
             words = self.records.view("i8").reshape(len(self.players), -1)
             words[:, : MAX_TRAITS + 1] = self.players.values(_numbers).view("i8")
             words[:, MAX_TRAITS + 1 :] = self.players.by_kind(self._addresses_of)
-            for index in np.flatnonzero(self.players.by_kind(_has_own_data)):
+            for index in np.flatnonzero(self.players.by_kind(_has_own_data)).tolist():
                 words[index, MAX_TRAITS + 1 :] = self._addresses_of(self.players[index])
 
     def __reduce__(self) -> tuple[Any, ...]:

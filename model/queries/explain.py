@@ -20,6 +20,7 @@ from ..games.game import Game
 from ..inputs.players import PlayerLike, approximations
 from ..settings.play import OF_MATCHES, PlaySettings
 from ..solvers.tree import tree_of
+from ..table import Table
 
 _PRESSURE = Trait(1, 1, 1000)
 
@@ -77,22 +78,16 @@ def explain(
             rows.append(labels | facts | {"action": word, "amount": amount, "probability": chance})
     table = pd.DataFrame(rows)
     title = f"{lineup.players[0].name} with {cards.strip()} in {game}"
-    table.attrs = {"title": title, "notes": []}
-    if approximate := approximations(played, lineup.players):
-        so_far = (
-            f"Its play depends on the betting, here taken to be: {_in_words(situations[0][1])}."
-        )
-        table.attrs["notes"] += [so_far, *approximate]
+    if notes := approximations(played, lineup.players):
+        betting = _in_words(situations[0][1])
+        notes.insert(0, f"Its play depends on the betting, here taken to be: {betting}.")
     if lineup.players[0].remembers:
-        table.attrs["notes"].append("This is its first hand of a session, with nothing to recall.")
-    if not played.is_small:
-        facts = table.iloc[0].drop(["action", "amount", "probability"]).dropna()
-        told = (f"{key.replace('_', ' ')} {value:.4g}" for key, value in facts.items())
-        table.attrs["title"] += f": {', '.join(told)}"
-        table.attrs["show"] = ["action", "amount", "probability"]
-    else:
-        table.attrs["show"] = [name for name in table if name != "potential"]
-    return table
+        notes.append("This is its first hand of a session, with nothing to recall.")
+    if played.is_small:
+        return Table(table, title, [name for name in table if name != "potential"], notes).frame()
+    show = ["action", "amount", "probability"]
+    told = (f"{k.replace('_', ' ')} {v:.4g}" for k, v in table.iloc[0].drop(show).dropna().items())
+    return Table(table, f"{title}: {', '.join(told)}", show, notes).frame()
 
 
 def distribution(lineup: Lineup, index: int, seen: Record) -> dict[int, float]:

@@ -19,6 +19,7 @@ from ..progress import PLAYING, report
 from ..settings.design import Design
 from ..settings.play import PlaySettings
 from ..solvers.values import behaviours
+from ..table import Table
 
 
 class Match:
@@ -66,16 +67,12 @@ class Match:
         played = "exact values" if settings.exact else f"{hands:,} hands"
         played += " " + in_sessions(f"{session:,}", settings.carry_stacks) if session else ""
         rest = [*MEASURES[1:], *(OF_CARRIED_STACKS[1:] if settings.carry_stacks else ())]
-        table.attrs = {
-            "title": f"{player.name} against {opponent.name} in {settings.game}",
-            "notes": cautions(self.design.unit, int(units_of(sums)[0]), deals, session),
-            "show": [*profits_shown(settings, self.players), *rest],
-            "seed": settings.seed,
-            "sample": played,
-        }
-        table.attrs["notes"] += approximations(settings.played_game, self.players)
-        table.attrs["notes"] += withheld(table)
-        return table
+        title = f"{player.name} against {opponent.name} in {settings.game}"
+        show = [*profits_shown(settings, self.players), *rest]
+        notes = cautions(self.design.unit, int(units_of(sums)[0]), deals, session)
+        notes += approximations(settings.played_game, self.players)
+        whole = Table(table, title, show, notes, played, settings.seed)
+        return whole.noting(*withheld(whole)).frame()
 
     def _dealer(self) -> Dealer:
         dealer = Dealer(self.settings, self.design, replicate=0, size=2)

@@ -16,6 +16,7 @@ from ..settings.play import OF_MATCHES, PlaySettings
 from ..solvers.equilibrium import equilibrium
 from ..solvers.tree import Tree, kind_of, tree_of
 from ..solvers.values import best_response, exploitability, policies_of
+from ..table import Table
 from .solve_holdem import leaks, opening_play
 
 MAX_PURE_PLANS = 8
@@ -68,14 +69,14 @@ def solve(game: str, player: PlayerLike | None = None, **keys: Any) -> pd.DataFr
     title = f"Equilibrium of {game}. Its value to the first player is {value:.7f}"
     if measured:
         title += f", and the player's exploitability is {measured['exploitability']:.7f}"
-    table.attrs = {"title": title, "notes": [], "show": ["seat", "state", "action", *policies]}
+    show, notes = ["seat", "state", "action", *policies], []
     if not table["reached"].all():
-        table.attrs["show"].append("reached")
-        table.attrs["notes"].append(
+        show.append("reached")
+        notes.append(
             "Where reached is false, the equilibrium's own earlier play never leads there, "
             "and its chances are set even."
         )
-    return table
+    return Table(table, title, show, notes).frame()
 
 
 def pure_payoffs(game: str) -> pd.DataFrame:
@@ -102,8 +103,7 @@ def pure_payoffs(game: str) -> pd.DataFrame:
         for a, b in itertools.product(first, second)
     )
     table["profit_unit"] = tree.game.profit_unit
-    table.attrs = {"title": f"The first player's profit in {game}, by pure plan", "notes": []}
-    return table
+    return Table(table, f"The first player's profit in {game}, by pure plan").frame()
 
 
 def has_few_plans(game: str) -> bool:

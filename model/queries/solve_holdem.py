@@ -13,6 +13,7 @@ from ..inputs.players import PlayerLike, approximations
 from ..notes import APPROXIMATE, LOWER_BOUND
 from ..settings.play import PlaySettings
 from ..solvers.strategies import header_in
+from ..table import Table
 from .explain import distribution, holdem_view
 
 STREETS = ("before the flop", "flop", "turn", "river")
@@ -39,13 +40,10 @@ def opening_play(settings: PlaySettings) -> pd.DataFrame:
         | {"profit_unit": game.profit_unit}
         for tenth, action in sorted(chances)
     )
-    table.attrs = {
-        "title": f"The solver's first action in {game.name}. "
-        f"In its banded game the button wins about {value:.2f}",
-        "notes": [APPROXIMATE, "For any other decision, use `explain solver`."],
-        "show": ["state", "action", "amount", "probability"],
-    }
-    return table
+    title = f"The solver's first action in {game.name}. "
+    title += f"In its banded game the button wins about {value:.2f}"
+    notes = [APPROXIMATE, "For any other decision, use `explain solver`."]
+    return Table(table, title, ["state", "action", "amount", "probability"], notes).frame()
 
 
 def leaks(settings: PlaySettings, given: PlayerLike) -> pd.DataFrame:
@@ -62,17 +60,12 @@ def leaks(settings: PlaySettings, given: PlayerLike) -> pd.DataFrame:
         | {"profit_unit": game.profit_unit, "independent_unit": "block", "n_units": BLOCKS}
     )
     bound, _, low, _ = (values.item() for values in whole.values())
-    table.attrs = {
-        "title": f"A lower bound on the exploitability of {player.name} in {game.name}: "
-        f"{bound:.3f} ± {bound - low:.3f}",
-        "notes": [
-            LOWER_BOUND,
-            "A leak is what that opponent wins, per hand of all, in the hands whose betting ends "
-            "on a street. They sum to the bound. The mistake behind one may come earlier.",
-            *approximations(game, [player]),
-        ],
-        "show": ["street", "leak"],
-        "seed": settings.seed,
-        "sample": f"{HANDS:,} hands",
-    }
-    return table
+    title = f"A lower bound on the exploitability of {player.name} in {game.name}: "
+    title += f"{bound:.3f} ± {bound - low:.3f}"
+    notes = [
+        LOWER_BOUND,
+        "A leak is what that opponent wins, per hand of all, in the hands whose betting ends on a "
+        "street. They sum to the bound. The mistake behind one may come earlier.",
+        *approximations(game, [player]),
+    ]
+    return Table(table, title, ["street", "leak"], notes, f"{HANDS:,} hands", settings.seed).frame()

@@ -20,6 +20,7 @@ from blufflab.analysis.tables import FORMATS
 from blufflab.analysis.tables.latex import PREAMBLE
 from blufflab.analysis.tables.layout import header, layout
 from blufflab.app.cli import main
+from blufflab.model.table import Table
 from blufflab.runs import Experiment, run
 
 NAMES = ["tight_50% & co", "[a]", "*b", "a<b|c", "α-Zoë", "=1+1", "<b>x</b>"]
@@ -38,7 +39,7 @@ def estimates(values, margins, **columns):
 
 
 def cells(table, name="profit"):
-    return next(column.cells for column in layout(table).columns if column.name == name)
+    return next(column.cells for column in layout(Table.of(table)).columns if column.name == name)
 
 
 @pytest.fixture
@@ -297,7 +298,7 @@ def test_digits_follow_each_rows_precision():
 def test_exact_values_and_those_without_an_interval_claim_none():
     assert cells(estimates([1 / 3, -1e-17], [0, 0])) == ["0.3333", "0.0000"]
     assert cells(estimates([12.3456], [math.nan])) == ["12.3"]
-    assert "interval" not in layout(estimates([1], [0])).note
+    assert "interval" not in layout(Table.of(estimates([1], [0]))).note
 
 
 def test_a_lopsided_interval_is_written_out():
@@ -313,7 +314,11 @@ def test_headers_are_words():
 
 def test_columns_picked_by_hand_and_a_named_index_are_shown(every_kind):
     picked = every_kind["rank"][["name", "tendency", "tendency_se"]]
-    assert [c.header for c in layout(picked).columns] == ["Name", "Tendency", "Tendency SE"]
+    assert [c.header for c in layout(Table.of(picked)).columns] == [
+        "Name",
+        "Tendency",
+        "Tendency SE",
+    ]
     square = pd.read_csv(io.StringIO(export(every_kind["square"], format="csv")))
     assert list(square["player"]) == list(every_kind["square"].index)
 

@@ -11,6 +11,7 @@ from ....analysis.tables.data import to_csv
 from ....model.games.betting import action_name
 from ....model.games.game import Game
 from ....model.solvers.tree import tree_of
+from ....model.table import Table
 from ....runs.histories.phh import LABELS
 from ....runs.histories.saving import phh_fields
 from ..solver import state_places
@@ -28,7 +29,7 @@ def file_name(name: str, game: Game) -> str:
 def file_of(played: Played) -> bytes:
     """Return a table of the person's decisions in a small game, or else PHH."""
     if played.game.is_small:
-        return to_csv(pd.DataFrame(_rows(played), columns=_COLUMNS)).encode()
+        return to_csv(Table(pd.DataFrame(_rows(played), columns=_COLUMNS))).encode()
     tables = enumerate(_histories(played), 1)
     return "".join(f"[{number}]\n{fields}\n" for number, fields in tables).encode()
 
