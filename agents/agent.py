@@ -34,12 +34,22 @@ def _column(name: str) -> Any:
 class PokerAgent(mesa.Agent):  # type: ignore[misc]
     """One member of the population. Subclass it to give it a `step` and state of its own.
 
-    Under evolution the agent stays while its `player` is replaced. `id` numbers that player in
-    the results, and `line` is the id of the founder it descends from. `bankroll` and `profit`
-    (per hand against the field in the last round, NaN if it sat out) are in big blinds or antes.
+    Under evolution the agent stays while its `player` is replaced. `line` is the id of the founder
+    it descends from. `bankroll` and `profit` (per hand against the field in the last round, NaN if
+    it sat out) are in big blinds or antes.
 
-    Making one adds it to the model. `player` is given as to `match`. An agent with a `parent`
-    continues that agent's line, by default with the same player. Any other founds a line.
+    Parameters
+    ----------
+    model
+        The model, to which making an agent adds it.
+    player
+        As `match` takes it. By default it is the parent's.
+    id
+        The number of that player in the results, by default the next one.
+    bankroll
+        By default the experiment's.
+    parent
+        The agent whose line this one continues. Without one, it founds a line.
     """
 
     confidence, risk_appetite, bluff = map(_trait, TRAITS)

@@ -17,7 +17,15 @@ _TYPOGRAPHIC = str.maketrans("−–‐⁄", "---/")
 
 @dataclass(frozen=True)
 class Trait:
-    """A number that describes a player: its value when not given, and its range."""
+    """A number that describes a player.
+
+    Parameters
+    ----------
+    default
+        Its value when none is given.
+    low, high
+        The ends of its range.
+    """
 
     default: float
     low: float

@@ -48,10 +48,19 @@ ACTIONS = np.dtype(
 
 @inlined
 def offer(actions: Record, action: float, probability: float) -> None:
-    """Give a probability to an action: `FOLD`, `CALL`, or the chips to raise on top of the call.
+    """Give a probability to an action, in a rule.
 
-    Offers may come in any order. One that the game does not allow becomes the nearest that it
-    does: a raise above the stack is all-in, and a fold with nothing to call is a check.
+    Offers may come in any order. One that the game does not allow becomes the nearest that it does:
+    a raise above the stack is all-in, and a fold with nothing to call is a check.
+
+    Parameters
+    ----------
+    actions
+        What the rule was given to fill in.
+    action
+        `FOLD`, `CALL`, or the chips to raise on top of the call.
+    probability
+        The chance of that action. A decision's offers sum to 1.
     """
     index = actions["count"]
     if index >= MAX_ACTIONS:

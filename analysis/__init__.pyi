@@ -7,7 +7,7 @@ from .metagame.pairwise import payoffs
 from .ranking import rank
 from .replication import replicate
 from .report import write_report
-from .sessions import profit_by_hand
+from .session_course import profit_by_hand
 from .tables import export
 from .trait_effects import effects
 

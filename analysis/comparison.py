@@ -11,10 +11,9 @@ from scipy.special import ndtri
 
 from ..agents.errors import InputError, shown, unknown
 from ..agents.traits import parse_number
-from ..model.columns import SHARE, SWEPT
 from ..model.inputs.players import parse_player
 from ..model.measures import FINAL_SHARE, MIN_UNITS, PROFITS, Z, payoff_measure
-from ..model.table import Table
+from ..model.table import SHARE, SWEPT, Table
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
 from .inference.captions import describe_field, finish, notes_on
@@ -35,19 +34,31 @@ def compare(
     by: str | None = None,
     against: str | None = None,
 ) -> pd.DataFrame:
-    """Return the `difference` a - b with its interval, against the field and each benchmark.
+    """Compare two players, types or cells.
 
-    `a` and `b` are two players, by name or by traits such as `"confidence=0.1,bluff=0"`; two
-    types; or two cells, by number or by values such as `"game=holdem"`. `by` is by default
-    `profit`, or `session_profit` where stacks are carried, and evolving lines and types are first
-    compared by `final_share`. `hands_needed` is the hands a pairing, replicates included, that
-    would detect a true difference of this size 4 times in 5.
+    Parameters
+    ----------
+    results
+        What `run` returned, its folder, or a model.
+    a, b
+        Two players, by name or by traits such as `"confidence=0.1,bluff=0"`; two types; or two
+        cells, by number or by values such as `"game=holdem"`.
+    by
+        The measure: by default `profit`, or `session_profit` where stacks are carried. Evolving
+        lines and types are first compared by `final_share`.
+    against
+        The field or one benchmark. By default there is a row for each.
+
+    Returns
+    -------
+    The `difference` a - b with its interval. `hands_needed` is the hands a pairing, replicates
+    included, that would detect a true difference of this size 4 times in 5.
     """
     results = load(results)
     usual = payoff_measure(results.cells["carry_stacks"].all())
-    measure, group = split_measure(by or usual, against)
+    measure, opponents = split_measure(by or usual, against)
     if measure == FINAL_SHARE:
-        group = group or FIELD
+        opponents = opponents or FIELD
     names = set(next(panels(results)).players["name"])
     types = [_type(results, str(side)) for side in (a, b)]
     cells = [
@@ -55,16 +66,16 @@ def compare(
         for name, side in zip(types, (a, b), strict=True)
     ]
     notes = [describe_field(results)]
-    measures = [measure] if by or group else [FINAL_SHARE, measure]
+    measures = [measure] if by or opponents else [FINAL_SHARE, measure]
     if types[0] and types[1]:
-        parts = list(_of_types(results, [types[0], types[1]], measures, group, notes))
+        parts = list(_of_types(results, [types[0], types[1]], measures, opponents, notes))
     elif any(name and str(side) not in names for name, side in zip(types, (a, b), strict=True)):
         other = str(b if types[0] else a).removeprefix("type=")
         raise unknown("type", other, results.manifest["types"])
     elif cells[0] is not None and cells[1] is not None:
-        parts = list(_of_cells(results, cells[0], cells[1], measure, group, notes))
+        parts = list(_of_cells(results, cells[0], cells[1], measure, opponents, notes))
     elif cells == [None, None]:
-        parts = list(_of_players(results, str(a), str(b), measures, group, notes))
+        parts = list(_of_players(results, str(a), str(b), measures, opponents, notes))
     else:
         raise InputError(f"One of {a!r} and {b!r} is a cell. Compare two players, or two cells.")
     table = pd.concat(parts, ignore_index=True)
@@ -89,14 +100,14 @@ def _rows(
     standard_errors = Z + ndtri(POWER)
     ratio = table["difference_se"] / table["difference"].replace(0, np.nan)
     needed = np.ceil(hands * (standard_errors * ratio) ** 2)
-    table["hands_needed"] = np.nan if panel.facts.exact else needed
-    table["profit_unit"] = panel.facts.profit_unit
+    table["hands_needed"] = np.nan if panel.design.exact else needed
+    table["profit_unit"] = panel.design.profit_unit
     return table
 
 
 def _type(results: Results, text: str) -> str | None:
     name = text.removeprefix("type=")
-    return name if name in results.manifest.get("types", ()) else None
+    return name if name in results.manifest["types"] else None
 
 
 def _of_types(
@@ -123,9 +134,9 @@ def _within(
     hands = sum(p.hands for p in cell)
     for measure in measures if panel.selects else measures[-1:]:
         shares = measure == FINAL_SHARE
-        for group in [against or FIELD] if against or shares else panel.groups:
-            difference = _named(cell, names, measure, group).combined(np.array([[1.0, -1.0]]))
-            row = labels | {"measure": measure, "against": None if shares else group}
+        for opponents in [against or FIELD] if against or shares else panel.groups:
+            difference = _named(cell, names, measure, opponents).combined(np.array([[1.0, -1.0]]))
+            row = labels | {"measure": measure, "against": None if shares else opponents}
             yield _rows(row, difference, panel, hands, alike and not panel.selects)
 
 
@@ -161,13 +172,13 @@ def _of_cells(
     if not first or not second:
         raise InputError(f"Cell {b if first else a} has no finished round. {results.unfinished}")
     x, y = first[0], second[0]
-    if "profit" in measure and x.facts.profit_unit != y.facts.profit_unit:
+    if "profit" in measure and x.design.profit_unit != y.design.profit_unit:
         raise InputError("One cell's profit is in antes, the other's in big blinds. Try hands_won.")
     hands = min(sum(panel.hands for panel in cell) for cell in (first, second))
-    if not (x.facts.redrawn or y.facts.redrawn) or len(first) == len(second) == 1:
+    if not (x.design.redrawn or y.design.redrawn) or len(first) == len(second) == 1:
         notes += notes_on(x) + notes_on(y)
-    changed = {key for key, value in x.facts.swept.items() if y.facts.swept[key] != value}
-    alike = changed <= x.facts.idle_keys
+    changed = {key for key, value in x.design.swept.items() if y.design.swept[key] != value}
+    alike = changed <= x.design.idle_keys
 
     def difference(labels: dict[str, Any], of_a: Estimates, of_b: Estimates) -> pd.DataFrame:
         copies: Any = True  # Those of their opponents score exactly 0 in both cells.
@@ -176,8 +187,8 @@ def _of_cells(
             copies &= np.isin(labels["name"], names)
         return _rows(labels, of_a + -of_b, x, hands, alike | copies)
 
-    own = bool(x.facts.model or y.facts.model) and not results.unfinished
-    if own or (x.facts.changes and y.facts.changes):
+    own = bool(x.design.model or y.design.model) and not results.unfinished
+    if own or (x.design.changes and y.design.changes):
         (names, ends, _), (_, others, _) = final_state(results, a), final_state(results, b)
         labels = {
             "name": WHOLE_FIELD,
@@ -185,40 +196,42 @@ def _of_cells(
             "against": None,
         }
         yield difference(labels, ends, others).dropna(subset="difference")
-    for group in [against] if against else [group for group in x.groups if group in y.groups]:
-        labels = {"measure": measure, "against": group}
+    for opponents in (
+        [against] if against else [opponents for opponents in x.groups if opponents in y.groups]
+    ):
+        labels = {"measure": measure, "against": opponents}
         # Within the field, one player's gain is another's loss.
-        even = group == FIELD and measure in (*PROFITS, "hands_won") and not against
+        even = opponents == FIELD and measure in (*PROFITS, "hands_won") and not against
         if not even and measure != FINAL_SHARE:
-            means = (field_mean(cell, measure, group) for cell in (first, second))
+            means = (field_mean(cell, measure, opponents) for cell in (first, second))
             yield difference({"name": WHOLE_FIELD} | labels, *means)
-        if "types" in results.manifest:
+        if results.manifest["types"]:
             of_a, of_b = (by_type(cell, results.manifest["traits"]) for cell in (first, second))
             names = [name for name in of_a.players["name"] if name in {*of_b.players["name"]}]
-            sides = (_named([types], names, measure, group) for types in (of_a, of_b))
+            sides = (_named([types], names, measure, opponents) for types in (of_a, of_b))
             yield difference({"name": [f"(type {name})" for name in names]} | labels, *sides)
         names = [name for name in _lasting(first) if name in set(_lasting(second))]
         if names and not any("replicate" in c[0].labels and len(c) == 1 for c in (first, second)):
-            sides = (_named(cell, names, measure, group) for cell in (first, second))
+            sides = (_named(cell, names, measure, opponents) for cell in (first, second))
             yield difference({"name": names} | labels, *sides)
 
 
 def _lasting(cell: list[Panel]) -> list[str]:
     """Return the players that are the same in every replicate, and so can be pooled by name."""
-    facts, names = cell[0].facts, list(cell[0].players["name"])
-    if "players" not in facts.redrawn:
+    design, names = cell[0].design, list(cell[0].players["name"])
+    if "players" not in design.redrawn:
         return names
     everyone = pd.concat(panel.players.drop(columns=["replicate", "plays_like"]) for panel in cell)
     alike = everyone.groupby(list(everyone), dropna=False).transform("size") == len(cell)
-    listed = everyone[alike & (everyone["id"] < facts.players - facts.drawn)]
+    listed = everyone[alike & (everyone["id"] < design.players - design.drawn)]
     return list(listed["name"].unique())
 
 
-def _named(cell: list[Panel], names: list[str], measure: str, group: str) -> Estimates:
+def _named(cell: list[Panel], names: list[str], measure: str, opponents: str) -> Estimates:
     scores = {}
     for panel in cell:
         rows = pd.Index(panel.players["name"]).get_indexer(names)
-        scores[panel.replicates[0]] = Estimates.of_players(panel, measure, group, rows)
+        scores[panel.replicates[0]] = Estimates.of_players(panel, measure, opponents, rows)
     if len(cell) == 1:
         return scores[cell[0].replicates[0]]
     means = Estimates.of_replicates({replicate: s.values for replicate, s in scores.items()})

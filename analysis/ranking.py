@@ -23,13 +23,13 @@ from ..model.play.ledger import PAIRWISE_BLOCKS
 from ..model.table import Table
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import BOUND_COLUMNS, FIELD
-from . import orders
+from . import rank_methods
 from .inference.captions import describe_field, finish, notes_on
-from .inference.facts import cell_facts
+from .inference.cell_design import cell_designs
 from .inference.panel import Panel, estimate_of, panels, split_measure, stacked
 from .inference.types import type_panels
 from .metagame.invasion import Selection
-from .orders import BOUND, Order
+from .rank_methods import BOUND, Order
 from .tables.layout import words
 
 MAX_STACKED = 100_000  # rows times units, of panels that are estimated together
@@ -46,15 +46,27 @@ def rank(
     size: int | None = None,
     selection: float | None = None,
 ) -> pd.DataFrame:
-    """Return the players of each cell from best to worst, with intervals for scores and ranks.
+    """Rank the players of each cell from best to worst.
 
-    `by` is a measure: by default `profit`, `session_profit` where stacks are carried, and
-    `final_share` where the population evolves. It may also be `nash_average`, `alpha_rank` (among
-    `size` players, with `selection`), `exploitability` or `exploitability_bound` (the last two
-    least first). `against` is the field or a benchmark, and applies to every measure without `_vs_`
-    in its name. `group="type"` ranks the types.
+    Parameters
+    ----------
+    results
+        What `run` returned, its folder, or a model.
+    by
+        A measure: by default `profit`, `session_profit` where stacks are carried, and `final_share`
+        where the population evolves. It may also be `nash_average`, `alpha_rank`, `exploitability`
+        or `exploitability_bound` (the last two least first).
+    against
+        The field or a benchmark. It applies to every measure without `_vs_` in its name.
+    group
+        With `"type"`, the types are ranked.
+    size, selection
+        The population and the strength of selection, for `alpha_rank`.
 
-    The 95% intervals of the ranks hold for all rows at once. `attrs["notes"]` has the caveats.
+    Returns
+    -------
+    A row for each player, with intervals for scores and ranks. The 95% intervals of the ranks hold
+    for all rows at once. `attrs["notes"]` has the caveats.
     """
     results = load(results)
     measure, opponents = split_measure(by or "profit", against, _OF_PLAYERS)
@@ -73,7 +85,7 @@ def rank(
     parts, notes, used = [], [describe_field(results)], dict[str, None]()
     learning = False
     for alike in _stacks((type_panels if group else panels)(results, shares=True)):
-        usual = FINAL_SHARE if opponents == FIELD and alike[0].selects else alike[0].facts.payoff
+        usual = FINAL_SHARE if opponents == FIELD and alike[0].selects else alike[0].design.payoff
         own = measure if by else usual
         learning |= any(opponents in panel.learning for panel in alike)
         parts.append(_ranking(results, alike, own, opponents, population))
@@ -92,19 +104,19 @@ def rank(
 def _stacks(everyone: Iterable[Panel]) -> Iterator[list[Panel]]:
     """Gather successive panels that have the same columns, since small ones are slow one by one."""
 
-    def design(panel: Panel) -> Any:
-        facts, columns = panel.facts, [list(panel.labels), list(panel.groups[FIELD])]
+    def columns_of(panel: Panel) -> Any:
+        design, columns = panel.design, [list(panel.labels), list(panel.groups[FIELD])]
         kind = (
-            facts.game,
-            facts.independent_unit,
-            facts.changes,
-            facts.changed_by_user,
-            facts.payoff,
+            design.game,
+            design.independent_unit,
+            design.changes,
+            design.changed_by_user,
+            design.payoff,
         )
         bounded = BOUND in panel.players and panel.players[BOUND].notna().any()
         return columns, bounded, list(panel.groups), len(panel.units), kind, panel.selects
 
-    for _, alike in itertools.groupby(everyone, design):
+    for _, alike in itertools.groupby(everyone, columns_of):
         stack, size = list[Panel](), 0
         for panel in alike:
             stack.append(panel)
@@ -116,17 +128,17 @@ def _stacks(everyone: Iterable[Panel]) -> Iterator[list[Panel]]:
 
 
 def _ranking(
-    results: Results, alike: list[Panel], measure: str, group: str, population: Selection
+    results: Results, alike: list[Panel], measure: str, opponents: str, population: Selection
 ) -> pd.DataFrame:
-    first, sums = alike[0], stacked(alike, group)
+    first, sums = alike[0], stacked(alike, opponents)
     players = pd.concat([panel.players for panel in alike], ignore_index=True)
     columns: dict[str, Any] = {}
-    for name in [*MEASURES, *SESSION_MEASURES] if first.facts.session else MEASURES:
-        columns |= estimate_of(alike, name, group)
+    for name in [*MEASURES, *SESSION_MEASURES] if first.design.session else MEASURES:
+        columns |= estimate_of(alike, name, opponents)
     for name, other in itertools.product(
-        dict.fromkeys(["profit", first.facts.payoff]), first.groups
+        dict.fromkeys(["profit", first.design.payoff]), first.groups
     ):
-        if other != FIELD or group != FIELD:
+        if other != FIELD or opponents != FIELD:
             columns |= estimate_of(alike, name, other, f"{name}_vs_{other}")
     for names in (["exploitability"], BOUND_COLUMNS):
         if names[0] in players and players[names[0]].notna().any():
@@ -138,7 +150,7 @@ def _ranking(
     sizes = [len(panel.players) for panel in alike]
     errors = np.split(columns.get(f"{measure}_se", np.zeros(0)), np.cumsum(sizes)[:-1])
     found = [
-        _order(results, panel, measure, group, population, own)
+        _order(results, panel, measure, opponents, population, own)
         for panel, own in zip(alike, errors, strict=True)
     ]
     ends = ((o.place, *(o.ends or (np.nan * o.place,) * 2)) for o in found)
@@ -151,18 +163,18 @@ def _ranking(
     else:
         described = {name: players[name] for name in ("name", "type") if name in players}
         known = {name: players[name] for name in ("plays_like", "id")}
-    units = len(first.units) if measure == FINAL_SHARE else units_of(sums, first.facts.changes)
+    units = len(first.units) if measure == FINAL_SHARE else units_of(sums, first.design.changes)
     hands = sums["hands"].sum(axis=1).round().astype(np.int64)
     table = pd.DataFrame(
         dict(labels.items())
         | {name: pd.array(ranked, "Int64") for name, ranked in places.items()}
         | described
         | {name: players[name] for name in ("rule", *results.manifest["traits"])}
-        | ({"traits_of": "first round"} if first.facts.changed_by_user else {})
+        | ({"traits_of": "first round"} if first.design.changed_by_user else {})
         | columns
         | {name: np.concatenate([o.columns[name] for o in found]) for name in found[0].columns}
         | known
-        | {"against": group, "n_hands": hands}
+        | {"against": opponents, "n_hands": hands}
         | first.context(units)
     )
     # Of lines that tie, the longer-lived come first.
@@ -170,17 +182,17 @@ def _ranking(
 
 
 def _order(
-    results: Results, panel: Panel, measure: str, group: str, population: Selection, errors: Any
+    results: Results, panel: Panel, measure: str, opponents: str, population: Selection, errors: Any
 ) -> Order:
     if measure == "exploitability":
-        return orders.by_exploitability(panel)
+        return rank_methods.by_exploitability(panel)
     if measure == BOUND:
-        return orders.by_bound(panel)
+        return rank_methods.by_bound(panel)
     if measure == "nash_average":
-        return orders.by_nash_average(results, panel)
+        return rank_methods.by_nash_average(results, panel)
     if measure == "alpha_rank":
-        return orders.by_alpha_rank(results, panel, population)
-    return orders.by_measure(panel, measure, group, errors)
+        return rank_methods.by_alpha_rank(results, panel, population)
+    return rank_methods.by_measure(panel, measure, opponents, errors)
 
 
 def _notes(table: pd.DataFrame, measure: str, population: Selection) -> list[str]:
@@ -218,7 +230,7 @@ def _twins(table: pd.DataFrame) -> bool:
 
 
 def _shown(
-    table: pd.DataFrame, results: Results, used: list[str], group: str, learning: bool
+    table: pd.DataFrame, results: Results, used: list[str], opponents: str, learning: bool
 ) -> list[str]:
     """Return the few columns that a reader wants first."""
     labels = list(table.columns[: table.columns.get_loc("rank")])
@@ -226,17 +238,19 @@ def _shown(
     # A name made from the traits says nothing beside them.
     made_up = "name" in table and table["name"].str.fullmatch(r"c\S+ r\S+ b[\d./e-]+( .*)?").all()
     traits = [key for key in table if key in varied or (made_up and key in TRAITS)]
-    cells = list(cell_facts(results))
-    own = (name for facts in cells for name in facts.benchmarks if name not in NAMED)
-    marks = [name for name in (FIELD, "ideal", "solver", "nash", "learner", *own) if name != group]
+    cells = list(cell_designs(results))
+    own = (name for design in cells for name in design.benchmarks if name not in NAMED)
+    marks = [
+        name for name in (FIELD, "ideal", "solver", "nash", "learner", *own) if name != opponents
+    ]
     measures = [*used, "nash_weight"]
     if "extinct" in table and table["extinct"].any():
         measures += [FINAL_SHARE, "extinct"]
-    for payoff in dict.fromkeys(facts.payoff for facts in cells):
+    for payoff in dict.fromkeys(design.payoff for design in cells):
         measures += [payoff, *([LAST_TENTH] if learning else [])]
         measures += [f"{payoff}_vs_{name}" for name in marks]
     measures += ["hands_won", BOUND] if used != [FINAL_SHARE] else []
-    if any(facts.carry_stacks for facts in cells):
+    if any(design.carry_stacks for design in cells):
         measures += OF_CARRIED_STACKS
     flags = ["plays_like"] if _twins(table) else []
     names = [*(["name"] if flags or not made_up else []), "type", "members"]

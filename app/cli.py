@@ -15,7 +15,7 @@ from typing import Annotated, get_args
 import typer
 
 from ..model.progress import watched
-from .commands import analyse, experiments, fit, metagame, play, replicate, report, serve
+from .commands import analyse, experiments, fit, metagame, play, reports, serve
 from .console import BAR, NoteHandler, note
 
 app = typer.Typer(
@@ -39,10 +39,10 @@ COMMANDS: list[Callable[..., None]] = [
     analyse.compare,
     analyse.effects,
     analyse.payoffs,
-    *report.COMMANDS,
-    *replicate.COMMANDS,
-    *fit.COMMANDS,
-    *serve.COMMANDS,
+    reports.report,
+    reports.replicate,
+    fit.fit,
+    serve.serve,
 ]
 
 

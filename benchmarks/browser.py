@@ -56,7 +56,7 @@ def measure(page: Page, choices: dict[str, str]) -> tuple[list[float], list[floa
     for label, choice in choices.items():
         page.get_by_label(label, exact=True).select_option(choice)
     page.get_by_role("button", name="Reset").click()
-    expect(page.locator(".facts")).to_contain_text(f"{PLAYERS} players")
+    expect(page.locator(".design")).to_contain_text(f"{PLAYERS} players")
     early = clicks(page)
 
     # The render interval lets Play get through many rounds for each drawing.

@@ -20,7 +20,7 @@ import pandas as pd
 
 from blufflab.agents.traits import TRAITS
 from blufflab.analysis.fitting.estimates import Fit, fit
-from blufflab.model.cards.notation import format_cards
+from blufflab.model.cards.deck import format_cards
 from blufflab.model.queries.match import Match
 from blufflab.runs.histories.saving import save_hands
 

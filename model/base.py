@@ -24,8 +24,8 @@ from .lineage import Lineage
 from .observer import Observer
 from .pairing.schedule import Schedule
 from .pickling import packed, unpacked
+from .play.batches import worker_count
 from .play.dealer import Dealer
-from .play.threads import worker_count
 from .settings.keywords import settings_for
 from .settings.own_model import checked_parameters, hooks_of
 from .settings.run import Settings

@@ -20,15 +20,23 @@ from .progress import PLAYING, report
 class PokerModel(BaseModel):
     """A population of poker players. One step is one round of matches.
 
-    Give an `Experiment` without a sweep, its keys, or flat keywords for `mesa.batch_run`: `size`;
-    `confidence_mean`, `confidence_sd`, `bluff_low`, `bluff_high` and so on for any trait;
-    `update`, `selection` and `mutation`; `kind`, `degree` and `rewiring`; a subclass's parameters.
+    `running` turns false after `rounds` rounds, or when fewer than two agents are left. A subclass
+    may set the three attributes below, and override `pair`, `evolve` and `step`.
 
-    `rng` is the seed. With no seed from anywhere, a new one is drawn and kept in `settings.seed`.
-    `replicate` says which of that seed's independent runs this is. `running` turns false after
-    `rounds` rounds, or when fewer than two agents are left.
-
-    A subclass may set the three attributes below, and override `pair`, `evolve` and `step`.
+    Parameters
+    ----------
+    experiment
+        An `Experiment` without a sweep.
+    rng
+        The seed. With none from anywhere, a new one is drawn and kept in `settings.seed`.
+    replicate
+        Which of that seed's independent runs this is.
+    workers
+        Cores to use. They never change the result.
+    **kwargs
+        An experiment's keys, or flat keywords for `mesa.batch_run`: `size`; `confidence_mean`,
+        `confidence_sd`, `bluff_low`, `bluff_high` and so on for any trait; `update`, `selection`
+        and `mutation`; `kind`, `degree` and `rewiring`; a subclass's parameters.
     """
 
     agent_class: ClassVar[type[PokerAgent]] = PokerAgent

@@ -3,7 +3,11 @@
 from enum import Enum, auto
 from typing import Self
 
+from .measures import MIN_DIFFERING, MIN_UNITS
+from .table import Table
+
 UNFINISHED_OPENING = "These results are unfinished"
+MIN_DEALS = 500
 
 
 class Kind(Enum):
@@ -23,7 +27,7 @@ class Note(str):
         return note
 
 
-def kind_of(note: str) -> Kind:
+def note_kind(note: str) -> Kind:
     """Return the kind of a note, which may be a plain string."""
     if isinstance(note, Note):
         return note.kind
@@ -31,6 +35,11 @@ def kind_of(note: str) -> Kind:
     return Kind.UNFINISHED if UNFINISHED_OPENING in note else Kind.REMARK
 
 
+SELDOM_DIFFER = Note(
+    "An estimate has no interval where its units nearly all came out alike, as when few deals are "
+    f"played differently: it needs {MIN_DIFFERING} that differ, or a quarter of all. Play more.",
+    Kind.CAUTION,
+)
 APPROXIMATE = Note(
     "In hold'em the solver is an approximation: an equilibrium of a game with bands of hands and a "
     "few sizes of bet."
@@ -48,3 +57,43 @@ BY_HANDS = Note(
     "`session_profit` says who wins most.",
     Kind.CAUTION,
 )
+
+
+def withheld(table: Table) -> list[str]:
+    """Return the note for a table that shows an estimate with enough units and no interval."""
+    rows = table.rows
+    shown = [name for name in table.show if f"{name}_se" in rows]
+    lacking = (rows[name].notna() & rows[f"{name}_se"].isna() for name in shown)
+    enough = rows["n_units"] >= MIN_UNITS
+    return [SELDOM_DIFFER] if any((some & enough).any() for some in lacking) else []
+
+
+def in_sessions(length: str, carried: bool) -> str:
+    """Return the words that follow a number of hands which were played in sessions."""
+    return (
+        f"in sessions of up to {length} with stacks carried"
+        if carried
+        else f"in sessions of {length}"
+    )
+
+
+def cautions(independent_unit: str, units: int, deals: float | None, session: int = 0) -> list[str]:
+    """Return what a reader must know about estimates from so many units and deals a pairing."""
+    if independent_unit == "exact":
+        return []
+    if units < MIN_UNITS:
+        more = "hands" if independent_unit == "block" else f"{independent_unit}s"
+        if session and independent_unit == "block":
+            more += f", or a shorter session: a block holds whole sessions, of {session:,} hands"
+        text = (
+            f"No intervals: they need {MIN_UNITS} independent units, here {independent_unit}s, "
+            f"and there {'is' if units == 1 else 'are'} {units}. Use more {more}."
+        )
+        return [Note(text, Kind.NO_INTERVALS)]
+    if deals is not None and deals < MIN_DEALS:
+        text = (
+            f"Only {deals:,.0f} deals a pairing. Winnings have heavy tails, so below {MIN_DEALS} "
+            "the intervals may be too narrow."
+        )
+        return [Note(text, Kind.CAUTION)]
+    return []

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from ..agents.agent import PokerAgent
 from ..agents.errors import InputError, shown
 from ..agents.player import Player
-from .columns import SHARE, SWEPT
 from .hooks import Phase, blamed, seeded
+from .table import SHARE, SWEPT
 
 _OF_AGENTS = {"round": "model.round", "id": "id", "line": "line", "name": "player.name"}
 _OF_AGENTS |= {"bankroll": "bankroll", "profit": "profit"}

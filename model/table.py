@@ -8,6 +8,11 @@ import pandas as pd
 
 from ..agents.errors import InputError
 
+#: Before a keyword or swept key, as a column, where a reporter or measure has its name.
+SWEPT = "sweep."
+#: Before the name of a type, for its share of the population.
+SHARE = "share."
+
 
 @dataclasses.dataclass(frozen=True)
 class Table:

@@ -45,10 +45,14 @@ class Cell(NamedTuple):
 
 
 class Experiment(Replicates, Settings):
-    """Everything that an experiment file holds, under the same keys.
+    """Everything that an experiment file holds, checked whole: every cell and named file too.
 
-    `Experiment(game="kuhn", grid={"bluff": [0, 1/3]})` builds one, and `Experiment.read` reads
-    one. Either checks it whole, every cell and named file included.
+    `Experiment.read` reads one from a file.
+
+    Parameters
+    ----------
+    **keys
+        The keys of an experiment file, as in `game="kuhn", grid={"bluff": [0, 1/3]}`.
     """
 
     sweep: dict[str, Any] | None = None

@@ -1,5 +1,6 @@
 """What a folder of results says about itself: its manifest, and its table of cells."""
 
+import copy
 import functools
 import json
 from importlib import metadata
@@ -17,6 +18,14 @@ CELLS = "cells.parquet"
 INPUTS = "inputs"
 #: Columns of the cells, as they are with no model of the user's and no sessions.
 UNUSED = {"model": "", "hooks": "", "session": 0, "carry_stacks": False}
+#: The keys that formats 1 and 2 left out of a manifest where they were empty.
+EMPTY = {
+    "reporters": {},
+    "sessions": False,
+    "exploitability": False,
+    "types": [],
+    "strategies": {},
+}
 _NUMERIC = ("blufflab", "numpy", "scipy", "numba", "mesa", "networkx", "highspy", "pandas")
 
 
@@ -43,7 +52,7 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
         return None
     if manifest["format_version"] < 3:
         manifest["experiment"]["bluff_calls"] = True
-        manifest["fitness"] = "hand played"
+        manifest.update(copy.deepcopy(EMPTY) | manifest, fitness="hand played")
     return manifest
 
 

@@ -10,13 +10,13 @@ import pandas as pd
 import pyarrow as pa
 
 from ..agents.errors import InputError, unknown
-from ..model.columns import SWEPT
 from ..model.notes import UNFINISHED_OPENING, Kind, Note
+from ..model.table import SWEPT
 from . import schemas
 from .experiment import ENGINE_VERSION
 from .manifest import CELLS, INPUTS, MANIFEST, read_cells, read_manifest
-from .storage.reading import Shelf, damage
 from .storage.receipts import PROGRESS, Receipt, note_strays, read_receipts
+from .storage.table_cache import TableCache, damage
 
 if TYPE_CHECKING:
     from ..model.model import PokerModel
@@ -71,7 +71,7 @@ class Results:
 
         facts = {key: listed(key) for key in ("model", "game", "players", "pairing")}
         facts |= {
-            "types": ", ".join(self.manifest.get("types", ())[:10]),
+            "types": ", ".join(self.manifest["types"][:10]),
             "evolution": listed("update"),
             "swept": f"{', '.join(self.swept)}, in {len(cells):,} cells" if self.swept else "",
             "runs": f"{len(runs):,}, with {runs['rounds'].sum():,} rounds "
@@ -145,7 +145,17 @@ ResultsLike: TypeAlias = "Results | PokerModel | str | os.PathLike[str]"
 
 
 def load(source: ResultsLike) -> Results:
-    """Return the results in a folder, or those of a model's rounds so far."""
+    """Open results for analysis.
+
+    Parameters
+    ----------
+    source
+        A folder that `run` wrote, or a model, for its rounds so far.
+
+    Returns
+    -------
+    The `Results`, whose tables are read when asked for.
+    """
     if isinstance(source, Results):
         return source
     if isinstance(source, str | os.PathLike):
@@ -172,11 +182,11 @@ def from_folder(folder: Path, replicates: int | None = None) -> Results:
     receipts = [receipt for some in by_cell.values() for receipt in some]
     columns = ["cell", "replicate", "rounds", "hands", "finished"]
     runs = pd.DataFrame([[getattr(r, key) for key in columns] for r in receipts], columns=columns)
-    layouts, shelf = schemas.schemas(manifest), Shelf(folder)
+    layouts, cache = schemas.schemas(manifest), TableCache(folder)
 
     def read(table: str, chosen: Sequence[int] | None) -> pd.DataFrame:
         some = receipts if chosen is None else [r for c in chosen for r in by_cell.get(c, ())]
-        parts = [part for receipt in some for part in shelf.parts(table, receipt)]
+        parts = [part for receipt in some for part in cache.parts(table, receipt)]
         return pa.concat_tables([layouts[table].empty_table(), *parts]).to_pandas(use_threads=False)
 
     for cell in cells.index[cells["hooks"] != ""]:

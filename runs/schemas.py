@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from ..agents.errors import InputError, shown
-from ..model.columns import SHARE
 from ..model.engine.totals import OWN_SUMS, SESSION_SUMS, SUMS
 from ..model.measures import ENDS
 from ..model.queries.curves import ACTION_COLUMNS
 from ..model.settings.benchmarks import FIELD as FIELD
+from ..model.table import SHARE
+from .manifest import EMPTY
 
 BOUND_COLUMNS = [f"exploitability_bound{end}" for end in ENDS]
 #: What a user's reporter may give.
@@ -26,7 +27,7 @@ Reporters = Mapping[str, Mapping[str, str]]
 
 def schemas(manifest: Mapping[str, Any]) -> dict[str, pa.Schema]:
     """Return each table's columns, with the traits and reporters of the whole experiment."""
-    traits, reporters = manifest["traits"], manifest.get("reporters", {})
+    traits, reporters = manifest["traits"], manifest["reporters"]
 
     def schema(whole: str, text: str, real: Sequence[str], *others: Any) -> pa.Schema:
         return pa.schema(
@@ -51,13 +52,13 @@ def schemas(manifest: Mapping[str, Any]) -> dict[str, pa.Schema]:
         "population": schema("round births", "", [*spreads, "gini", "turnover"]),
         "curves": schema("id", "situation", ["strength", *ACTION_COLUMNS]),
     }
-    for name in BOUND_COLUMNS if manifest.get("exploitability") else ():
+    for name in BOUND_COLUMNS if manifest["exploitability"] else ():
         tables["players"] = tables["players"].append(pa.field(name, pa.float64()))
-    for name in manifest.get("types", ()):
+    for name in manifest["types"]:
         tables["population"] = tables["population"].append(pa.field(SHARE + name, pa.float64()))
-    for table in ("players", "rounds") if "types" in manifest else ():
+    for table in ("players", "rounds") if manifest["types"] else ():
         tables[table] = tables[table].append(pa.field("type", pa.string()))
-    if manifest.get("sessions"):
+    if manifest["sessions"]:
         tables["scores"] = schema("id unit", "group", [*OWN_SUMS, *SESSION_SUMS])
     tables["sessions"] = schema("id unit first_hand last_hand", "group", ["hands", "winnings"])
     for table, sorts in reporters.items():
@@ -66,13 +67,13 @@ def schemas(manifest: Mapping[str, Any]) -> dict[str, pa.Schema]:
     return tables
 
 
-ALL_TABLES = list(schemas({"traits": []}))
+ALL_TABLES = list(schemas({"traits": [], **EMPTY}))
 #: Those that every folder of results has.
 TABLES = [name for name in ALL_TABLES if name != "sessions"]
 
 
 def tables_of(manifest: Mapping[str, Any]) -> list[str]:
-    return ALL_TABLES if manifest.get("sessions") else TABLES
+    return ALL_TABLES if manifest["sessions"] else TABLES
 
 
 def to_arrow(columns: Columns, schema: pa.Schema, cell: int, replicate: int) -> pa.Table:

@@ -12,7 +12,7 @@ from pydantic import Field
 from ..agents.errors import InputError, shown
 from ..agents.traits import parse_number
 from ..model.engine.rng import Stream, generator
-from ..model.settings.keys import Section, Whole, one_of
+from ..model.settings.keys import Keys, Whole, one_of
 
 MAX_CELLS = 50_000
 # The keys that take whole numbers, and the step between the values that a sample gives them.
@@ -21,7 +21,7 @@ _STEPS = {"hands": 2, "network.degree": 2} | dict.fromkeys(
 )
 
 
-class Sampling(Section):
+class Sampling(Keys):
     method: Annotated[str, one_of("method", ("sobol", "latin-hypercube"))] = "sobol"
     size: Whole = Field(default=64, ge=2, le=MAX_CELLS)
     ranges: dict[str, Any] = Field(default={})

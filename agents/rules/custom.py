@@ -27,6 +27,7 @@ RESERVED = frozenset({
     *TRAITS, "name", "rule", "play", "table", "size", "id", "parent", "line", "born", "cell",
     "replicate", "round", "agent", "bankroll", "profit", "hands", "hands_won", "showdowns",
     "tendency", "rank", "unit", "group", "benchmark", "plays_like", "exploitability", "slips",
+    "type", "decisions", "cards_known", "caveats", "log_loss", "baseline_log_loss", "log_loss_gain",
 })  # fmt: skip
 
 
@@ -69,9 +70,16 @@ class OwnRule(Rule):
 
 
 def with_traits(**extra_traits: Trait) -> Callable[[Definition | Rule], Rule]:
-    """Decorate a rule to give it traits of its own, which work wherever `confidence` does.
+    """Give a rule traits of its own, which work wherever `confidence` does.
 
-    For example: `@with_traits(loss_aversion=Trait(default=2, low=1, high=5))`.
+    Parameters
+    ----------
+    **extra_traits
+        A `Trait` for each name, as in `loss_aversion=Trait(default=2, low=1, high=5)`.
+
+    Returns
+    -------
+    A decorator for the rule's function.
     """
     return lambda given: _extended(given, extra_traits=extra_traits)
 

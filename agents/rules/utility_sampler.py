@@ -4,15 +4,47 @@ The chances are worked out roughly, along with a bound on their error. Where the
 than that from every boundary between two actions, the action is exact. Otherwise it is `UNSURE`.
 """
 
+import math
+
 import numpy as np
 
 from ..jit import Record, inlined, kernel, local_record
+from ..jit.intrinsics import bits_of_float, float_of_bits
 from ..view import CALL, FOLD, UNSURE
-from .quick_math import ERROR, quick_exp, quick_log
 from .utility import NEUTRAL, raise_sizes
 
+#: Relative for e^x, and absolute for ln x.
+ERROR = 1e-8
+STEPS = 256  # between powers of 2
+FRACTION_BITS, EXPONENT_BIAS = 52, 1023  # of a float
+
+_POWERS = 2 ** (np.arange(STEPS) / STEPS)
+_MIDDLES = 1 + (np.arange(STEPS) + 0.5) / STEPS
+_LOGS, _INVERSES = np.log(_MIDDLES), 1 / _MIDDLES
+_LN_2 = math.log(2)
 OPTIONS = 5  # a fold, a call and three raises
 _new_options = local_record(np.dtype([("action", "i8", OPTIONS), ("sum", "f8", OPTIONS)]))
+
+
+@inlined
+def quick_exp(x: float) -> float:
+    """Beyond ±700, it returns the value there."""
+    x = min(max(x, -700.0), 700.0)
+    # The bias keeps this positive, so that it rounds to the nearest step.
+    step = int(x * (STEPS / _LN_2) + (EXPONENT_BIAS * STEPS + 0.5))
+    rest = x - (step - EXPONENT_BIAS * STEPS) * (_LN_2 / STEPS)
+    power = float_of_bits(step >> 8 << FRACTION_BITS) * _POWERS[step & (STEPS - 1)]
+    return float(power * (1 + rest * (1 + 0.5 * rest)))
+
+
+@inlined
+def quick_log(x: float) -> float:
+    """For x from 1e-300."""
+    bits = bits_of_float(x)
+    fraction, step = bits & (2**FRACTION_BITS - 1), bits >> (FRACTION_BITS - 8) & (STEPS - 1)
+    rest = float_of_bits(fraction | EXPONENT_BIAS << FRACTION_BITS) * _INVERSES[step] - 1
+    whole = ((bits >> FRACTION_BITS) - EXPONENT_BIAS) * _LN_2
+    return float(whole + _LOGS[step] + rest * (1 - 0.5 * rest))
 
 
 @inlined

@@ -2,13 +2,10 @@
 
 from .files import save
 from .histories import bankrolls, profit_by_hand, shares_over_time, traits_over_time
-from .intervals import ranking, trait_effects
-from .invasibility import invasibility
+from .intervals import price_of_bias, ranking, trait_effects
 from .lines import across_cells, profit_against_trait
-from .matrices import heat_map, payoff_matrix
-from .play import actions, profit_against_hands_won
-from .prices import price_of_bias
-from .states import frequencies
+from .matrices import heat_map, invasibility, payoff_matrix
+from .play import actions, frequencies, profit_against_hands_won
 
 __all__ = [
     "across_cells",

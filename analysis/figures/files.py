@@ -23,7 +23,15 @@ FORMATS: dict[str, dict[str, Any]] = {
 
 
 def save(figure: Figure | Axes, to: str | os.PathLike[str]) -> Path:
-    """Write a figure, or the figure of some axes, as PDF, SVG or PNG, by the file's extension."""
+    """Write a figure to a file.
+
+    Parameters
+    ----------
+    figure
+        A figure, or any of its axes.
+    to
+        The file, whose extension chooses PDF, SVG or PNG.
+    """
     path = Path(to)
     whole = figure.figure.figure if isinstance(figure, Axes) else figure
     if not isinstance(whole, Figure):

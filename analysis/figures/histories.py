@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from ...agents.errors import InputError, unknown
-from ...model.columns import SHARE, SWEPT
 from ...model.measures import MIN_UNITS, share_interval, with_interval
+from ...model.table import SHARE, SWEPT
 from ...runs.labels import as_text
 from ..tables.layout import header, words
-from .parts import (
+from .axes import (
     canvas,
     check,
     ends,
@@ -32,10 +32,19 @@ MAX_LINES = 14
 
 
 def bankrolls(table: pd.DataFrame, ax: Axes | None = None, *, unit: str | None = None) -> Axes:
-    """Draw each agent's bankroll, from `results.rounds`. `unit` is big blinds or antes.
+    """Draw each agent's bankroll by round.
 
-    Above 6 agents only the richest and the poorest are named. Above 200, so many are drawn,
-    evenly spaced by final bankroll.
+    Above 6 agents only the richest and the poorest are named. Above 200, so many are drawn, evenly
+    spaced by final bankroll.
+
+    Parameters
+    ----------
+    table
+        `results.rounds`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    unit
+        Big blinds or antes, for the label.
     """
     check(table, "results.rounds", ["round", "agent", "name", "bankroll"], ["cell", "replicate"])
     paths = table.pivot(index="round", columns="agent", values="bankroll")
@@ -71,11 +80,21 @@ def traits_over_time(
     trait: str | None = None,
     cells: pd.DataFrame | None = None,
 ) -> Axes:
-    """Draw the population's mean traits, from `results.population`, averaged over replicates.
+    """Draw the population's mean traits, averaged over replicates.
 
-    The band is the 95% interval for each round. With under five replicates there is none, and
-    each replicate has a thin line of its own. With `cells=results.cells`, a sweep's cells are
-    overlaid, in a panel for each trait. `trait` chooses one.
+    The band is the 95% interval for each round. With under five replicates there is none, and each
+    replicate has a thin line of its own.
+
+    Parameters
+    ----------
+    table
+        `results.population`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    trait
+        One trait, in place of all.
+    cells
+        With `results.cells`, a sweep's cells are overlaid, in a panel for each trait.
     """
     check(table, "results.population", ["round"], ["cell"] if cells is None else [])
     means = [n for n in table if n.endswith("_mean") and not n.startswith(("bankroll_mean", SHARE))]
@@ -95,7 +114,19 @@ def shares_over_time(
     type: str | None = None,
     cells: pd.DataFrame | None = None,
 ) -> Axes:
-    """Draw each type's share of the population, as `traits_over_time` draws the traits."""
+    """Draw each type's share of the population, as `traits_over_time` draws the traits.
+
+    Parameters
+    ----------
+    table
+        `results.population`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    type
+        One type, in place of all.
+    cells
+        With `results.cells`, a sweep's cells are overlaid.
+    """
     check(table, "results.population", ["round"], ["cell"] if cells is None else [])
     types = {name.removeprefix(SHARE): name for name in table if name.startswith(SHARE)}
     if not types:
@@ -158,7 +189,15 @@ def _over_time(
 
 
 def profit_by_hand(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw up to six players of `profit_by_hand(results)` through a session, with 95% intervals."""
+    """Draw up to six players' profit through a session, with 95% intervals.
+
+    Parameters
+    ----------
+    table
+        From `profit_by_hand`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    """
     needed = ["name", "first_hand", "last_hand", "profit"]
     check(table, "profit_by_hand(results)", needed, ["cell", "replicate", "against"])
     if "profit_low" in table and table["profit_low"].notna().any():

@@ -8,16 +8,19 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ...agents.errors import InputError, unknown
+from ...agents.mood import REACTIONS
+from ...agents.rules import RULES
 from ...model.measures import PROFITS
 from ...runs.labels import as_text
 from ..tables.effects import FITTED, SOBOL
 from ..tables.layout import SHARES, header, words
-from .parts import (
+from .axes import (
     MARKERS,
     canvas,
     check,
     colours_by,
     ends,
+    legend_above,
     legend_of,
     measure_label,
     place_ticks,
@@ -36,6 +39,13 @@ FAMILIES = {
     "surface": FITTED,
     "sobol": SOBOL,
 }
+TRAITS = RULES["equilibrium"].traits
+#: Each column that is a cost, with its sign and its label.
+_COSTS = {
+    "exploitability_bound": (1, "To an exploiter, at least"),
+    "profit_vs_solver": (-1, "To the solver"),
+    "profit_vs_nash": (-1, "To the solver"),
+}
 
 
 def ranking(
@@ -45,10 +55,20 @@ def ranking(
     by: str | None = None,
     hue: str | None = "confidence",
 ) -> Axes:
-    """Draw the players of `rank` from best to worst, each with its 95% interval.
+    """Draw the players from best to worst, each with its 95% interval.
 
-    `by` is the measure, by default the one ranked by. `hue` is a trait or `type`, for the colours.
     Above 60 players, places stand in for names. Above 2,000, so many are drawn, evenly spaced.
+
+    Parameters
+    ----------
+    table
+        From `rank`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    by
+        The measure, by default the one ranked by.
+    hue
+        A trait or `type`, for the colours.
     """
     by = by or ranked_by(table)
     who = "type" if isinstance(table, pd.DataFrame) and "members" in table else "name"
@@ -85,11 +105,21 @@ def trait_effects(
     outcome: str | None = None,
     kind: str | Sequence[str] | None = None,
 ) -> Axes:
-    """Draw the rows of `effects` for one `outcome`, with their 95% intervals.
+    """Draw the effects on one outcome, with their 95% intervals.
 
-    By default that is profit or, under evolution, where every trait ends up. `kind` chooses among
-    the table's kinds, as in `"slope"` or `["sobol_first", "sobol_total"]`. A fitted term is drawn
-    as its effect over its keys' whole ranges, so that keys of any scale can be compared.
+    A fitted term is drawn as its effect over its keys' whole ranges, so that keys of any scale can
+    be compared.
+
+    Parameters
+    ----------
+    table
+        From `effects`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    outcome
+        By default profit or, under evolution, where every trait ends up.
+    kind
+        Some of the table's kinds, as in `"slope"` or `["sobol_first", "sobol_total"]`.
     """
     check(table, "effects(results)", ["outcome", "kind", "term", "effect"])
     table = _chosen_effects(table, outcome, kind)
@@ -168,3 +198,43 @@ def _effect_label(table: pd.DataFrame) -> str:
     label = (words(outcome) + label[len(header(outcome)) :]).replace("%", "percentage points")
     over = ", over each key's range" if "span" in table else ""
     return textwrap.fill(f"Effect on {label}{over}", 30)
+
+
+def varied_alone(table: pd.DataFrame, trait: str) -> pd.DataFrame:
+    """Return the `equilibrium` players of a ranking who have no other bias than `trait`."""
+    others = [name for name in (*TRAITS, *REACTIONS) if name != trait and name in table]
+    rows = table[(table["rule"] == "equilibrium") & (table[others].fillna(0) == 0).all(axis=1)]
+    return rows.sort_values(trait)
+
+
+def price_of_bias(
+    table: pd.DataFrame, ax: Axes | None = None, *, trait: str = "confidence"
+) -> Axes:
+    """Draw what `equilibrium` players lose by one trait, with 95% intervals.
+
+    Parameters
+    ----------
+    table
+        From `rank`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    trait
+        The trait along the axis.
+    """
+    check(table, "rank(results)", ["rule", trait], ["cell", "replicate"])
+    rows, costs = varied_alone(table, trait), [name for name in _COSTS if name in table]
+    if rows[trait].nunique() < 2 or not costs:
+        raise InputError(
+            f"This figure needs players of the equilibrium rule who differ only in {trait}, and "
+            "the benchmark solver or exploitability = true, as in the experiment price-of-bias."
+        )
+    with canvas(table, ax, 2.4) as ax:
+        for name, colour, marker in zip(costs, COLOURS[1::-1], MARKERS, strict=False):
+            sign, label = _COSTS[name]
+            value, low, high = (sign * end for end in ends(rows, name))
+            ax.vlines(rows[trait], low, high, colour, linewidth=1)
+            ax.plot(rows[trait], value, color=colour, marker=marker, markersize=3, label=label)
+        legend_above(ax, 2)
+        zero_line(ax)
+        ax.set(xlabel=header(trait), ylabel=f"Loss ({table['profit_unit'].iloc[0]} a hand)")
+    return ax

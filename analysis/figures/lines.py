@@ -18,7 +18,7 @@ from ...runs.labels import as_text
 from ..inference.surface import is_uneven
 from ..tables.effects import LEVELS, swept_keys
 from ..tables.layout import SHARES, header, words
-from .parts import (
+from .axes import (
     MARKERS,
     canvas,
     check,
@@ -49,11 +49,23 @@ def across_cells(
     hue: str | None = None,
     log: bool | None = None,
 ) -> Axes:
-    """Draw each cell's `outcome` along the swept key `x`, from `effects`' means or finals.
+    """Draw each cell's outcome along a swept key.
 
-    Each value of `hue` is a line: by default a type, or a second key. Whatever else differs gets a
-    panel of its own, and then the first is returned. The axis is by default on a `log` scale
-    if the table's key is, or if its values are bunched near 0.
+    Whatever else differs gets a panel of its own, and then the first is returned.
+
+    Parameters
+    ----------
+    table
+        Means or finals, from `effects`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    outcome, x
+        The outcome and the swept key, where there are several.
+    hue
+        What each line is a value of: by default a type, or a second key.
+    log
+        Whether the axis is logarithmic. By default it is if the table's key is, or if its values
+        are bunched near 0.
     """
     check(table, _CELLS, ["outcome", "kind", "effect"])
     table = table[table["kind"].isin(LEVELS)]
@@ -113,9 +125,22 @@ def profit_against_trait(
     hue: str | None = None,
     log: bool = False,
 ) -> Axes:
-    """Draw each player of `rank` by one trait and a measure, with 95% intervals.
+    """Draw each player by one trait and a measure, with 95% intervals.
 
-    Lines join players who differ in nothing else. `hue` is by default the type, or another trait.
+    Lines join players who differ in nothing else.
+
+    Parameters
+    ----------
+    table
+        From `rank`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    trait, log
+        The trait along the axis, and whether that is logarithmic.
+    by
+        The measure, by default the one ranked by.
+    hue
+        What the colours show: by default the type, or another trait.
     """
     by = by or payoff_in(table)
     check(table, "rank(results)", [trait, by, *filter(None, [hue])], ["cell"])

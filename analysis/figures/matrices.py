@@ -7,14 +7,17 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from ...agents.errors import InputError
 from ...model.measures import PROFITS
 from ...model.settings.run import MAX_ROUND_ROBIN
+from ...model.solvers.values import TIE
 from ..tables.digits import NOISE, decimals
-from ..tables.layout import header
-from .parts import (
+from ..tables.layout import header, words
+from .axes import (
     canvas,
     check,
     ends,
@@ -25,12 +28,14 @@ from .parts import (
     ranked_by,
     short_names,
 )
-from .style import DIVERGING
+from .style import COLOURS, DIVERGING
 
 MAX_LEVELS, BINS = 21, 6  # A trait with more values is cut into ranges.
 MAX_NAMED, MAX_DOTTED = 16, 60  # players in a payoff matrix
 _NEUTRAL = dict.fromkeys(PROFITS, 0) | {"hands_won": 50, "tendency": 0}
 _EMPTY = "0.8"
+MAX_VALUES = 60
+_VERDICTS = {"Cannot invade": "0.92", "Undecided or neutral": "0.68", "Invades": COLOURS[0]}
 
 
 def heat_map(
@@ -41,9 +46,20 @@ def heat_map(
     x: str = "confidence",
     y: str = "risk_appetite",
 ) -> Axes:
-    """Draw a measure of `rank` over two traits. A square is the mean of the players in it.
+    """Draw a measure over two traits. A square is the mean of the players in it.
 
     A trait with many values is cut into ranges, and a square with no player is grey.
+
+    Parameters
+    ----------
+    table
+        From `rank`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    by
+        The measure, by default the one ranked by.
+    x, y
+        The traits.
     """
     by = by or ranked_by(table)
     check(table, "rank(results)", [x, y, by], ["cell", "replicate"])
@@ -112,11 +128,17 @@ def _diverging(grid: pd.DataFrame, neutral: float) -> dict[str, Any]:
 
 
 def payoff_matrix(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw the table of `payoffs`: what each row wins from each column, best players first.
+    """Draw what each row wins from each column, best players first.
 
     A dot marks an interval that includes 0 or is missing, and grey a pair that never met. Above 16
-    players, places stand in for names and benchmarks are left out.
-    Above 60 there are no dots.
+    players, places stand in for names and benchmarks are left out. Above 60 there are no dots.
+
+    Parameters
+    ----------
+    table
+        From `payoffs`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
     """
     by = payoff_in(table)
     check(table, "payoffs(results)", ["player", "opponent", by], ["cell", "replicate"])
@@ -163,4 +185,59 @@ def payoff_matrix(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
             axis.set_label_text(role if named else f"{role}, from best to worst")
         ax.tick_params(axis="x", labelrotation=90 if named else 0)
         ax.set_facecolor(_EMPTY)
+    return ax
+
+
+def invasibility(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Draw which mutant is favoured among which residents.
+
+    A mutant invades if its 95% interval against the resident lies above 0. A star marks a resident
+    that every other value is shown to lose to, and an open one a resident that none beats surely.
+
+    Parameters
+    ----------
+    table
+        From `payoffs(results, trait=...)`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    """
+    check(table, 'payoffs(results, trait="confidence")', ["profit"], ["cell", "replicate"])
+    trait = next((n.removeprefix("player.") for n in table if n.startswith("player.")), None)
+    sides = [f"player.{trait}", f"opponent.{trait}"]
+    if trait is None or (table := table.dropna(subset=sides)).empty:
+        raise InputError('This figure needs a trait, as in payoffs(results, trait="confidence").')
+    levels = np.unique(table[sides])
+    if len(table) != len(levels) * (len(levels) - 1) or table.duplicated(sides).any():
+        raise InputError(
+            f"This figure needs a round-robin of players who differ only in {trait}, one for each "
+            "value, as a [grid] over that one trait gives."
+        )
+    if len(levels) > MAX_VALUES:
+        raise InputError(f"{trait} has {len(levels)} values, and this figure takes {MAX_VALUES}.")
+    _, low, high = ends(table, "profit")
+    verdicts = np.zeros((len(levels),) * 2)  # [mutant, resident]
+    mutants, residents = (np.searchsorted(levels, table[side]) for side in sides)
+    verdicts[mutants, residents] = 1.0 * (low > TIE) - (high < -TIE)
+    unbeaten, safe = verdicts.max(axis=0) < 1, verdicts.sum(axis=0) == 1 - len(levels)
+    with canvas(table, ax, 3.7) as ax:
+        places, colours = np.arange(len(levels)), ListedColormap(list(_VERDICTS.values()))
+        ax.pcolormesh(places, places, verdicts, cmap=colours, vmin=-1, vmax=1, ec="white", lw=0.3)
+        keys: list[object] = [Patch(color=c, label=word) for word, c in reversed(_VERDICTS.items())]
+        for chosen, fill, label in (
+            (safe, COLOURS[1], "Nothing invades it"),
+            (unbeaten & ~safe, "white", "No invader was found"),
+        ):
+            if chosen.any():
+                look: dict[str, Any] = {
+                    "mfc": fill,
+                    "mec": "black",
+                    "mew": 0.5,
+                    "ms": min(11, 170 / len(levels)),
+                }
+                keys += ax.plot(places[chosen], places[chosen], "*", label=label, **look)
+        every, labels = -(-len(levels) // 7), level_labels(levels)
+        for axis, role in ((ax.xaxis, "Resident"), (ax.yaxis, "Mutant")):
+            axis.set_ticks(places[::every], labels[::every])
+            axis.set_label_text(f"{role}'s {words(trait)}")
+        ax.legend(handles=keys, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False)
     return ax

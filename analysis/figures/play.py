@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from ...agents.errors import InputError, unknown
 from ...model.games import game_named
 from ...model.queries.curves import ACTION_COLUMNS, SITUATIONS, card_names
-from .parts import (
+from .axes import (
+    MARKERS,
     canvas,
     check,
     colours_by,
@@ -16,6 +17,7 @@ from .parts import (
     measure_label,
     payoff_in,
     points,
+    short_names,
     thinned,
     zero_line,
 )
@@ -24,12 +26,24 @@ from .style import COLOURS
 _FILLS = ["0.88", COLOURS[5], COLOURS[1]]  # From light to dark, so they also differ in grey.
 _WORDS = dict(zip(SITUATIONS, [("fold", "check", "bet"), ("fold", "call", "raise")], strict=True))
 _MAX_BARS = 10  # A small game has only a few strengths.
+MOST_ROWS = 36
+_NEEDED = ["rule", "state", "action", "decisions", "observed", "nash", "fitted"]
 
 
 def profit_against_hands_won(
     table: pd.DataFrame, ax: Axes | None = None, *, hue: str | None = "confidence"
 ) -> Axes:
-    """Draw each player of `rank` by its share of hands won and its profit, with 95% intervals."""
+    """Draw each player by its share of hands won and its profit, with 95% intervals.
+
+    Parameters
+    ----------
+    table
+        From `rank`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    hue
+        A trait or `type`, for the colours.
+    """
     by = payoff_in(table)
     check(table, "rank(results)", [by, "hands_won"], ["cell", "replicate"])
     with canvas(table, ax) as ax:
@@ -49,11 +63,21 @@ def actions(
     situation: str = SITUATIONS[1],
     game: str | None = None,
 ) -> Axes:
-    """Draw one player's exact chance of each action by hand strength, from `results.curves`.
+    """Draw one player's exact chance of each action, by hand strength.
 
-    `player` is an `id`, as `rank` and `results.players` give it. `situation` is `"facing a bet"`
-    or `"first to act"`: on the river in hold'em, and in the first round of a small game. Given
-    a small `game`, bars are named for their cards.
+    Parameters
+    ----------
+    table
+        `results.curves`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    player
+        An `id`, as `rank` and `results.players` give it.
+    situation
+        `"facing a bet"` or `"first to act"`: on the river in hold'em, and in the first round of a
+        small game.
+    game
+        A small game, whose cards then name the bars.
     """
     check(table, "results.curves", ["id", "situation", "strength", *ACTION_COLUMNS], ["cell"])
     if situation not in SITUATIONS:
@@ -90,4 +114,39 @@ def actions(
         ax.set(
             ylim=(0, 1), xlabel="Card" if cards else "Hand strength", ylabel=f"Chance, {situation}"
         )
+    return ax
+
+
+def frequencies(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Draw observed, equilibrium and fitted play in a small game, with 95% intervals.
+
+    A state's check or call is left out, as the rest. Of many states, those met most are drawn.
+
+    Parameters
+    ----------
+    table
+        From `fit(..., table="states")`.
+    ax
+        The axes to draw on, by default new ones. They are returned.
+    """
+    check(table, 'fit(decisions, game="kuhn", table="states")', _NEEDED)
+    rows = table.drop_duplicates(["state", "action"]).reset_index(drop=True)
+    rows = rows[~(rows["state"].duplicated(keep=False) & rows["action"].isin(["check", "call"]))]
+    cut = len(rows) > MOST_ROWS
+    rows = rows.nlargest(MOST_ROWS, "decisions").sort_index()
+    places = np.arange(len(rows))
+    with canvas(table, ax, 0.9 + 0.19 * len(rows)) as ax:
+        points(ax, ends(rows, "observed"), places, "black", 16, label="Observed")
+        bar = {"markersize": 10, "markeredgewidth": 1.6, "zorder": 1}
+        ax.plot(rows["nash"], places, "|", color=COLOURS[1], label="Equilibrium", **bar)  # type: ignore[arg-type]
+        rules = table.dropna(subset="fitted").groupby("rule", sort=False)
+        styles = zip(MARKERS[1:], [COLOURS[0], *COLOURS[2:]], strict=True)
+        for (rule, own), (marker, colour) in zip(rules, styles, strict=False):
+            fitted = rows[["state", "action"]].merge(own, how="left")["fitted"]
+            label = f"Fitted {short_names([rule], 16)[0]}"
+            ax.plot(fitted, places + 0.3, marker, color=colour, fillstyle="none", label=label)
+        ax.set_yticks(places, rows["state"] + " → " + rows["action"])
+        ax.set(xlim=(-0.04, 1.04), ylim=(len(rows) - 0.3, -0.6))
+        ax.set_xlabel("Share of decisions" + (",\nin the states met most" if cut else ""))
+        legend_above(ax, 2)
     return ax

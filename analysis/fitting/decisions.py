@@ -15,7 +15,7 @@ from ...model.cards.starting import card_tables
 from ...model.games import GAMES, game_named
 from ...model.games.game import Game
 from ...model.games.holdem import NO_LIMIT
-from ...model.inputs.decisions import EXTENSIONS, read_tables
+from ...model.inputs.decision_tables import EXTENSIONS, read_tables
 from ...model.solvers.tree import tree_of
 from ...model.table import Table
 from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands

@@ -15,7 +15,7 @@ def frequencies(fitted: Fitted) -> pd.DataFrame:
     """Return a row for each action of each state that someone met."""
     rows, game = fitted.theory.rows, fitted.theory.game
     tree, nash = tree_of(game), equilibrium(game)[1]
-    plan, several = tree.plans(nash[None])[0], rows["name"].nunique() >= MIN_UNITS
+    reached, several = tree.reached(nash), rows["name"].nunique() >= MIN_UNITS
     table = []
     for index, places in sorted(rows.groupby("state").indices.items()):
         state, met = tree.states[index], rows.iloc[places]
@@ -28,7 +28,7 @@ def frequencies(fitted: Fitted) -> pd.DataFrame:
                 | with_ends("observed", taken.mean(), *frequency_interval(taken, units, several))
                 | {"nash": nash[index, kind_of(action)]}
                 | {"fitted": pd.Series(fitted.chances[places, kind_of(action)]).mean()}
-                | {"reached": bool(plan[state.seat, state.parent] > 0)}
+                | {"reached": reached[index]}
             )
     return pd.DataFrame(table)
 

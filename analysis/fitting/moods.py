@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from ...agents.errors import InputError
 from ...agents.jit import Record, copy_record, kernel
 from ...agents.mood import MOOD_TRAITS, after_hand, sway
-from ...model.engine.decisions import NO_FAULT, fill_chances
+from ...model.engine.choice import NO_FAULT, fill_chances
 from ...model.engine.lineup import Lineup
-from ...model.inputs.decisions import numbers_in
+from ...model.inputs.decision_tables import numbers_in
 from ...model.measures import Array
 from ...model.solvers.tree import tree_of
 from .decisions import Decisions
@@ -112,7 +112,7 @@ def chances_in_mood(
     played, places = played[first : places.max() + 1], places - first
     chances = np.zeros((len(lineup.players), len(views), 3))
     room = np.zeros(len(played)), lineup.records[:1].copy()
-    lineup.call(_fill_in_mood, lineup.minds, played, places, views, chances, *room)
+    lineup.call(_fill_in_mood, lineup.session_setups, played, places, views, chances, *room)
     return np.asarray(chances / chances.sum(axis=2, keepdims=True))
 
 
@@ -120,7 +120,7 @@ def chances_in_mood(
 def _fill_in_mood(
     game: Record,
     players: NDArray[Any],
-    minds: NDArray[Any],
+    session_setups: NDArray[Any],
     played: NDArray[Any],
     places: NDArray[np.int64],
     views: NDArray[Any],
@@ -130,7 +130,7 @@ def _fill_in_mood(
     fault: Record,
 ) -> int:
     for who in range(len(players)):
-        mood = minds[who].mood
+        mood = session_setups[who].mood
         for hand in range(len(played)):
             m[hand] = 0.0
             if played[hand].earlier:

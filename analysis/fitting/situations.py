@@ -16,8 +16,8 @@ from ...model.games.holdem import CAPPED, LIMIT, NO_LIMIT
 from ...model.inputs.players import FOLLOWERS
 from ...model.settings.play import MAX_STACK
 from ...model.solvers.tree import kind_of, tree_of
-from ...runs.histories.betting import betting_records
 from ...runs.histories.reading import AMOUNTS
+from ...runs.histories.tree_columns import betting_records
 
 #: The stacks, in big blinds, whose strategies stand for all others. Short ones differ most,
 #: and are solved in a second.

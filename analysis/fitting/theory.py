@@ -33,7 +33,6 @@ MOOD_SCALES = (1.0, 200.0)
 AT_KINKS = 5.14 / 3.84
 #: Named players that are theories too, with only their slips to fit.
 BENCHMARKS = ("nash", "solver")
-_COLUMNS = {"decisions", "cards_known", "caveats", "log_loss", "baseline_log_loss", "log_loss_gain"}
 
 
 def checked_rule(given: RuleLike) -> Rule | str:
@@ -46,8 +45,6 @@ def checked_rule(given: RuleLike) -> Rule | str:
             f"The rule {rule.name!r} has a memory, and `fit` takes each decision by itself. "
             "Fit a rule that has none, such as utility."
         )
-    if taken := sorted(_COLUMNS & {*rule.traits}):
-        raise InputError(f"Rule {rule.name!r}: a fit has a column {taken[0]!r}. Rename the trait.")
     return rule
 
 

@@ -5,15 +5,23 @@ import math
 import pandas as pd
 
 from ...agents.rules import RULES
-from ...model.cautions import cautions, in_sessions, withheld
 from ...model.defaults import DEFAULT_RULE
 from ...model.measures import estimate, units_of
-from ...model.notes import APPROXIMATE, BLUFF_CALLS, BY_HANDS, Kind, Note
+from ...model.notes import (
+    APPROXIMATE,
+    BLUFF_CALLS,
+    BY_HANDS,
+    Kind,
+    Note,
+    cautions,
+    in_sessions,
+    withheld,
+)
 from ...model.table import Table
 from ...runs.results import Results
 from ...runs.schemas import FIELD
 from ..tables.digits import span
-from .facts import cell_facts, values_of
+from .cell_design import cell_designs, values_of
 from .panel import Panel
 
 #: Selection times the SD of a round's profit on fresh deals, beyond which luck is selected.
@@ -26,59 +34,59 @@ _LUCK = {
 
 def notes_on(panel: Panel) -> list[str]:
     """Return what a reader must know about estimates from a panel."""
-    facts, sums = panel.facts, panel.groups[FIELD]
+    design, sums = panel.design, panel.groups[FIELD]
     notes: list[str] = []
     units, hands = int(units_of(sums).max()), float(panel.hands)
-    if facts.carry_stacks:  # Most sessions end early.
+    if design.carry_stacks:  # Most sessions end early.
         hands *= _share_played(panel)
-    deals = None if facts.exact else hands / (2 if facts.duplicate else 1)
-    if facts.changes and facts.redrawn:
-        cause = "under evolution" if facts.update else "where players or pairs change"
+    deals = None if design.exact else hands / (2 if design.duplicate else 1)
+    if design.changes and design.redrawn:
+        cause = "under evolution" if design.update else "where players or pairs change"
         text = (
-            f"No intervals: each replicate draws its own {facts.redrawn}, and {cause} "
+            f"No intervals: each replicate draws its own {design.redrawn}, and {cause} "
             "a replicate is one observation. For the population, see `effects`."
         )
         notes.append(Note(text, Kind.NO_INTERVALS))
     else:
-        notes += cautions(facts.independent_unit, units, deals, facts.session)
-        if facts.redrawn:
+        notes += cautions(design.independent_unit, units, deals, design.session)
+        if design.redrawn:
             notes.append(
-                f"Each replicate draws its own {facts.redrawn}, and its estimates are "
+                f"Each replicate draws its own {design.redrawn}, and its estimates are "
                 "conditional on that draw. Claims about the population rest on replicates."
             )
     follows = not {"solver", "equilibrium"}.isdisjoint(panel.players["rule"].tolist())
-    if facts.profit_unit == "big blinds" and (follows or "solver" in facts.benchmarks):
+    if design.profit_unit == "big blinds" and (follows or "solver" in design.benchmarks):
         notes.append(APPROXIMATE)
-    if facts.independent_unit == "round" and panel.rounds > len(panel.units):
+    if design.independent_unit == "round" and panel.rounds > len(panel.units):
         notes.append(f"The {panel.rounds:,} rounds are pooled into {len(panel.units)} units.")
     if not units_of(sums).all():
         notes.append("Some players met no opponent in the field, and have no score against it.")
-    if facts.pairing == "network":
+    if design.pairing == "network":
         notes.append("On a network each player meets other opponents, so scores compare those too.")
     return [*notes, *_on_lines(panel), *on_luck(panel)]
 
 
 def _share_played(panel: Panel) -> float:
     sums = panel.groups[FIELD]
-    return float(sums["hands"].sum() / max(sums["sessions"].sum() * panel.facts.session, 1))
+    return float(sums["hands"].sum() / max(sums["sessions"].sum() * panel.design.session, 1))
 
 
 def _on_lines(panel: Panel) -> list[str]:
-    facts, notes = panel.facts, []
+    design, notes = panel.design, []
     if panel.of_types:
-        rounds = " and the rounds that they lived, with descendants" if facts.changes else ""
+        rounds = " and the rounds that they lived, with descendants" if design.changes else ""
         notes.append(f"A type's score is the mean over its members{rounds}.")
-    elif facts.changed_by_user:
+    elif design.changed_by_user:
         text = (
             "Players or pairs could change between rounds. A row is a founder with any "
             "descendants, over all the rounds that they played. Traits are those of its first "
             "round: the table `rounds` has the later ones."
         )
         notes.append(Note(text, Kind.FOUNDERS))
-    elif facts.update:
+    elif design.update:
         text = "A row is a founder with all its descendants. Traits are the founder's."
         notes.append(Note(text, Kind.FOUNDERS))
-    if facts.changed_by_user and panel.others:
+    if design.changed_by_user and panel.others:
         notes.append("Newcomers are counted only if they are the same in every replicate.")
     if panel.selects:
         text = (
@@ -91,18 +99,18 @@ def _on_lines(panel: Panel) -> list[str]:
 
 def on_luck(panel: Panel) -> list[str]:
     """Return a note if a round is so short that selection acts on more than expected profit."""
-    facts, sums = panel.facts, panel.groups[FIELD]
-    if facts.exact or facts.evolution is None or facts.update not in _LUCK:
+    design, sums = panel.design, panel.groups[FIELD]
+    if design.exact or design.evolution is None or design.update not in _LUCK:
         return []
     whole = {name: sums[name].sum(keepdims=True) for name in ("hands", "winnings", "squares")}
-    hands = max(whole["hands"].item() / (facts.players * panel.rounds), 1)
+    hands = max(whole["hands"].item() / (design.players * panel.rounds), 1)
     luck = estimate(whole, "profit_sd", exact=True)["profit_sd"].item() / math.sqrt(hands)
-    if facts.carry_stacks:  # Fitness also counts the hands that were not reached.
+    if design.carry_stacks:  # Fitness also counts the hands that were not reached.
         luck *= _share_played(panel)
-    if not facts.evolution.selection * luck > LUCKY:
+    if not design.evolution.selection * luck > LUCKY:
         return []
     text = (
-        f"Rounds are short for this selection, so luck is selected too: {_LUCK[facts.update]}. "
+        f"Rounds are short for this selection, so luck is selected too: {_LUCK[design.update]}. "
         "Check any conclusion with more hands a round, or in a small game with exact = true."
     )
     return [Note(text, Kind.CAUTION)]
@@ -130,7 +138,7 @@ def _on_play(table: pd.DataFrame, show: list[str], results: Results) -> list[str
         notes.append(BLUFF_CALLS)
     rules = values_of(results, "rule").map(lambda rule: rule.lower() if rule.isalpha() else rule)
     named = {*rules, *table.get("rule", ())} & {*RULES}
-    plays = any("ideal" in facts.benchmarks for facts in cell_facts(results))
+    plays = any("ideal" in design.benchmarks for design in cell_designs(results))
     if plays and ({*rules} | named) != {DEFAULT_RULE}:
         own = table.get("cell", pd.Series(index=table.index)).map(rules)
         table["ideal_rule"] = own.fillna(" or ".join(rules.unique()))
@@ -143,7 +151,7 @@ def finish(table: Table, results: Results) -> pd.DataFrame:
     hands = span(cells["rounds"] * cells["hands"])
     per = "player" if (cells["pairing"] == "random").all() else "pairing"
     sample = "exact values" if cells["exact"].all() else f"{hands} hands a {per}"
-    if not cells["exact"].all() and any(facts.changes for facts in cell_facts(results)):
+    if not cells["exact"].all() and any(design.changes for design in cell_designs(results)):
         rounds = cells["rounds"] if results.unfinished else results.runs["rounds"]
         sample = f"{span(rounds)} rounds of {span(cells['hands'])} hands a match"
     if cells["exact"].all() and (cells["independent_unit"] != "exact").any():

@@ -45,16 +45,16 @@ class Estimates:
 
     @classmethod
     def of_players(
-        cls, panel: Panel, measure: str, group: str, rows: Any = slice(None)
+        cls, panel: Panel, measure: str, opponents: str, rows: Any = slice(None)
     ) -> "Estimates":
-        sums, facts = {k: v[rows] for k, v in panel.against(group).items()}, panel.facts
+        sums, design = {k: v[rows] for k, v in panel.against(opponents).items()}, panel.design
         values, influences = influence(sums, measure)
         frame = pd.DataFrame(influences, columns=panel.units)
         if measure == FINAL_SHARE:
             return cls(values, frame, "replicate", bounds=np.tile([0.0, 1.0], (len(values), 1)))
-        fewest = panel.units_against(group)[rows] if facts.changes else math.inf
+        fewest = panel.units_against(opponents)[rows] if design.changes else math.inf
         sizes = pd.Series(sums["hands"].sum(axis=0), panel.units)
-        return cls(values, frame, facts.independent_unit, fewest, facts.session > 0, sizes)
+        return cls(values, frame, design.independent_unit, fewest, design.session > 0, sizes)
 
     @classmethod
     def of_replicates(cls, values: dict[int, Array]) -> "Estimates":

@@ -6,27 +6,27 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...agents.errors import InputError
-from ...model.columns import SHARE
 from ...model.measures import ROUNDING, Array
+from ...model.table import SHARE
 from ...runs.results import Results
+from .cell_design import CellDesign
 from .estimates import Estimates
-from .facts import CellFacts
 from .panel import Panel
 
 _BLUR = 1 / 3  # of the range between two clusters of founders
 
 
-def field_mean(cell: list[Panel], measure: str, group: str) -> Estimates:
+def field_mean(cell: list[Panel], measure: str, opponents: str) -> Estimates:
     """Return the measure over all of the field's hands, from the panels of one cell."""
 
     def pooled(panel: Panel) -> Estimates:
-        others = panel.others.get(group, {})
+        others = panel.others.get(opponents, {})
         sums = {
             name: rows.sum(axis=0, keepdims=True) + others.get(name, 0)
-            for name, rows in panel.against(group).items()
+            for name, rows in panel.against(opponents).items()
         }
-        whole = dataclasses.replace(panel, groups={group: sums})
-        return Estimates.of_players(whole, measure, group)
+        whole = dataclasses.replace(panel, groups={opponents: sums})
+        return Estimates.of_players(whole, measure, opponents)
 
     if "replicate" not in cell[0].labels:
         return pooled(cell[0])
@@ -35,13 +35,13 @@ def field_mean(cell: list[Panel], measure: str, group: str) -> Estimates:
 
 def reported(results: Results) -> list[str]:
     """Return the user's model reporters that can be averaged."""
-    sorts = results.manifest.get("reporters", {}).get("population", {})
+    sorts = results.manifest["reporters"].get("population", {})
     return [name for name, sort in sorts.items() if sort != "text"]
 
 
-def follows_population(results: Results, facts: CellFacts) -> bool:
+def follows_population(results: Results, design: CellDesign) -> bool:
     """Return whether a cell's `final_state` can tell anything that its players do not."""
-    return facts.changes or bool(reported(results))
+    return design.changes or bool(reported(results))
 
 
 class FinalState(NamedTuple):
@@ -60,7 +60,7 @@ def final_state(results: Results, cell: int) -> FinalState:
     census = results.table("population", cell)
     census = census[census["replicate"].isin(finished["replicate"])]
     traits = results.manifest["traits"]
-    shares = [SHARE + name for name in results.manifest.get("types", ())]
+    shares = [SHARE + name for name in results.manifest["types"]]
     names = [*traits, "gini", *reported(results), *shares]
     columns = [f"{name}_mean" if name in traits else name for name in names]
     census = census.sort_values(["replicate", "round"]).set_index("replicate")

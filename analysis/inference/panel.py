@@ -25,8 +25,8 @@ from ...model.measures import (
 )
 from ...runs.results import Results
 from ...runs.schemas import FIELD
-from .batches import LIVING, OF_SESSIONS, POOLED, Batch, in_batches
-from .facts import CellFacts, cell_facts
+from .cell_design import CellDesign, cell_designs
+from .cell_rows import LIVING, OF_SESSIONS, POOLED, CellRows, in_batches
 
 _BUILT_IN = *RULES.values(), *NAMED_RULES.values(), TABLE
 _MEMORYLESS = {rule.name for rule in _BUILT_IN if rule.memory is None}
@@ -39,7 +39,7 @@ class Panel:
     It pools the cell's replicates, unless they redraw players or network: then it is just one.
     """
 
-    facts: CellFacts
+    design: CellDesign
     labels: dict[str, Any]  # the columns that tell this panel from the others
     replicates: list[int]
     rounds: int  # played, over those replicates
@@ -54,32 +54,34 @@ class Panel:
 
     @property
     def exact(self) -> bool:
-        return self.facts.independent_unit == "exact"
+        return self.design.independent_unit == "exact"
 
     @property
     def hands(self) -> int:
         """The hands behind one pairing that lasts; under random pairing, behind one player."""
-        return self.rounds * self.facts.hands
+        return self.rounds * self.design.hands
 
-    def against(self, group: str) -> Sums:
-        if group == "solver" and group not in self.groups and "nash" in self.groups:
+    def against(self, opponents: str) -> Sums:
+        if opponents == "solver" and opponents not in self.groups and "nash" in self.groups:
             return self.groups["nash"]  # which is the solver of a small game
-        if group not in self.groups:
-            hint = " nash exists only in the small games." if group == "nash" else ""
-            raise InputError(f"{unknown('opponent in these results:', group, self.groups)}{hint}")
-        return self.groups[group]
+        if opponents not in self.groups:
+            hint = " nash exists only in the small games." if opponents == "nash" else ""
+            raise InputError(
+                f"{unknown('opponent in these results:', opponents, self.groups)}{hint}"
+            )
+        return self.groups[opponents]
 
     def context(self, units: Any) -> dict[str, Any]:
         """Return the columns that say what an estimate is measured in and rests on."""
-        profit_unit, unit = self.facts.profit_unit, self.facts.independent_unit
+        profit_unit, unit = self.design.profit_unit, self.design.independent_unit
         return {"profit_unit": profit_unit, "independent_unit": unit, "n_units": units}
 
-    def estimate(self, measure: str, group: str, name: str | None = None) -> dict[str, Array]:
+    def estimate(self, measure: str, opponents: str, name: str | None = None) -> dict[str, Array]:
         """Return each row's measure against a group, with its interval."""
-        return estimate_of([self], measure, group, name)
+        return estimate_of([self], measure, opponents, name)
 
-    def units_against(self, group: str) -> NDArray[np.int64]:
-        return units_of(self.against(group), self.facts.changes)
+    def units_against(self, opponents: str) -> NDArray[np.int64]:
+        return units_of(self.against(opponents), self.design.changes)
 
     @functools.cached_property
     def kinds(self) -> NDArray[Any]:
@@ -88,32 +90,32 @@ class Panel:
         pairs = zip(like, names, strict=True)
         return np.array([kind if isinstance(kind, str) else name for kind, name in pairs], object)
 
-    def copies(self, group: str) -> NDArray[np.bool_]:
+    def copies(self, opponents: str) -> NDArray[np.bool_]:
         """Return the rows that play just as all of a group do."""
-        if group == FIELD:
+        if opponents == FIELD:
             return np.full(len(self.players), len(set(self.kinds)) == 1)
-        return np.asarray(self.kinds == self.marks.get(group))
+        return np.asarray(self.kinds == self.marks.get(opponents))
 
     @property
     def selects(self) -> bool:
         """Whether success here is to spread: under evolution, or where a user's model bred."""
-        return bool(self.facts.update) or self.bred
+        return bool(self.design.update) or self.bred
 
 
-def stacked(alike: list[Panel], group: str) -> Sums:
+def stacked(alike: list[Panel], opponents: str) -> Sums:
     """Return the sums of panels with as many units and the same design, one below the other."""
-    each = [panel.against(group) for panel in alike]
+    each = [panel.against(opponents) for panel in alike]
     if len(each) == 1:
         return each[0]
     return {name: np.concatenate([sums[name] for sums in each]) for name in each[0]}
 
 
 def estimate_of(
-    alike: list[Panel], measure: str, group: str, name: str | None = None
+    alike: list[Panel], measure: str, opponents: str, name: str | None = None
 ) -> dict[str, Array]:
     """Return a measure and its interval for each row of such panels."""
-    sums, exact, uneven = stacked(alike, group), alike[0].exact, alike[0].facts.changes
-    copies = np.concatenate([panel.copies(group) for panel in alike])
+    sums, exact, uneven = stacked(alike, opponents), alike[0].exact, alike[0].design.changes
+    copies = np.concatenate([panel.copies(opponents) for panel in alike])
     return estimate(sums, measure, exact, name, copies=copies, uneven=uneven)
 
 
@@ -130,39 +132,41 @@ def panels(
     runs: dict[int, dict[int, int]] = defaultdict(dict)
     for cell, replicate, rounds in started[["cell", "replicate", "rounds"]].to_numpy().tolist():
         runs[cell][replicate] = rounds
-    for some in in_batches(facts for facts in cell_facts(results, cells) if facts.cell in runs):
-        batch = Batch(results, some, shares)
-        for facts in some:
-            played = runs[facts.cell]
-            if facts.pools:
-                yield _panel(batch, facts, POOLED, played)
+    for some in in_batches(
+        design for design in cell_designs(results, cells) if design.cell in runs
+    ):
+        batch = CellRows(results, some, shares)
+        for design in some:
+            played = runs[design.cell]
+            if design.pools:
+                yield _panel(batch, design, POOLED, played)
                 continue
             for replicate in sorted(played):
-                if (facts.cell, replicate) in batch.score_rows:
-                    yield _panel(batch, facts, replicate, {replicate: played[replicate]})
+                if (design.cell, replicate) in batch.score_rows:
+                    yield _panel(batch, design, replicate, {replicate: played[replicate]})
 
 
 def by_cell(
     results: Results, cells: Collection[int] | None = None, shares: bool = False
 ) -> Iterator[list[Panel]]:
     """Yield the `panels` of each cell together."""
-    for _, cell in itertools.groupby(panels(results, cells, shares), lambda p: p.facts.cell):
+    for _, cell in itertools.groupby(panels(results, cells, shares), lambda p: p.design.cell):
         yield list(cell)
 
 
-def _panel(batch: Batch, facts: CellFacts, part: int, rounds: dict[int, int]) -> Panel:
+def _panel(batch: CellRows, design: CellDesign, part: int, rounds: dict[int, int]) -> Panel:
     """`rounds` are those that each of the panel's replicates has played."""
     founders, replicates = batch.founders, list(rounds)
-    field, entries = batch.founder_rows[facts.cell, part], batch.score_rows[facts.cell, part]
+    field, entries = batch.founder_rows[design.cell, part], batch.score_rows[design.cell, part]
     field = field[np.isin(founders["replicate"][field], replicates)]
     outside, field = field[founders["benchmark"][field]], field[~founders["benchmark"][field]]
     marks = dict(zip(founders["name"][outside], founders["kind"][outside], strict=True))
     learning = set[str]()
-    if facts.session:  # Results do not say whether a user's rule has a memory.
+    if design.session:  # Results do not say whether a user's rule has a memory.
         rules = zip(founders["name"][outside], founders["rule"][outside], strict=True)
         learning = {name for name, rule in rules if rule not in _MEMORYLESS}
         learning |= {FIELD, *marks} if {*founders["rule"][field]} - _MEMORYLESS else set()
-    if facts.changed_by_user:
+    if design.changed_by_user:
         keys = pd.DataFrame({name: batch.scores[name][entries] for name in ("replicate", "id")})
         players, row = _in_every_replicate(batch.frame(field), keys, replicates)
     else:
@@ -178,23 +182,23 @@ def _panel(batch: Batch, facts: CellFacts, part: int, rounds: dict[int, int]) ->
     units = _units(codes.astype(np.int64).tobytes(), width)
     groups: dict[str, Sums] = {}
     others: dict[str, Sums] = {}
-    names = [*OWN_SUMS, *OF_SESSIONS] if facts.session else OWN_SUMS
+    names = [*OWN_SUMS, *OF_SESSIONS] if design.session else OWN_SUMS
     values = np.array([batch.sums[name][entries] for name in names])
-    for group in (FIELD, *facts.benchmarks, LIVING):
-        chosen = against == batch.groups.get(group, -1)
+    for opponents in (FIELD, *design.benchmarks, LIVING):
+        chosen = against == batch.groups.get(opponents, -1)
         sums = np.zeros((len(names), len(players) + 1, len(units)))  # Row -1 is for the others.
         sums[:, row[chosen], column[chosen]] = values[:, chosen]
         if (rest := chosen & (row < 0)).any():
             sums[:, -1] = [np.bincount(column[rest], v, len(units)) for v in values[:, rest]]
-            others[group] = dict(zip(names, sums[:, -1:], strict=True))
-        groups[group] = dict(zip(names, sums[:, :-1], strict=True))
+            others[opponents] = dict(zip(names, sums[:, -1:], strict=True))
+        groups[opponents] = dict(zip(names, sums[:, :-1], strict=True))
     living, unlisted = groups.pop(LIVING)["hands"], others.pop(LIVING, {}).get("hands", 0)
     if (against == batch.groups.get(LIVING, -1)).any():
         share = living / np.maximum(living.sum(axis=0) + unlisted, 1)
         groups[FIELD] = {**groups[FIELD], "living": share, "censuses": np.ones_like(share)}
-    labels = facts.labels | ({} if part == POOLED else {"replicate": part})
+    labels = design.labels | ({} if part == POOLED else {"replicate": part})
     played, bred = (replicates, sum(rounds.values())), bool((living > 1).any())
-    return Panel(facts, labels, *played, players, units, groups, others, marks, learning, bred)
+    return Panel(design, labels, *played, players, units, groups, others, marks, learning, bred)
 
 
 @functools.lru_cache(maxsize=8)  # Most cells have the same.
@@ -229,10 +233,10 @@ def split_measure(
     by: str, against: str | None, others: tuple[str, ...] = ()
 ) -> tuple[str, str | None]:
     """Return the measure and the opponents that a column such as `profit_vs_ideal` names."""
-    measure, _, group = str(by).partition("_vs_")
+    measure, _, opponents = str(by).partition("_vs_")
     known = [*MEASURES, *SESSION_MEASURES, FINAL_SHARE, *others]
-    if measure not in known or (group and measure in others):
+    if measure not in known or (opponents and measure in others):
         raise unknown("measure", by, [*known, "profit_vs_ideal"])
-    if group and against not in (None, FIELD, group):
-        raise InputError(f"{by} is against {group}, so it cannot also be against {against}.")
-    return measure, group or against
+    if opponents and against not in (None, FIELD, opponents):
+        raise InputError(f"{by} is against {opponents}, so it cannot also be against {against}.")
+    return measure, opponents or against

@@ -11,7 +11,7 @@ from ...model.defaults import DEFAULT_SELECTION, DEFAULT_SIZE
 from ...model.inputs.players import PlayerLike
 from ...model.measures import ENDS, Array
 from ...model.queries.match import Match, profits_shown
-from ...model.settings.keys import Number, Section, Whole
+from ...model.settings.keys import Keys, Number, Whole
 from ...model.settings.play import session_count
 from ...model.table import Table
 
@@ -19,7 +19,7 @@ MAX_SIZE = 10**9
 MAX_SELECTION = 10**6
 
 
-class Selection(Section):
+class Selection(Keys):
     """A well-mixed population in which one player at a time is replaced."""
 
     size: Whole = Field(default=DEFAULT_SIZE, ge=2, le=MAX_SIZE)

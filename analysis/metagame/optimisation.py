@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from scipy.optimize import differential_evolution
 
 from ...agents.traits import parse_names
-from ...model.cautions import cautions, withheld
 from ...model.defaults import MATCH_HANDS
 from ...model.engine.rng import Stream, generator
 from ...model.inputs.players import PlayerLike, approximations, rule_of_ideal
@@ -31,7 +30,8 @@ from ...model.measures import (
     with_ends,
     with_interval,
 )
-from ...model.play.threads import worker_count
+from ...model.notes import cautions, withheld
+from ...model.play.batches import worker_count
 from ...model.progress import report
 from ...model.queries.match import profits_shown
 from ...model.settings.benchmarks import FIELD

@@ -12,18 +12,27 @@ from ...model.settings.play import session_count
 from ...model.table import Table
 from ...runs.results import Results, ResultsLike, load
 from ..inference.captions import finish, notes_on
-from ..inference.facts import CellFacts
+from ..inference.cell_design import CellDesign
 from ..inference.panel import Panel, panels
 
 RESAMPLES = 200
 
 
 def payoffs(results: ResultsLike, *, trait: str | None = None) -> pd.DataFrame:
-    """Return the profit of each `player` against each `opponent` it met, benchmarks included.
+    """Tabulate what each player won from each opponent that it met, benchmarks included.
 
-    `table.pivot(index="player", columns=["benchmark", "opponent"], values="profit")` is
-    the square table. With a `trait`, the columns `player.TRAIT` and `opponent.TRAIT` have its
-    values within the field. With carried stacks there is also a `session_profit`.
+    Parameters
+    ----------
+    results
+        What `run` returned, its folder, or a model.
+    trait
+        Adds its values within the field, as the columns `player.TRAIT` and `opponent.TRAIT`.
+
+    Returns
+    -------
+    A row for each `player` and `opponent`, with `profit`, and with carried stacks `session_profit`.
+    `table.pivot(index="player", columns=["benchmark", "opponent"], values="profit")` is the square
+    table.
     """
     results = load(results)
     if trait not in (None, *results.manifest["traits"]):
@@ -31,27 +40,27 @@ def payoffs(results: ResultsLike, *, trait: str | None = None) -> pd.DataFrame:
     parts, notes, shown = [], [], dict[str, None]()
     for panel in panels(results):
         pairs, sums = pairing_sums(results, panel)
-        within = pairs[:, 1] < panel.facts.players
+        within = pairs[:, 1] < panel.design.players
         pairs = np.concatenate([pairs, pairs[within, ::-1]])
         mirrored = {**sums, "winnings": -sums["winnings"]}
         sums = {name: np.concatenate([sums[name], mirrored[name][within]]) for name in sums}
-        shown[panel.facts.payoff] = None
+        shown[panel.design.payoff] = None
         names = dict(zip(panel.players["id"], panel.players["name"], strict=True))
-        names |= enumerate(panel.facts.benchmarks, panel.facts.players)
+        names |= enumerate(panel.design.benchmarks, panel.design.players)
         kinds = dict(
-            zip(names, [*panel.kinds, *map(panel.marks.get, panel.facts.benchmarks)], strict=True)
+            zip(names, [*panel.kinds, *map(panel.marks.get, panel.design.benchmarks)], strict=True)
         )
         sides = dict(zip(("player", "opponent"), map(pd.Series, pairs.T), strict=True))
         copies = (sides["player"].map(kinds) == sides["opponent"].map(kinds)).to_numpy()
         values = panel.players.set_index("id")[trait] if trait else None
         profits = estimate(sums, "profit", panel.exact, copies=copies)
-        if panel.facts.carry_stacks:
+        if panel.design.carry_stacks:
             profits |= estimate(sums, "session_profit", panel.exact, copies=copies)
         part = pd.DataFrame(
             panel.labels
             | {side: ids.map(names) for side, ids in sides.items()}
             | {f"{side}.{trait}": ids.map(values) for side, ids in sides.items() if trait}
-            | {"benchmark": pairs[:, 1] >= panel.facts.players}
+            | {"benchmark": pairs[:, 1] >= panel.design.players}
             | profits
             | {"n_hands": sums["hands"].sum(axis=1).round().astype(np.int64)}
             | panel.context(units_of(sums))
@@ -69,13 +78,13 @@ def payoffs(results: ResultsLike, *, trait: str | None = None) -> pd.DataFrame:
 
 def pairing_sums(results: Results, panel: Panel) -> tuple[np.ndarray, Sums]:
     """Return the pairs of ids that met, lower first, and its sums for each pair and unit."""
-    unit = panel.facts.independent_unit
+    unit = panel.design.independent_unit
     if unit == "replicate":
         raise InputError(
             "Here players or pairs change between rounds, so there is no pairwise table. "
             "The stored `matches` table has every match."
         )
-    rows = results.table("blocks" if unit == "block" else "matches", panel.facts.cell)
+    rows = results.table("blocks" if unit == "block" else "matches", panel.design.cell)
     rows = rows[rows["replicate"].isin(panel.replicates)]
     if rows.empty:
         raise InputError(
@@ -94,23 +103,23 @@ def pairing_sums(results: Results, panel: Panel) -> tuple[np.ndarray, Sums]:
         "hands": rows["hands"],
         "winnings": np.where(first < second, 1, -1) * rows["winnings"],
     }
-    if panel.facts.carry_stacks:
-        columns["sessions"] = _sessions(results, panel.facts, rows)
+    if panel.design.carry_stacks:
+        columns["sessions"] = _sessions(results, panel.design, rows)
     sums = {name: np.zeros(filled.shape) for name in columns}
     for name, values in columns.items():
         sums[name][filled] = np.asarray(values)[order]
     return np.column_stack(np.divmod(codes, width)), sums
 
 
-def _sessions(results: Results, facts: CellFacts, rows: pd.DataFrame) -> Array:
+def _sessions(results: Results, design: CellDesign, rows: pd.DataFrame) -> Array:
     """Return the sessions behind each row of `blocks` or `matches`, which the schedule fixes."""
-    halves = 2 if facts.duplicate else 1
-    a_round = session_count(facts.hands, facts.duplicate, facts.session)
-    if facts.independent_unit != "block":
+    halves = 2 if design.duplicate else 1
+    a_round = session_count(design.hands, design.duplicate, design.session)
+    if design.independent_unit != "block":
         return np.full(len(rows), a_round)
-    rounds = results.runs[results.runs["cell"] == facts.cell].set_index("replicate")["rounds"]
+    rounds = results.runs[results.runs["cell"] == design.cell].set_index("replicate")["rounds"]
     played = rows["replicate"].map(rounds).to_numpy()[:, None] * a_round // halves
-    units = np.arange(unit_count(facts.players))  # Sessions go to these in turn.
+    units = np.arange(unit_count(design.players))  # Sessions go to these in turn.
     each = np.ceil((played - units) / len(units))
     own = units % PAIRWISE_BLOCKS == rows["unit"].to_numpy()[:, None]
     return np.asarray(halves * (each * own).sum(axis=1))
@@ -123,7 +132,7 @@ def payoff_matrices(
 
     There are no draws of exact values, or from too few units.
     """
-    if panel.facts.pairing != "round-robin" or panel.facts.changes:
+    if panel.design.pairing != "round-robin" or panel.design.changes:
         raise InputError(
             f"{what} needs every player's result against every other: "
             'pairing = "round-robin", with players who never change. Rank by profit instead.'
@@ -133,8 +142,8 @@ def payoff_matrices(
     within = np.isin(pairs, ids).all(axis=1)
     upper = tuple(np.searchsorted(ids, pairs[within]).T)
     hands, winnings = sums["hands"][within], sums["winnings"][within]
-    if (facts := panel.facts).carry_stacks:  # As under selection, each hand scheduled counts.
-        length = facts.hands / session_count(facts.hands, facts.duplicate, facts.session)
+    if (design := panel.design).carry_stacks:  # As under selection, each hand scheduled counts.
+        length = design.hands / session_count(design.hands, design.duplicate, design.session)
         hands = sums["sessions"][within] * length
 
     def table(weights: Array) -> Array:

@@ -167,4 +167,4 @@ def _named(row: Row) -> str:
 
 def _facts(panel: Panel, scores: Estimates) -> Row:
     best = panel.players["name"][scores.values.argmax()]
-    return {"best_player": best, "game": panel.facts.game}
+    return {"best_player": best, "game": panel.design.game}

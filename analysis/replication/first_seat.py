@@ -29,19 +29,19 @@ from ..inference.estimates import Estimates
 BLOCKS = 100
 
 
-class Plan(NamedTuple):
+class Mixture(NamedTuple):
     """A's chances of betting. Otherwise A gives up the ante."""
 
     low: float
     high: float = 1.0
 
 
-HONEST, BLUFFING = Plan(low=0), Plan(low=1)
+HONEST, BLUFFING = Mixture(low=0), Mixture(low=1)
 #: B has one decision, so its chance of folding is its whole plan.
 CALLER, FOLDER = 0.0, 1.0
 
 #: Returns A's profit for each of its plans against each of B's, with B's varying fastest.
-Payoffs = Callable[[Sequence[Plan], Sequence[float]], Estimates]
+Payoffs = Callable[[Sequence[Mixture], Sequence[float]], Estimates]
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class FirstSeat:
     hands: int
     seed: int
 
-    def exact(self, plans: Sequence[Plan], folds: Sequence[float]) -> Estimates:
+    def exact(self, plans: Sequence[Mixture], folds: Sequence[float]) -> Estimates:
         lineup = self._lineup(plans, folds)
         tree = tree_of(lineup.game)
         realised = tree.plans(policies_of(lineup))
@@ -60,7 +60,7 @@ class FirstSeat:
         values = first[:, : tree.sizes[0]] @ tree.payoffs @ second[:, : tree.sizes[1]].T
         return Estimates(values.ravel(), pd.DataFrame(np.zeros((values.size, 1))), "exact")
 
-    def simulated(self, plans: Sequence[Plan], folds: Sequence[float]) -> Estimates:
+    def simulated(self, plans: Sequence[Mixture], folds: Sequence[float]) -> Estimates:
         """Play every pairing on the same deals, so that differences between them are paired."""
         lineup, current = self._lineup(plans, folds), new_record(ROUND)
         current["cards_key"], current["decisions_key"] = hand_keys(self.seed, 0)
@@ -74,7 +74,7 @@ class FirstSeat:
         values, influences = influence(sums, "profit")
         return Estimates(values, pd.DataFrame(influences), "block")
 
-    def _lineup(self, plans: Sequence[Plan], folds: Sequence[float]) -> Lineup:
+    def _lineup(self, plans: Sequence[Mixture], folds: Sequence[float]) -> Lineup:
         """Return A's players and then B's. A table covers both seats, but each uses only one."""
         game = game_named(self.game)
         reader = PlayerReader(game, Files())

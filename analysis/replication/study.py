@@ -5,27 +5,40 @@ import hashlib
 import json
 import os
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from ...agents.errors import InputError, unknown
-from ...model.cautions import MIN_DEALS
-from ...model.play.threads import worker_count
+from ...model.games import game_named
+from ...model.measures import ENDS
+from ...model.notes import MIN_DEALS
+from ...model.play.batches import worker_count
 from ...model.progress import PLAYING, part_of
 from ...model.settings.play import PlaySettings
+from ...model.table import Table
 from ...runs.experiment import ENGINE_VERSION
 from ...runs.running.execution import execute
 from ...runs.running.plan import hands_in
 from . import chakraborty, vajda, winton
 from .folder import claim_folder, write_figures, write_tables
-from .table import SOURCES, claims_table
 from .verdicts import Findings
 
 #: The longest match that Chakraborty, Sarkar and Saha played.
 DEFAULT_HANDS = 500_000
 MIN_HANDS = 2 * MIN_DEALS
 _SMALL = {"vajda": vajda.findings, "winton": winton.findings}
+SOURCES = {
+    "chakraborty": "Chakraborty, Sarkar and Saha (2025)",
+    "vajda": "Vajda (1956)",
+    "winton": "Winton (2003)",
+}
+_LABELS = ["source", "claim", "setting", "kind", "measure"]
+_RESULT = ["measured", "relation", "claimed", "verdict"]
+_DETAILS = ["measured_se", "measured_low", "measured_high", "place", "rival", "best_player"]
+_BETS_ONLY = [f"bets_only{end}" for end in (*ENDS, "_verdict")]
+_CONTEXT = ["against", "game", "independent_unit", "n_units"]
 
 
 class Replication:
@@ -112,3 +125,26 @@ def replicate(
     "supported", "not supported" or "undecided".
     """
     return Replication(source, hands, seed).tables(None if out is None else Path(out), workers)[0]
+
+
+def claims_table(found: Mapping[str, Findings], hands: int, seed: int) -> pd.DataFrame:
+    """Return the rows of one or more sources, with their notes."""
+    table = pd.DataFrame(
+        [{"source": source} | row for source, some in found.items() for row in some.rows],
+        columns=[*_LABELS, *_RESULT, *_DETAILS, *_BETS_ONLY, *_CONTEXT],
+    )
+    table["profit_unit"] = [game_named(game).profit_unit for game in table["game"]]
+    table["hands"] = pd.Series(hands, table.index, "Int64").mask(table["kind"] == "exact")
+    table["seed"] = seed
+    whose = SOURCES[next(iter(found))] if len(found) == 1 else "the three sources"
+    title, sample = f"The claims of {whose}, tested", f"{hands:,} hands a pairing"
+    notes = (note for some in found.values() for note in some.notes)
+    return Table(table, title, _shown(table), (), sample, seed).noting(*notes).frame()
+
+
+def _shown(table: pd.DataFrame) -> list[str]:
+    """Return as few columns as tell the rows apart, so that the table fits a printed page."""
+    labels = [name for name in _LABELS if table[name].nunique() > 1]
+    if "setting" in labels:  # The interval tells the kind, and the claim says what is claimed.
+        return [*(name for name in labels if name != "kind"), "measured", "verdict"]
+    return [*labels, "claimed", "measured", "verdict"]

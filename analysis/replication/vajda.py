@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.queries.solve import solve
-from .first_seat import BLUFFING, CALLER, FOLDER, HONEST, FirstSeat, Plan, crossing
+from .first_seat import BLUFFING, CALLER, FOLDER, HONEST, FirstSeat, Mixture, crossing
 from .verdicts import EQUALITY_NOTE, EQUALS, Findings, judged, known, least
 
 GAME = "vajda"
@@ -37,7 +37,7 @@ def findings(hands: int, seed: int) -> Findings:
     solved = [*exact.values, solution["value"][0], bluff, call]
     played = [
         *(simulated.take([index]) for index in range(len(PAYOFFS))),
-        seat.simulated([Plan(bluff)], [1 - call]),
+        seat.simulated([Mixture(bluff)], [1 - call]),
         crossing(simulated, _CALLER_LESS_FOLDER),
         crossing(simulated, _HONEST_LESS_BLUFFING),
     ]

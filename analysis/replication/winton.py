@@ -17,8 +17,8 @@ from .first_seat import (
     FOLDER,
     HONEST,
     FirstSeat,
+    Mixture,
     Payoffs,
-    Plan,
     as_frame,
     crossing,
 )
@@ -28,8 +28,8 @@ GAME = "coin-toss"
 PLANS = {
     "Bet on heads only (honest)": HONEST,
     "Always bet (bluffing)": BLUFFING,
-    "Never bet": Plan(low=0, high=0),
-    "Bet on tails only": Plan(low=1, high=0),
+    "Never bet": Mixture(low=0, high=0),
+    "Bet on tails only": Mixture(low=1, high=0),
 }
 REPLIES = {"calls": CALLER, "folds": FOLDER}
 #: The values of x1 and x2 that are worked out exactly, and those that are played.
@@ -50,9 +50,9 @@ def saddle(x1: Array, x2: Array) -> Array:
     return x1 * (1 - x2) / 2 + (1 - x1) * x2
 
 
-def mixed(x1: float, d: float = 0.0) -> Plan:
+def mixed(x1: float, d: float = 0.0) -> Mixture:
     """Return the plan that A follows in effect: it bluffs by choice, or by departing."""
-    return Plan(low=(1 - x1) * (1 - d) + x1 * d)
+    return Mixture(low=(1 - x1) * (1 - d) + x1 * d)
 
 
 def findings(hands: int, seed: int) -> Findings:

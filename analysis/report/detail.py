@@ -13,13 +13,13 @@ from ...model.queries.curves import SITUATIONS
 from ...runs.labels import as_text
 from ...runs.results import Results
 from .. import figures
-from ..figures import prices
-from ..figures.parts import short_names
+from ..figures import intervals
+from ..figures.axes import short_names
 from ..figures.style import COLOURS, COLUMN_WIDTH, new_figure, styled
-from ..inference.facts import CellFacts, cell_facts
+from ..inference.cell_design import CellDesign, cell_designs
 from ..metagame.pairwise import payoffs
 from ..ranking import rank
-from ..sessions import profit_by_hand
+from ..session_course import profit_by_hand
 from ..tables.layout import words
 from .section import BARS, Exhibit, Section, file_name, retitled
 
@@ -38,10 +38,10 @@ def one_cell(results: Results, cell: int) -> tuple[Results, str]:
         raise InputError(f"There is no cell {shown(cell)}. The cells are from 0 to {last}.")
     if runs.empty:
         raise InputError(f"Cell {cell} has no finished round. {results.unfinished}")
-    facts = next(cell_facts(results, [cell]))
-    values = ", ".join(f"{key} = {as_text(value)}" for key, value in facts.swept.items())
+    design = next(cell_designs(results, [cell]))
+    values = ", ".join(f"{key} = {as_text(value)}" for key, value in design.swept.items())
     where = f", cell {cell} ({values})" if values else ""
-    if facts.redrawn and facts.replicates > 1:
+    if design.redrawn and design.replicates > 1:
         runs, cells = runs.nsmallest(1, "replicate"), cells.assign(replicates=1)
         where += f", replicate {runs['replicate'].iloc[0]}"
 
@@ -52,34 +52,34 @@ def one_cell(results: Results, cell: int) -> tuple[Results, str]:
     return Results(results.manifest, cells.reset_index(drop=True), runs, read), where
 
 
-def players(chosen: Results, facts: CellFacts, where: str) -> Section:
+def players(chosen: Results, design: CellDesign, where: str) -> Section:
     section, table = Section(f"Players{where}"), rank(chosen)
     table = retitled(table, where, table.columns[: table.columns.get_loc("rank")])
     hue = "type" if "type" in table and table["type"].nunique() <= len(COLOURS) else "confidence"
     section.draw("ranking", figures.ranking(table, hue=hue), f"Players from best to worst. {BARS}")
     varied = [trait for trait in chosen.manifest["traits"] if table[trait].nunique() > 1]
-    by = "final_share" if facts.update else facts.payoff
-    marks = [f"{facts.payoff}_vs_{name}" for name in facts.benchmarks if len(varied) == 1]
+    by = "final_share" if design.update else design.payoff
+    marks = [f"{design.payoff}_vs_{name}" for name in design.benchmarks if len(varied) == 1]
     for trait, measure in itertools.product(varied, [by, *marks]):
         with section.optional(f"figure of {words(trait)}"):
             drawn = figures.profit_against_trait(table, trait=trait, by=measure)
             caption = f"Each player's {words(measure)}, by its {words(trait)}. {BARS}"
             section.draw(file_name(measure, "by", trait), drawn, caption)
-    priced = [trait for trait in prices.TRAITS if trait in table and "noise" in table]
-    for trait in (t for t in priced if prices.varied_alone(table, t)[t].nunique() > 1):
+    priced = [trait for trait in intervals.TRAITS if trait in table and "noise" in table]
+    for trait in (t for t in priced if intervals.varied_alone(table, t)[t].nunique() > 1):
         with section.optional(f"price of {words(trait)}"):
             caption = f"What {words(trait)} costs a player who is otherwise the solver. {BARS}"
             drawn = figures.price_of_bias(table, trait=trait)
             section.draw(file_name("price", trait), drawn, caption)
     if min(table["confidence"].nunique(), table["risk_appetite"].nunique()) > 1:
-        for name, measure in (("heat-map", by), ("heat-map-vs-ideal", f"{facts.payoff}_vs_ideal")):
+        for name, measure in (("heat-map", by), ("heat-map-vs-ideal", f"{design.payoff}_vs_ideal")):
             if measure in table:
                 caption = f"The {words(measure)} of each confidence and risk appetite."
                 section.draw(name, figures.heat_map(table, by=measure), caption)
     scatter = figures.profit_against_hands_won(table, hue=hue)
     section.draw("profit-against-hands-won", scatter, f"Profit and the share of hands won. {BARS}")
     tables = [Exhibit("ranking", table)]
-    if len(table) <= MAX_MATRIX and not facts.changes:
+    if len(table) <= MAX_MATRIX and not design.changes:
         with section.optional("pairwise table"):
             pairs = payoffs(chosen, trait=varied[0] if len(varied) == 1 else None)
             pairs = retitled(pairs, where, pairs.columns[: pairs.columns.get_loc("player")])
@@ -92,7 +92,7 @@ def players(chosen: Results, facts: CellFacts, where: str) -> Section:
                     "A star marks a value that resists invasion."
                 )
                 section.draw("invasibility", figures.invasibility(pairs), caption)
-    section.exhibits += [*_actions(chosen, facts.game, table), *tables]
+    section.exhibits += [*_actions(chosen, design.game, table), *tables]
     return section
 
 
@@ -120,16 +120,16 @@ def _actions(chosen: Results, game: str, ranking: pd.DataFrame) -> Iterator[Exhi
     yield Exhibit("actions", figure=figure, caption=caption)
 
 
-def sessions(chosen: Results, facts: CellFacts, where: str) -> Section:
+def sessions(chosen: Results, design: CellDesign, where: str) -> Section:
     section = Section(f"Through a session{where}")
-    for group in ("field", *facts.benchmarks):
+    for group in ("field", *design.benchmarks):
         with section.optional(f"figure against {group}"):
             table, ranked = profit_by_hand(chosen, group), rank(chosen, against=group)["id"]
             spread = np.linspace(0, len(ranked) - 1, min(len(ranked), MAX_LINES)).round()
             shown = table[table["id"].isin(ranked.iloc[spread.astype(int)])]
             some = ", for players from the best to the worst" if len(ranked) > MAX_LINES else ""
             caption = f"Profit in each tenth of a session{some}. Bands are 95% intervals."
-            if facts.carry_stacks:
+            if design.carry_stacks:
                 caption += " Only sessions that lasted so long count, and only if there are enough."
             name = file_name("profit-by-hand", group)
             section.draw(name, figures.profit_by_hand(shown), caption)

@@ -6,14 +6,14 @@ from typing import Any
 
 from ...agents.mood import MOOD_TRAITS, REACTIONS
 from ...agents.traits import format_number
-from ...model.columns import SWEPT
 from ...model.inputs.files import stored_name
 from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS
+from ...model.table import SWEPT
 from ...runs.experiment import ENGINE_VERSION
 from ...runs.manifest import INPUTS
 from ...runs.results import Results
 from ...runs.sweeps import flattened
-from ..inference.facts import cell_facts, values_of
+from ..inference.cell_design import cell_designs, values_of
 from ..tables.layout import one_line, words
 
 COMMANDS = f"blufflab run {INPUTS}/experiment.toml --out rerun\nblufflab report rerun"
@@ -50,12 +50,12 @@ _HOOKS = {
 _UNITS = {"block": "blocks of deals"}
 
 
-class _Design:
+class _Study:
     """An experiment's keys in words. A swept key has all of its values."""
 
     def __init__(self, results: Results) -> None:
         self.results, self.cells = results, results.cells
-        self.facts = list(cell_facts(results))
+        self.designs = list(cell_designs(results))
         swept = tuple(f"{key}." for key in results.swept)
         fixed = flattened(results.manifest["experiment"])
         self.keys = {k: _said(v, "and") for k, v in fixed.items() if not k.startswith(swept)}
@@ -89,61 +89,61 @@ class _Design:
 
 def methods(results: Results) -> str:
     """Return a paragraph that says what was simulated and how it was measured."""
-    design, manifest = _Design(results), results.manifest
+    study, manifest = _Study(results), results.manifest
     software = f"blufflab {manifest['versions']['blufflab']} (engine {manifest['engine_version']})"
     stack = ""
-    if (design.cells["game"] == "holdem").any():
-        carried = {facts.carry_stacks for facts in design.facts if facts.game == "holdem"}
+    if (study.cells["game"] == "holdem").any():
+        carried = {design.carry_stacks for design in study.designs if design.game == "holdem"}
         when = _said([_STACKS[kept] for kept in sorted(carried)], "or")
-        stack = f" No-limit stacks were {design.keys['stack']} big blinds {when}."
+        stack = f" No-limit stacks were {study.keys['stack']} big blinds {when}."
     sentences = [
-        f"We simulated {design.fact('game', _GAMES)} with {software}.{stack}",
-        *_players(design),
-        *_play(design),
-        *_sessions(design),
-        *_solver(design),
-        *_own_model(design),
-        *_sweep(design),
-        *_statistics(design),
+        f"We simulated {study.fact('game', _GAMES)} with {software}.{stack}",
+        *_players(study),
+        *_play(study),
+        *_sessions(study),
+        *_solver(study),
+        *_own_model(study),
+        *_sweep(study),
+        *_statistics(study),
         results.unfinished or "",
     ]
     return one_line(" ".join(filter(None, sentences)).replace("`", ""))
 
 
-def _players(design: _Design) -> list[str]:
-    given = {key.partition(".")[0] for key in design.keys}
+def _players(study: _Study) -> list[str]:
+    given = {key.partition(".")[0] for key in study.keys}
     sources = {
-        "roster": f"the roster {design.keys.get('roster')}",
+        "roster": f"the roster {study.keys.get('roster')}",
         "players": "a list",
-        "grid": f"every combination of a grid{design.within('grid')}",
-        "population": f"{design.fact('drawn')} random draws, truncated to each trait's range"
-        + design.within("population", "size"),
+        "grid": f"every combination of a grid{study.within('grid')}",
+        "population": f"{study.fact('drawn')} random draws, truncated to each trait's range"
+        + study.within("population", "size"),
     }
     given |= {"population"} if "types" in given else set()
     origin = [text for key, text in sources.items() if key in given] or ["the default grid"]
     sentences = [
-        f"The {design.fact('players')} players came from {_said(origin, 'and')}.",
-        f"Unless given another, they decided by the {design.keys['rule']} rule.",
-        *_bluffs(design),
+        f"The {study.fact('players')} players came from {_said(origin, 'and')}.",
+        f"Unless given another, they decided by the {study.keys['rule']} rule.",
+        *_bluffs(study),
     ]
-    sentences[1:1] = _types(design)
-    if marks := list(dict.fromkeys(name for facts in design.facts for name in facts.benchmarks)):
+    sentences[1:1] = _types(study)
+    if marks := list(dict.fromkeys(name for design in study.designs for name in design.benchmarks)):
         plural = "s" if len(marks) > 1 else ""
-        some = "" if design.cells["benchmarks"].nunique() == 1 else ", where the cell has them"
+        some = "" if study.cells["benchmarks"].nunique() == 1 else ", where the cell has them"
         sentences.append(f"Each also played the benchmark{plural} {_said(marks, 'and')}{some}.")
     if "ideal" in marks:
-        sentences.append(f"Ideal was the unbiased player of the {design.keys['rule']} rule.")
+        sentences.append(f"Ideal was the unbiased player of the {study.keys['rule']} rule.")
     return sentences
 
 
-def _bluffs(design: _Design) -> list[str]:
-    calls = sorted(values_of(design.results, "bluff_calls").unique())
+def _bluffs(study: _Study) -> list[str]:
+    calls = sorted(values_of(study.results, "bluff_calls").unique())
     when = _said([_BLUFFS[kind] for kind in calls], "or, in other cells,")
     sentences = [
         "A player whose hand's strength was below 0.5 acted, with the chance given by its bluff, "
         f"as if that strength were one minus the true one, {when}."
     ]
-    if "noise" in design.results.manifest["traits"]:
+    if "noise" in study.results.manifest["traits"]:
         sentences.append(
             "Under the equilibrium rule, bluff was instead the share of such hands' checks that "
             "became bets, or if negative, of their bets that became checks."
@@ -151,29 +151,29 @@ def _bluffs(design: _Design) -> list[str]:
     return sentences
 
 
-def _types(design: _Design) -> list[str]:
-    if not (names := design.results.manifest.get("types")):
+def _types(study: _Study) -> list[str]:
+    if not (names := study.results.manifest["types"]):
         return []
-    told = [f"{name}{design.within(f'types.{name}')}" for name in names]
+    told = [f"{name}{study.within(f'types.{name}')}" for name in names]
     return [f"Their types were {_said(told, 'and')}."]
 
 
-def _network(design: _Design) -> str:
+def _network(study: _Study) -> str:
     """Return the network's keys, without those that its kind ignores."""
-    networks = [facts.network for facts in design.facts if facts.network]
+    networks = [design.network for design in study.designs if design.network]
     drawn = [network.kind for network in networks if network.file is None]
     idle = [
         *([] if "small-world" in drawn else ["rewiring"]),
         *([] if drawn else ["kind", "degree"]),
     ]
-    return design.within("network", *idle) if networks else ""
+    return study.within("network", *idle) if networks else ""
 
 
-def _play(design: _Design) -> list[str]:
-    cells, rounds = design.cells, design.fact("rounds")
+def _play(study: _Study) -> list[str]:
+    cells, rounds = study.cells, study.fact("rounds")
     sentences = [
         f"In {'the one round' if rounds == '1' else f'each of {rounds} rounds'}, each player met "
-        f"{design.fact('pairing', _PAIRINGS)}{_network(design)} for {design.fact('hands')} hands."
+        f"{study.fact('pairing', _PAIRINGS)}{_network(study)} for {study.fact('hands')} hands."
     ]
     played = ~cells["exact"]
     for chosen, text in (
@@ -183,59 +183,59 @@ def _play(design: _Design) -> list[str]:
     ):
         if chosen.any():
             sentences.append(text.capitalize() if chosen.all() else f"In some cells {text}")
-    if any(facts.update and "evolve" not in facts.hooks for facts in design.facts):
+    if any(design.update and "evolve" not in design.hooks for design in study.designs):
         idle = ["selection"] if set(cells["update"]) <= {"", "ruin"} else []
         sentences.append(
-            f"After each round the population evolved by {design.fact('update', _UPDATES)}"
-            f"{design.within('evolution', 'update', *idle)}, "
-            f"from bankrolls of {design.keys['bankroll']}."
+            f"After each round the population evolved by {study.fact('update', _UPDATES)}"
+            f"{study.within('evolution', 'update', *idle)}, "
+            f"from bankrolls of {study.keys['bankroll']}."
         )
-        if any(facts.carry_stacks and facts.update != "ruin" for facts in design.facts):
-            sentences.append(f"Fitness was winnings per {design.results.manifest['fitness']}.")
-        named = [bool(facts.evolution.by_trait) for facts in design.facts if facts.evolution]
+        if any(design.carry_stacks and design.update != "ruin" for design in study.designs):
+            sentences.append(f"Fitness was winnings per {study.results.manifest['fitness']}.")
+        named = [bool(design.evolution.by_trait) for design in study.designs if design.evolution]
         if any(named):
             some = "Other" if all(named) else "Where a cell named the traits that mutate, other"
             sentences.append(f"{some} traits did not mutate.")
     return sentences
 
 
-def _sessions(design: _Design) -> list[str]:
-    if not (played := [facts for facts in design.facts if facts.session]):
+def _sessions(study: _Study) -> list[str]:
+    if not (played := [design for design in study.designs if design.session]):
         return []
-    length = _said(list(dict.fromkeys(facts.session for facts in played)), "or")
-    some = "Hands" if len(played) == len(design.facts) else "In some cells hands"
+    length = _said(list(dict.fromkeys(design.session for design in played)), "or")
+    some = "Hands" if len(played) == len(study.designs) else "In some cells hands"
     sentences = [
         f"{some} were played in sessions of {length}, shorter where a round ended first, and any "
         "mood or memory started afresh in each."
     ]
-    if any(facts.duplicate for facts in played):
+    if any(design.duplicate for design in played):
         sentences.append("The second playing of a deal was in a session of its own.")
-    if any(facts.carry_stacks for facts in played):
+    if any(design.carry_stacks for design in played):
         sentences.append("With stacks carried, a session ended as soon as a player was broke.")
-    if not REACTIONS.keys().isdisjoint(traits := design.results.manifest["traits"]):
+    if not REACTIONS.keys().isdisjoint(traits := study.results.manifest["traits"]):
         half_life, swing = (
             "each player's own" if name in traits else format_number(MOOD_TRAITS[name].default)
             for name in ("half_life", "swing")
         )
         sentences.append(
             "A mood moved confidence and risk appetite by the hyperbolic tangent of discounted "
-            f"winnings (half-life in hands: {half_life}; swing in {design.fact('profit_unit')}: "
+            f"winnings (half-life in hands: {half_life}; swing in {study.fact('profit_unit')}: "
             f"{swing})."
         )
-    if "learning_rate" in traits or any("learner" in facts.benchmarks for facts in played):
+    if "learning_rate" in traits or any("learner" in design.benchmarks for design in played):
         sentences.append("The learner adapted by reinforcement, from its own results alone.")
     return sentences
 
 
-def _solver(design: _Design) -> list[str]:
-    manifest, sentences = design.results.manifest, []
-    if strategies := manifest.get("strategies"):
+def _solver(study: _Study) -> list[str]:
+    manifest, sentences = study.results.manifest, []
+    if strategies := manifest["strategies"]:
         hashes = _said([f"{name}: {sha256[:12]}" for name, sha256 in strategies.items()], "and")
         sentences.append(
             "The solver approximates an equilibrium, by CFR+ on a game with bands of hands and a "
             f"few sizes of bet (SHA-256 of its strategy in {hashes})."
         )
-    if manifest.get("exploitability") and any(f.profit_unit == "big blinds" for f in design.facts):
+    if manifest["exploitability"] and any(f.profit_unit == "big blinds" for f in study.designs):
         sentences.append(
             "Exploitability in hold'em is a lower bound: what a best response from a banded game "
             "won from the player on fresh deals."
@@ -243,16 +243,18 @@ def _solver(design: _Design) -> list[str]:
     return sentences
 
 
-def _own_model(design: _Design) -> list[str]:
+def _own_model(study: _Study) -> list[str]:
     sentences = []
-    for name, hooks in {facts.model: facts.hooks for facts in design.facts if facts.model}.items():
+    for name, hooks in {
+        design.model: design.hooks for design in study.designs if design.model
+    }.items():
         does = _said([_HOOKS[hook] for hook in hooks] or ["only records more"], "and")
         sentences.append(f"Our subclass of the model, {name}, {does}.")
     if sentences:
-        sentences.append(f"Its code is in {design.keys['model']}{design.within('parameters')}.")
-    if any("evolve" in facts.hooks and facts.update for facts in design.facts):
-        sentences.append(f"It was given settings for evolution{design.within('evolution')}.")
-    if any(facts.changed_by_user for facts in design.facts):
+        sentences.append(f"Its code is in {study.keys['model']}{study.within('parameters')}.")
+    if any("evolve" in design.hooks and design.update for design in study.designs):
+        sentences.append(f"It was given settings for evolution{study.within('evolution')}.")
+    if any(design.changed_by_user for design in study.designs):
         sentences.append(
             "It could add, remove or change players, and tables give the traits of each one's "
             "first round."
@@ -260,32 +262,30 @@ def _own_model(design: _Design) -> list[str]:
     return sentences
 
 
-def _sweep(design: _Design) -> list[str]:
-    results, sentences = design.results, []
-    sampling, ranges = design.sampling, design.ranges
-    crossed = [f"{words(key)} ({design.keys[key]})" for key in results.swept if key not in ranges]
+def _sweep(study: _Study) -> list[str]:
+    results, sentences = study.results, []
+    sampling, ranges = study.sampling, study.ranges
+    crossed = [f"{words(key)} ({study.keys[key]})" for key in results.swept if key not in ranges]
     parts = [f"varied {_said(crossed, 'and')}"] if crossed else []
     if ranges:
         scales = dict.fromkeys(results.manifest["experiment"].get("log", ()), " on a log scale")
-        drawn = [f"{words(key)} from {design.keys[key]}{scales.get(key, '')}" for key in ranges]
+        drawn = [f"{words(key)} from {study.keys[key]}{scales.get(key, '')}" for key in ranges]
         method = "a Sobol design" if sampling["method"] == "sobol" else "a Latin hypercube"
         parts.append(f"sampled {_said(drawn, 'and')} by {method} of size {sampling['size']}")
     if parts:
-        sentences.append(f"The {len(design.cells):,} cells {', and '.join(parts)}.")
-    runs, redrawn = design.fact("replicates"), design.fact("redrawn")
+        sentences.append(f"The {len(study.cells):,} cells {', and '.join(parts)}.")
+    runs, redrawn = study.fact("replicates"), study.fact("redrawn")
     each = " of each cell" if parts else ""
-    seed = design.fact("seed", {seed: str(seed) for seed in design.cells["seed"].tolist()})
+    seed = study.fact("seed", {seed: str(seed) for seed in study.cells["seed"].tolist()})
     if runs == "1":
         return [*sentences, f"There was one run{each}, from seed {seed}."]
     afresh = f", each drawing its own {redrawn}" if redrawn else ""
     return [*sentences, f"There were {runs} replicates{each}{afresh}, from seed {seed}."]
 
 
-def _statistics(design: _Design) -> list[str]:
-    cells = design.cells
-    sentences = [
-        f"Profit is mean winnings in {design.fact('profit_unit')} a hand, over both seats."
-    ]
+def _statistics(study: _Study) -> list[str]:
+    cells = study.cells
+    sentences = [f"Profit is mean winnings in {study.fact('profit_unit')} a hand, over both seats."]
     if cells["carry_stacks"].any():
         sentences.append("Session profit is mean winnings a session.")
     units = [unit for unit in cells["independent_unit"].unique() if unit != "exact"]
@@ -295,7 +295,7 @@ def _statistics(design: _Design) -> list[str]:
             f"Intervals are {CONFIDENCE_LEVEL:.0%}, from Student's t with {named} as the "
             f"independent units, and are given only with {MIN_UNITS} or more units."
         )
-        if any(facts.session for facts in design.facts):
+        if any(design.session for design in study.designs):
             sentences.append("A unit always held whole sessions.")
         if (cells["update"] == "").any():
             sentences.append("Ranges of ranks hold for all players at once.")

@@ -5,12 +5,12 @@ import contextlib
 import pandas as pd
 
 from ...agents.errors import InputError
-from ...model.columns import SHARE
+from ...model.table import SHARE
 from ...runs.results import Results
 from .. import figures
 from ..figures.histories import reporter_over_time
 from ..figures.intervals import FAMILIES
-from ..inference.facts import cell_facts
+from ..inference.cell_design import cell_designs
 from ..inference.outcomes import follows_population, reported
 from ..ranking import rank
 from ..tables.effects import FITTED, SOBOL, swept_keys
@@ -88,15 +88,15 @@ def fitted(results: Results) -> Section:
 
 def over_time(results: Results, cell: int | None) -> Section:
     """Return the history of one cell, or of all overlaid."""
-    chosen = list(cell_facts(results, None if cell is None else [cell]))
-    own = results.manifest.get("reporters", {}).get("population", {})
+    chosen = list(cell_designs(results, None if cell is None else [cell]))
+    own = results.manifest["reporters"].get("population", {})
     where = "" if cell is None or not results.swept else f", cell {cell}"
     section = Section(f"{'Over' if own else 'Traits over'} time{where}")
-    if not any(follows_population(results, facts) for facts in chosen):
+    if not any(follows_population(results, design) for design in chosen):
         return section
     history = results.table("population", cell)
     sampled = cell is None and "sampling" in results.manifest["experiment"]
-    if any(facts.changes for facts in chosen) and not sampled:
+    if any(design.changes for design in chosen) and not sampled:
         _draw_moving(section, history.drop(columns=list(own)), results, len(chosen) > 1)
     for number, name in enumerate(reported(results)[:MAX_FIGURES] if len(chosen) == 1 else (), 1):
         if history[name].notna().any():
@@ -106,7 +106,7 @@ def over_time(results: Results, cell: int | None) -> Section:
 
 
 def _draw_moving(section: Section, history: pd.DataFrame, results: Results, overlaid: bool) -> None:
-    kinds = results.manifest.get("types", [])
+    kinds = results.manifest["types"]
     if not overlaid:
         if kinds:
             with section.optional("figure of the types"):

@@ -6,17 +6,22 @@ import re
 from pathlib import Path
 
 from ...agents.errors import InputError
+from ...model.notes import Kind, note_kind
 from ...model.progress import report
 from ...model.table import Table
-from ...runs.results import ResultsLike, load
+from ...runs.results import Results, ResultsLike, load
 from ...runs.storage.writing import check_not_file, check_writable, writing_to
 from ..figures import files as figure_files
+from ..figures.axes import UNFINISHED
+from ..figures.style import styled
+from ..inference.cell_design import cell_designs
+from ..ranking import rank
 from ..tables import FORMATS, write_file
 from ..tables.tex_text import escaped, with_definitions
-from .contents import contents
+from . import detail, overview
 from .methods import methods
 from .page import GENERATOR, page
-from .section import Exhibit
+from .section import Exhibit, Section, retitled
 
 PAGE = "index.html"
 MAX_TYPESET_ROWS = 500  # A longer table is data, and is written only as CSV.
@@ -108,3 +113,41 @@ def _replace(folder: Path, files: dict[str, bytes]) -> None:
             write_file(folder / name, data)
         for name in ours - files.keys():  # Last, so that a full disk loses none of them.
             (folder / name).unlink(missing_ok=True)
+
+
+def contents(results: Results, cell: int | None) -> list[Section]:
+    """Return the sections of a report: on all cells together, and on one if it is chosen."""
+    if not results.runs["rounds"].any():
+        raise InputError(f"No round is finished yet. {results.unfinished}")
+    cell = 0 if cell is None and len(results.cells) == 1 else cell
+    players, last, where = [], [], "every cell"
+    if cell is not None:
+        chosen, where = detail.one_cell(results, cell)
+        design = next(cell_designs(chosen))
+        # A founder that is drawn anew in each replicate is one observation, and cannot be ranked.
+        if not (design.changes and design.redrawn):
+            players = [detail.players(chosen, design, where)]
+            last = [detail.sessions(chosen, design, where)] if design.session else []
+        last.append(detail.bankrolls(chosen, design.profit_unit, where))
+    else:
+        players = [Section("Players", remarks=["For one cell in detail, give `--cell N`."])]
+    if where and players and not all(f.changes and f.redrawn for f in cell_designs(results)):
+        everyone = retitled(rank(results), ", in every cell and replicate")
+        players[0].exhibits.append(Exhibit("ranking-all", everyone))
+    types = [overview.types(results)] if results.manifest["types"] else []
+    history, effects = overview.over_time(results, cell), overview.fitted(results)
+    if results.swept:
+        sections = [overview.cells(results), *types, history, effects, *players, *last]
+    elif history.exhibits:
+        sections = [*types, history, effects, *players, *last]
+    else:
+        sections = [*types, *players, effects, *last]
+    for exhibit in (e for section in sections for e in section.exhibits if results.unfinished):
+        if exhibit.figure is not None:
+            with styled():
+                exhibit.figure.suptitle(**UNFINISHED)
+        else:  # That of one cell would count only its own runs.
+            table = Table.of(exhibit.table)
+            notes = [note for note in table.notes if note_kind(note) != Kind.UNFINISHED]
+            exhibit.table = table.replace(notes=[results.unfinished, *notes]).frame()
+    return [section for section in sections if section.exhibits or section.remarks]

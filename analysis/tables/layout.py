@@ -7,9 +7,8 @@ from typing import Any
 import pandas as pd
 
 from ...agents.errors import InputError, shown
-from ...model.columns import SHARE
 from ...model.measures import CONFIDENCE_LEVEL, LAST_TENTH
-from ...model.table import Table
+from ...model.table import SHARE, Table
 from . import digits
 
 #: Estimates that are shares of 1, shown in per cent.
@@ -203,9 +202,9 @@ def _note(whole: Table, columns: list[Column]) -> str:
         parts.append(f"{subject} is a {CONFIDENCE_LEVEL:.0%} interval{source}.")
     if marked("(", ranks=True):
         parts.append("Ranges of ranks hold jointly.")
-    facts = [whole.sample] if whole.sample else []
+    design = [whole.sample] if whole.sample else []
     if whole.seed is not None and listed("independent_unit") != ["exact"]:
-        facts.append(f"seed {whole.seed}")
-    if sentence := ", ".join(facts):
+        design.append(f"seed {whole.seed}")
+    if sentence := ", ".join(design):
         parts.append(f"{sentence[0].upper()}{sentence[1:]}.")
     return " ".join(parts)

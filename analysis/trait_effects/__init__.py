@@ -9,13 +9,12 @@ import pandas as pd
 
 from ...agents.errors import InputError, unknown
 from ...agents.traits import parse_names
-from ...model.columns import SHARE
 from ...model.measures import ENDS, MIN_UNITS
-from ...model.table import HEADING, Table
+from ...model.table import HEADING, SHARE, Table
 from ...runs.results import Results, ResultsLike, load
 from ...runs.schemas import FIELD
 from ..inference.captions import describe_field, finish
-from ..inference.facts import cell_facts
+from ..inference.cell_design import cell_designs
 from ..inference.outcomes import follows_population
 from ..tables.effects import FITTED, KINDS, LEVELS, SOBOL
 from . import levels, surfaces
@@ -69,20 +68,20 @@ def effect_table(
 ) -> pd.DataFrame:
     """Return `effects`. With no `kind`, `means` says whether the cells' means are among them."""
     outcomes, kinds, logs = map(parse_names, (outcome, kind, log))
-    experiment, cells = results.manifest["experiment"], list(cell_facts(results))
+    experiment, cells = results.manifest["experiment"], list(cell_designs(results))
     for name in set(kinds) - set(KINDS):
         raise unknown("kind", name, KINDS)
     for name in set(logs) - set(keys := [*results.swept, *results.manifest["traits"]]):
         raise unknown("swept key or trait", name, keys)
     logs += experiment.get("log", [])
-    evolving = [bool(facts.update) for facts in cells]
+    evolving = [bool(design.update) for design in cells]
     if any(evolving) and not all(evolving) and not (kinds and {*kinds} <= {*LEVELS}):
         raise InputError("Some cells evolve and some do not. Use `compare`, or `--kind final`.")
     if all(evolving) and against is not None and "mean" not in kinds:
         raise InputError("Under evolution the outcomes are traits. Leave `against` out.")
     if not kinds:  # The cells of a sampled design are too many to read.
         kinds = [*FITTED, *SOBOL, *(["final", "change"] if "sampling" not in experiment else [])]
-        typed = "types" in results.manifest
+        typed = results.manifest["types"]
         if means and "sampling" not in experiment and (results.swept or typed):
             kinds += ["mean"] if outcomes or not all(evolving) else []
 
@@ -92,7 +91,7 @@ def effect_table(
         parts += surfaces.of_traits(results, against, logs)
     # Until a run has ended, a user's model still has the effects of its traits.
     ended = not parts or results.runs["finished"].any()
-    if against is None and ended and any(follows_population(results, facts) for facts in cells):
+    if against is None and ended and any(follows_population(results, design) for design in cells):
         wanted = [name for name in ("final", "change") if name in kinds]
         ends = levels.ends_of(results) if fitted or wanted else []
         parts += levels.of_ends(results, ends, wanted) if wanted else ()

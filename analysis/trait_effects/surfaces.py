@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...model.columns import SWEPT
 from ...model.measures import MIN_UNITS, ROUNDING, standard_error, with_interval
 from ...model.notes import Kind, Note
+from ...model.table import SWEPT
 from ...runs.results import Results
 from ...runs.schemas import FIELD
 from ...runs.sweeps import flattened
 from ..inference.captions import notes_on
+from ..inference.cell_design import CellDesign, cell_designs
 from ..inference.estimates import Estimates
-from ..inference.facts import CellFacts, cell_facts
-from ..inference.fit import Fit
 from ..inference.panel import Panel, panels
+from ..inference.regression import Regression
 from ..inference.surface import Surface, Term, fit_surface
 from ..tables.layout import words
 from .levels import End, notes_for
@@ -31,7 +31,7 @@ _AVERAGE = "A slope is an average over the whole design. The slope at any one po
 
 
 def of_traits(results: Results, against: str | None, log: list[str]) -> Iterator[pd.DataFrame]:
-    """Fit one surface to all players of all cells that count profit in the same unit."""
+    """Regression one surface to all players of all cells that count profit in the same unit."""
     for _, cells in results.cells.groupby("profit_unit", sort=False)["cell"]:
         yield from _of_traits(results, cells.tolist(), against, log)
 
@@ -39,16 +39,16 @@ def of_traits(results: Results, against: str | None, log: list[str]) -> Iterator
 def _of_traits(
     results: Results, cells: list[int], against: str | None, log: list[str]
 ) -> Iterator[pd.DataFrame]:
-    designs, places, notes, groups, redrawn = [], [], [], None, False
+    all_factors, places, notes, groups, redrawn = [], [], [], None, False
     for panel in panels(results, cells):
-        designs.append(_design(results, panel))
-        places += [(panel.facts.cell, panel.replicates[0])] * len(designs[-1])
+        all_factors.append(_design(results, panel))
+        places += [(panel.design.cell, panel.replicates[0])] * len(all_factors[-1])
         groups = [g for g in groups or panel.groups if g in panel.groups]
         redrawn |= "replicate" in panel.labels
         notes += [] if "replicate" in panel.labels else notes_on(panel)
     if not groups or not places:
         return
-    whole = pd.concat(designs, ignore_index=True)
+    whole = pd.concat(all_factors, ignore_index=True)
     if whole["rule"].astype(str).equals(whole.get(SWEPT + "rule", pd.Series()).astype(str)):
         del whole[SWEPT + "rule"]
     # A trait that only some rules have sits at its centre for the others, where it has no effect.
@@ -64,46 +64,48 @@ def _of_traits(
         notes.append(Note(text, Kind.CAUTION))
     if not surface.terms:
         return
-    facts = list(cell_facts(results, cells))
-    if any(cell.changed_by_user for cell in facts):
+    design = list(cell_designs(results, cells))
+    if any(cell.changed_by_user for cell in design):
         notes.append("Effects on profit and hands won are of the traits of the first round.")
     if redrawn:
         notes.append("Intervals rest on replicates, so they hold for the population drawn from.")
-    outcomes = outcomes_of(all(cell.carry_stacks for cell in facts))
-    fits = {(g, m): Fit(surface) for g in ([against] if against else groups) for m in outcomes}
-    for design, panel in zip(designs, panels(results, cells), strict=True):
-        for (group, measure), fit in fits.items():
-            fit.add(Estimates.of_players(panel, measure, group, design.index))
+    outcomes = outcomes_of(all(cell.carry_stacks for cell in design))
+    fits = {
+        (g, m): Regression(surface) for g in ([against] if against else groups) for m in outcomes
+    }
+    for factors, panel in zip(all_factors, panels(results, cells), strict=True):
+        for (opponents, measure), fit in fits.items():
+            fit.add(Estimates.of_players(panel, measure, opponents, factors.index))
     in_cell, in_replicate = np.array(places).T
-    for (group, measure), fit in fits.items():
+    for (opponents, measure), fit in fits.items():
         # Where players are redrawn, only replicates are independent.
         fitted = surface.jackknife(fit.values, in_replicate) if redrawn else fit.coefficients
         # Within a field, one player's gain is another's loss, whatever the cell.
-        even = [group == FIELD and _of_cells(term, in_cell) for term in surface.terms]
-        rows = _rows(results, fit, fitted, in_cell, _idle(surface, facts) | even, notes)
-        yield rows.assign(outcome=measure, against=group, profit_unit=facts[0].profit_unit)
+        even = [opponents == FIELD and _of_cells(term, in_cell) for term in surface.terms]
+        rows = _rows(results, fit, fitted, in_cell, _idle(surface, design) | even, notes)
+        yield rows.assign(outcome=measure, against=opponents, profit_unit=design[0].profit_unit)
 
 
 def of_ends(results: Results, ends: Sequence[End], log: list[str]) -> Iterator[pd.DataFrame]:
-    cells = [end.facts for end in ends]
+    cells = [end.design for end in ends]
     surface = fit_surface(pd.DataFrame(list(map(_factors, cells)), range(len(cells))), log)
-    units = {facts.profit_unit for facts in cells}
+    units = {design.profit_unit for design in cells}
     for row, name in enumerate(ends[0].state.names if surface.terms else ()):
-        fit = Fit(surface)
+        fit = Regression(surface)
         for end in ends:
             fit.add(end.state.final.take([row]))
         # If it is the same in every cell, a user's model was not given that key.
         same = np.ptp(fit.values) <= ROUNDING * (1 + abs(fit.values[0]))
-        if np.isnan(fit.values).any() or (same and any(facts.model for facts in cells)):
+        if np.isnan(fit.values).any() or (same and any(design.model for design in cells)):
             continue
         notes = [note for end in ends for note in notes_for(results, end, row)]
-        in_cell = np.array([facts.cell for facts in cells])
+        in_cell = np.array([design.cell for design in cells])
         rows = _rows(results, fit, fit.coefficients, in_cell, _idle(surface, cells), notes)
         yield rows.assign(outcome=name, profit_unit=min(units) if len(units) == 1 else None)
 
 
-def _factors(facts: CellFacts) -> dict[str, Any]:
-    return {key: value for key, value in facts.labels.items() if key not in _NOT_FACTORS}
+def _factors(design: CellDesign) -> dict[str, Any]:
+    return {key: value for key, value in design.labels.items() if key not in _NOT_FACTORS}
 
 
 def _design(results: Results, panel: Panel) -> pd.DataFrame:
@@ -111,12 +113,12 @@ def _design(results: Results, panel: Panel) -> pd.DataFrame:
     players = panel.players
     usable = players["confidence"].notna() & (panel.groups[FIELD]["hands"].sum(axis=1) > 0)
     usable &= players["born"] == 0  # One who joined later met another field.
-    design = players.loc[usable, [*results.manifest["traits"], "rule"]]
-    return design.assign(**_factors(panel.facts))
+    factors = players.loc[usable, [*results.manifest["traits"], "rule"]]
+    return factors.assign(**_factors(panel.design))
 
 
-def _idle(surface: Surface, cells: Sequence[CellFacts]) -> Any:
-    idle = set.intersection(*(facts.idle_keys for facts in cells))
+def _idle(surface: Surface, cells: Sequence[CellDesign]) -> Any:
+    idle = set.intersection(*(design.idle_keys for design in cells))
     return np.array([not idle.isdisjoint(term.keys) for term in surface.terms])
 
 
@@ -126,7 +128,7 @@ def _of_cells(term: Term, cells: Any) -> bool:
 
 
 def _rows(
-    results: Results, fit: Fit, fitted: Estimates, cells: Any, zero: Any, notes: list[str]
+    results: Results, fit: Regression, fitted: Estimates, cells: Any, zero: Any, notes: list[str]
 ) -> pd.DataFrame:
     """`cells` has the cell of each row of the design, and `zero` the terms known to be 0."""
     terms, notes = fit.surface.terms, list(dict.fromkeys([*_explained(fit.surface), *notes]))

@@ -8,10 +8,10 @@ import numpy as np
 from ...agents.jit import Record
 from ...model.games.game import Game
 from ...model.play.transcript import Decision, Mood
+from ...model.queries.solver_play import solver_chances
 from ...model.solvers.strategies import name_of
 from .live import Live
 from .poker_table import scenes, words_for
-from .solver import solver_chances
 
 MAX_OPPONENTS = 500  # to choose from
 

@@ -8,10 +8,10 @@ import pandas as pd
 from ...agents.traits import TRAITS
 from ...analysis.tables.layout import header, layout
 from ...model.measures import FINAL_SHARE, LAST_TENTH
-from ...model.notes import Kind, Note, kind_of
+from ...model.notes import Kind, Note, note_kind
 from ...model.table import Table
 from ...runs.schemas import FIELD
-from .charts.parts import colour_of
+from .charts.echarts import colour_of
 from .live import Live
 
 MAX_ROWS = 500
@@ -38,7 +38,7 @@ def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any
     if table is None:
         table = _unranked(live, traits)
     whole = Table.of(table)
-    notes = [LIVING if kind_of(note) == Kind.FOUNDERS else note for note in whole.notes]
+    notes = [LIVING if note_kind(note) == Kind.FOUNDERS else note for note in whole.notes]
     if len(table) > MAX_ROWS:
         place = table.reset_index().index
         ends = (place < MAX_ROWS // 2) | (place >= len(table) - MAX_ROWS // 2)
@@ -58,14 +58,14 @@ def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any
     show = [*(["rank"] if profits else []), "name", *profits, *kinds, *traits]
     laid_out = layout(whole.replace(rows=table, show=show))
     if live.changes and profits:
-        notes = [NO_INTERVALS if kind_of(note) == Kind.NO_INTERVALS else note for note in notes]
+        notes = [NO_INTERVALS if note_kind(note) == Kind.NO_INTERVALS else note for note in notes]
     extinct = table["extinct"].tolist() if "extinct" in table else [False] * len(table)
     cells = {column.name: column.cells for column in laid_out.columns}
     if FINAL_SHARE in cells:
         shares = zip(cells[FINAL_SHARE], extinct, strict=True)
         cells[FINAL_SHARE] = ["extinct" if gone else share for share, gone in shares]
     ids, rows = table["id"].tolist(), zip(*cells.values(), strict=True)
-    cautions = [note for note in notes if kind_of(note) in IN_SIGHT]
+    cautions = [note for note in notes if note_kind(note) in IN_SIGHT]
     remarks = [note for note in notes if note not in cautions]
     if live.changes:  # They are many, so only the opening of each stays in sight.
         cautions, remarks = [re.split(r"[:.](?: |$)", note)[0] + "." for note in cautions], notes

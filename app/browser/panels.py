@@ -8,8 +8,8 @@ from ...agents.mood import REACTIONS
 from ...analysis.tables.layout import words
 from ...model.observer import agent_reports
 from .charts.colouring import TYPE
+from .charts.echarts import Chart, short
 from .charts.history import history_chart, traits_chart
-from .charts.parts import Chart, short
 from .charts.players import players_chart
 from .charts.strategy import strategy_chart
 from .choices import Choices
@@ -61,15 +61,17 @@ def _curves(live: Live, picked: int, index: int | None) -> Chart:
     model, game = live.model, live.model.settings.played_game
     player = live.founders[picked] if index is None else live.players[index]
     title = f"How {player.name if index is None else name_at(live, index)} plays"
-    facts = [player.rule.name]
-    facts += [f"{words(k)} {short(v)}" for k, v in player.traits.items() if v or k not in REACTIONS]
+    design = [player.rule.name]
+    design += [
+        f"{words(k)} {short(v)}" for k, v in player.traits.items() if v or k not in REACTIONS
+    ]
     if index is not None and live.settled and live.agents[index] in model.agents:
         with contextlib.suppress(InputError):  # It stops the run when it is next collected.
             one = [live.agents[index]]
-            facts += _reports({n: agent_reports(model, n, one)[0] for n in model.agent_reporters})
+            design += _reports({n: agent_reports(model, n, one)[0] for n in model.agent_reporters})
     try:
         chart = strategy_chart(game, player)
-        chart["note"] = ("" if game.is_small else "On the river. ") + f"Rule {', '.join(facts)}."
+        chart["note"] = ("" if game.is_small else "On the river. ") + f"Rule {', '.join(design)}."
         chart["note"] += " This is before any hand of a session." if player.remembers else ""
     except InputError as error:  # A rule may fail in a situation that play has not reached.
         chart = {"note": str(error)}

@@ -43,7 +43,7 @@ def run(
 
     The same command resumes an unfinished run.
     """
-    from ...model.play.threads import worker_count
+    from ...model.play.batches import worker_count
     from ...runs import Experiment
     from ...runs.experiment import advice_on
     from ...runs.running import execution
@@ -154,7 +154,7 @@ def _show(results: "Results", output: Output) -> None:
 
     if not output.for_reading:
         return output.show(rank(results))
-    cells, typed = results.cells, "types" in results.manifest
+    cells, typed = results.cells, results.manifest["types"]
     readable = "sampling" not in results.manifest["experiment"] and len(cells) <= MAX_ROWS
     changes = (cells["independent_unit"] == "replicate").all()
     evolves, tables = (cells["update"] != "").all(), []

@@ -1,6 +1,5 @@
 """`fit`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -107,6 +106,3 @@ def _headings(pairs: list[str]) -> dict[str, str]:
             )
         headings[name.lower()] = heading
     return headings
-
-
-COMMANDS: list[Callable[..., None]] = [fit]

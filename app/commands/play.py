@@ -70,7 +70,7 @@ def match(
     contest = Match(player, opponent, **keys)
     if save is not None:
         from ...agents.errors import InputError
-        from ...model.play.threads import worker_count
+        from ...model.play.batches import worker_count
         from ...runs.histories.saving import save_match
 
         if to is not None and save.resolve() == to.resolve():

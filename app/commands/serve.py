@@ -4,7 +4,6 @@ import os
 import sys
 import threading
 import webbrowser
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -45,6 +44,3 @@ def _has_screen() -> bool:
     """Whether a person is at a desktop. Without one, Linux would open a text browser here."""
     desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
     return bool(desktop) and sys.stdout.isatty()
-
-
-COMMANDS: list[Callable[..., None]] = [serve]

@@ -7,34 +7,34 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...agents.jit import Record
-from ...model.cards.notation import format_cards
+from ...model.cards.deck import format_cards
 from ...model.games import require_small
 from ...model.games.betting import PLAYING
 from ...model.solvers.tree import tree_of
-from .room import Room
+from .base_env import BaseEnv
 
 
 class Described:
     """What every environment tells about its game."""
 
-    _room: Room
+    _base: BaseEnv
     render_mode: str | None
 
     @property
     def action_names(self) -> tuple[str, ...]:
         """The name of each action, by its number."""
-        return self._room.action_names
+        return self._base.action_names
 
     @property
     def observation_parts(self) -> dict[str, slice]:
         """Where each named part lies in `observation["observation"]`."""
-        return dict(self._room.layout.parts)
+        return dict(self._base.layout.parts)
 
     @property
     def states(self) -> list[str]:
         """A small game's information states, named as by `solve`; `info["state"]` indexes them."""
-        require_small(self._room.game, "A list of states", "learn from the observation")
-        return [state.label for state in tree_of(self._room.game).states]
+        require_small(self._base.game, "A list of states", "learn from the observation")
+        return [state.label for state in tree_of(self._base.game).states]
 
     def render(self) -> Any:
         """Describe what the learner sees, in a line: returned for "ansi", printed for "human"."""
@@ -44,7 +44,7 @@ class Described:
     def _lines(self) -> tuple[str, ...] | None:
         if self.render_mode is None:
             return None
-        lines = tuple(map(self._line, self._room.sittings, self._room.look()["observation"]))
+        lines = tuple(map(self._line, self._base.sittings, self._base.look()["observation"]))
         if self.render_mode == "human":
             print(*lines, sep="\n")
             return None
@@ -56,7 +56,7 @@ class Described:
             self.render()
 
     def _line(self, sitting: Record, row: NDArray[np.float32]) -> str:
-        game, layout, seat = self._room.game, self._room.layout, sitting["seat"]
+        game, layout, seat = self._base.game, self._base.layout, sitting["seat"]
         words = [f"seat {seat}"]
         for part in ("hole", "board"):
             cards = np.flatnonzero(row[layout.parts[part]]) % layout.record["cards"]
@@ -75,5 +75,5 @@ class Opposed(Described):
     @property
     def opponents(self) -> pd.DataFrame:
         """The name, rule and traits of each opponent; `info["opponent"]` is a row's number."""
-        players = self._room.lineup.players
+        players = self._base.lineup.players
         return pd.DataFrame({"name": p.name, "rule": p.rule.name, **p.traits} for p in players)

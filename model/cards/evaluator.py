@@ -5,7 +5,7 @@ A better hand has a larger value, and equal hands have equal values.
 """
 
 from ...agents.jit import inlined, kernel
-from ...agents.jit.bits import count_bits
+from ...agents.jit.intrinsics import count_bits
 from .deck import ranks_in, suit_with, top
 
 HIGH_CARD, PAIR, TWO_PAIR, TRIPS, STRAIGHT, FLUSH, FULL_HOUSE, QUADS, STRAIGHT_FLUSH = range(9)

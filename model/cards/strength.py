@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.jit import Record, inlined, kernel, new_record, prefetch
-from ...agents.jit.bits import count_bits
+from ...agents.jit.intrinsics import count_bits
 from .deck import ALL_RANKS, lowest_bit, ranks_in, suit_with
 from .evaluator import FLUSH, category_of, evaluate, evaluate_ranks, flush_value, hand_value
 

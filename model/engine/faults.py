@@ -17,7 +17,7 @@ from ...agents.rule import Rule
 from ...agents.sources import describe
 from ...agents.view import ACTIONS, VIEW
 from ..games.game import Game
-from .decisions import ROUNDING, SUM_TOLERANCE
+from .choice import ROUNDING, SUM_TOLERANCE
 
 _TOLD = [name for name in VIEW.names or () if name not in ("information", "betting")]
 

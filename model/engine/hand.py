@@ -9,8 +9,8 @@ from ...agents.bluff import believed
 from ...agents.jit import Record, array_reader, copy_record, inlined, local_record
 from ...agents.view import VIEW
 from ..games.betting import PLAYING, STATE, apply
+from .choice import FAULT, NO_FAULT, decide, new_actions, new_view
 from .deals import DEAL, see
-from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
 from .rng import decision_draws
 
 #: A hand's log is an array of these, in the order of play.

@@ -15,8 +15,8 @@ from ...agents.jit import Record, copy_record, inlined, kernel, local_record
 from ...agents.record import PLAYER
 from ...agents.view import CALL, FOLD
 from ..games.betting import PLAYING, legal, new_state, payoff, start
+from .choice import NO_FAULT, new_view
 from .deals import best_seat, see, shuffle
-from .decisions import NO_FAULT, new_view
 from .hand import HAND_IN_PLAY, act, play_hand
 from .observations import LAYOUT, SLOTS, observe, remember
 from .rng import derive
@@ -66,7 +66,7 @@ _new_player = local_record(PLAYER)
 def advance(
     game: Record,
     players: NDArray[Any],
-    minds: NDArray[Any],
+    session_setups: NDArray[Any],
     tables: Record,
     setup: Record,
     sizes: NDArray[np.float64],
@@ -87,7 +87,7 @@ def advance(
     for t in range(len(sittings)):
         sitting, choice, hand = sittings[t], choices[t], sittings[t].hand
         if choice == NEXT_HAND:
-            _deal(game, minds, setup, t, sitting, memories[t])
+            _deal(game, session_setups, setup, t, sitting, memories[t])
         hand.log, hand.capacity = logs[t].ctypes.data, logs.shape[1]
         hand.logged = known = min(hand.logged, hand.capacity - STEP)
         if choice >= 0 and hand.state.status == PLAYING:
@@ -97,7 +97,7 @@ def advance(
 
         who, seat = sitting.opponent, sitting.seat
         if setup.opposed:
-            take_seat(seated, players[who], minds[who], sitting.m, memories[t])
+            take_seat(seated, players[who], session_setups[who], sitting.m, memories[t])
             if play_hand(game, tables, hand, (seated, seated), seat, failure.seen) != NO_FAULT:
                 copy_record(failure.player, seated)
                 return int(who)
@@ -108,8 +108,10 @@ def advance(
             chips = payoff(hand.state, best_seat(game, hand.deal, hand.state))
             sitting.reward, sitting.ended = chips * (1 - 2 * seat) / game.big_blind, True
             if setup.opposed:
-                mind, m = minds[who], sitting.m
-                sitting.m = leave_seat(game, tables, hand, 1 - seat, seated, mind, m, failure)
+                session_setup, m = session_setups[who], sitting.m
+                sitting.m = leave_seat(
+                    game, tables, hand, 1 - seat, seated, session_setup, m, failure
+                )
                 if math.isnan(sitting.m):
                     return int(who)
         _show(game, tables, setup, sizes, sitting, rows[t], masks[t])
@@ -119,7 +121,7 @@ def advance(
 @inlined
 def _deal(
     game: Record,
-    minds: NDArray[Any],
+    session_setups: NDArray[Any],
     setup: Record,
     table: int,
     sitting: Record,
@@ -129,8 +131,8 @@ def _deal(
     shuffle(game, hand.deal, (setup.cards_key, setup.decisions_key), table, sitting.dealt)
     start(game, hand.state)
     if setup.opposed and sitting.dealt % setup.session == 0:  # One is drawn for each session.
-        sitting.opponent = derive(hand.deal.key, _OPPONENT_DRAW) % len(minds)
-        sitting.m = start_afresh(minds[sitting.opponent], memory)
+        sitting.opponent = derive(hand.deal.key, _OPPONENT_DRAW) % len(session_setups)
+        sitting.m = start_afresh(session_setups[sitting.opponent], memory)
     sitting.dealt, hand.logged = sitting.dealt + 1, 0
     drawn_seat = derive(hand.deal.key, _SEAT_DRAW) & 1
     sitting.seat = drawn_seat if setup.seat == EITHER_SEAT else setup.seat

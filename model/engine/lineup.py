@@ -16,9 +16,9 @@ from ...agents.record import MAX_TRAITS, PLAYER
 from ...agents.rule import Rule
 from ...agents.view import VIEW
 from ..games.game import Game
-from .decisions import NO_FAULT, fill_chances
+from .choice import NO_FAULT, fill_chances
 from .faults import rule_error, session_error
-from .session_state import FAILURE, MIND
+from .session_state import FAILURE, SESSION_SETUP
 
 
 class Lineup:
@@ -54,13 +54,13 @@ class Lineup:
         return self.game.bluff_calls, *data, memory, *addresses, rule.many_sizes
 
     @functools.cached_property
-    def minds(self) -> NDArray[Any]:
-        """The players' `MIND` records."""
-        return np.array(list(map(_mind, self.players)), MIND)
+    def session_setups(self) -> NDArray[Any]:
+        """The players' `SESSION_SETUP` records."""
+        return np.array(list(map(_session_setup, self.players)), SESSION_SETUP)
 
     def memories(self, *shape: int) -> NDArray[np.int64]:
         """Return room for an array of memories, each large enough for any player's."""
-        return np.zeros((*shape, self.minds["words"].max(initial=1)), np.int64)
+        return np.zeros((*shape, self.session_setups["words"].max(initial=1)), np.int64)
 
     def call(self, kernel: Callable[..., int], *arguments: Any) -> None:
         """Run `kernel(game, players, *arguments, fault)`, and raise if a rule fails in it."""
@@ -69,10 +69,10 @@ class Lineup:
         if culprit != NO_FAULT:
             raise self.error(culprit, fault)
 
-    def call_with_minds(self, kernel: Callable[..., int], *arguments: Any) -> int:
-        """Likewise `kernel(game, players, minds, *arguments, failure)`. Return its status."""
+    def call_in_sessions(self, kernel: Callable[..., int], *arguments: Any) -> int:
+        """Call `kernel(game, players, session_setups, *arguments, failure)`, for its status."""
         failure = np.zeros(1, FAILURE)[0]
-        culprit = kernel(self.game.record, self.records, self.minds, *arguments, failure)
+        culprit = kernel(self.game.record, self.records, self.session_setups, *arguments, failure)
         if culprit >= 0:
             raise session_error(self.game, self.players[culprit], failure)
         return culprit
@@ -98,7 +98,7 @@ def _numbers(player: Player) -> list[str | None]:
     return [*own, *[None] * (MAX_TRAITS - len(own)), bluff]
 
 
-def _mind(player: Player) -> tuple[Any, ...]:
+def _session_setup(player: Player) -> tuple[Any, ...]:
     mood, memory = player.mood, player.rule.memory
     kept = (0, 0) if memory is None else (memory.initial.ctypes.data, memory.initial.nbytes // 8)
     return mood_record(mood), bool(mood), *kept, player.rule.code.update.address

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from ...agents.jit import Record, inlined, kernel
 from ..games.betting import start
+from .choice import NO_FAULT
 from .deals import shuffle
-from .decisions import NO_FAULT
 from .hand import NOBODY, new_hand, play_hand
 from .totals import add, change_sides, new_totals, outcome
 

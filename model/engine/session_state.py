@@ -12,12 +12,12 @@ from ...agents.mood import MOOD, after_hand, sway
 from ...agents.record import PLAYER
 from ...agents.view import MAX_BETTING, VIEW
 from ..games.betting import FOLDED, SHOWDOWN, payoff
+from .choice import words_at
 from .deals import appraise, best_seat
-from .decisions import words_at
 from .hand import decisions_at
 
 #: What a player brings to a session, beside its `PLAYER`.
-MIND = np.dtype(
+SESSION_SETUP = np.dtype(
     [
         ("mood", MOOD),
         ("moody", "?"),
@@ -37,23 +37,23 @@ _new_recollection = local_record(HAND)
 
 
 @inlined
-def start_afresh(mind: Record, memory: NDArray[np.int64]) -> float:
+def start_afresh(session_setup: Record, memory: NDArray[np.int64]) -> float:
     """Put a memory as it is at the start of a session, and return the mood's m."""
-    initial = words_at(mind.initial, mind.words)
-    for word in range(mind.words):
+    initial = words_at(session_setup.initial, session_setup.words)
+    for word in range(session_setup.words):
         memory[word] = initial[word].bits
     return 0.0
 
 
 @inlined
 def take_seat(
-    seated: Record, player: Record, mind: Record, m: float, memory: NDArray[np.int64]
+    seated: Record, player: Record, session_setup: Record, m: float, memory: NDArray[np.int64]
 ) -> None:
     """Fill in a player as it plays the next hand."""
     copy_record(seated, player)
-    if mind.moody:
-        sway(seated, m, mind.mood)
-    if mind.update:
+    if session_setup.moody:
+        sway(seated, m, session_setup.mood)
+    if session_setup.update:
         seated.memory = memory.ctypes.data
 
 
@@ -64,15 +64,17 @@ def leave_seat(
     hand: Record,
     seat: int,
     seated: Record,
-    mind: Record,
+    session_setup: Record,
     m: float,
     failure: Record,
 ) -> float:
     """Tell a seat's memory of a finished hand. Return the mood's m, or NaN if the update fails."""
     chips = payoff(hand.state, best_seat(game, hand.deal, hand.state)) * (1 - 2 * seat)
-    if mind.update and not _update(game, tables, hand, seat, chips, seated, mind, failure):
+    if session_setup.update and not _update(
+        game, tables, hand, seat, chips, seated, session_setup, failure
+    ):
         return math.nan
-    return after_hand(m, chips / game.big_blind, mind.mood)
+    return after_hand(m, chips / game.big_blind, session_setup.mood)
 
 
 @kernel
@@ -83,13 +85,15 @@ def _update(
     seat: int,
     chips: int,
     seated: Record,
-    mind: Record,
+    session_setup: Record,
     failure: Record,
 ) -> bool:
     told = _new_recollection()
     told.chips_won, told.winnings = chips, chips / game.big_blind
     recall(game, tables, hand, seat, told)
-    failed, _ = call_for_nothing(mind.update, (told, seated, words_at(seated.memory, 1)[0]))
+    failed, _ = call_for_nothing(
+        session_setup.update, (told, seated, words_at(seated.memory, 1)[0])
+    )
     if failed:
         failure.updating = True
         copy_record(failure.hand, told)

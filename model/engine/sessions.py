@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from ...agents.jit import Record, copy_record, inlined, kernel
 from ...agents.record import PLAYER
 from ..games.betting import GAME, payoff, start
+from .choice import NO_FAULT
 from .deals import best_seat, shuffle
-from .decisions import NO_FAULT
 from .hand import HAND_IN_PLAY, NOBODY, play_hand
 from .session_state import leave_seat, start_afresh, take_seat
 from .shared import SHARED
@@ -60,7 +60,7 @@ def button_of(number: int, half: int, place: int) -> int:
 def play_in_session(
     game: Record,
     players: NDArray[Any],
-    minds: NDArray[Any],
+    session_setups: NDArray[Any],
     tables: Record,
     current: Record,
     pair: NDArray[np.int64],
@@ -82,7 +82,7 @@ def play_in_session(
             return BROKE
     for side in range(2):
         who, m = pair[side], table.m[half, side]
-        take_seat(table.seated[side], players[who], minds[who], m, memories[half, side])
+        take_seat(table.seated[side], players[who], session_setups[who], m, memories[half, side])
 
     start(table.game, hand.state)
     hand.logged, seated = 0, (table.seated[button], table.seated[1 - button])
@@ -92,9 +92,9 @@ def play_in_session(
         return int(pair[seat ^ button])
 
     for side in range(2):
-        own, mind, m = table.seated[side], minds[pair[side]], table.m[half, side]
+        own, session_setup, m = table.seated[side], session_setups[pair[side]], table.m[half, side]
         table.m[half, side] = m = leave_seat(
-            game, tables, hand, side ^ button, own, mind, m, failure
+            game, tables, hand, side ^ button, own, session_setup, m, failure
         )
         if math.isnan(m):
             return int(pair[side])
@@ -106,7 +106,7 @@ def play_in_session(
 def play_sessions(
     game: Record,
     players: NDArray[Any],
-    minds: NDArray[Any],
+    session_setups: NDArray[Any],
     tables: Record,
     current: Record,
     pairs: NDArray[np.int64],
@@ -129,7 +129,9 @@ def play_sessions(
             for half in range(halves):
                 table.won[half] = 0
                 for side in range(2):
-                    table.m[half, side] = start_afresh(minds[pairs[k, side]], memories[half, side])
+                    table.m[half, side] = start_afresh(
+                        session_setups[pairs[k, side]], memories[half, side]
+                    )
 
             for place in range(sessions[s].length):
                 deal_session_hand(game, hand.deal, current, first_pairing + k, number, place)
@@ -140,7 +142,7 @@ def play_sessions(
                     culprit = play_in_session(
                         game,
                         players,
-                        minds,
+                        session_setups,
                         tables,
                         current,
                         pairs[k],

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from ...agents.bluff import believed
 from ...agents.jit import Record, copy_record, inlined, kernel, local_record
-from ...agents.jit.vectors import PLACES, fill_places, places_of
+from ...agents.jit.intrinsics import PLACES, fill_places, places_of
 from ..cards.deck import lowest_bit
 from ..games.betting import PLAYING, STATE, apply, new_state, start
+from .choice import FAULT, NO_FAULT, decide, new_actions, new_view
 from .deals import new_deal, see
-from .decisions import FAULT, NO_FAULT, decide, new_actions, new_view
 from .matches import deal_hand
 from .rng import decision_draws
 from .totals import add, new_totals, outcome

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...agents.jit import Record, inlined, local_record
-from ...agents.jit.vectors import add_record
+from ...agents.jit.intrinsics import add_record
 from ..games.betting import SHOWDOWN, payoff
 from .deals import best_seat
 

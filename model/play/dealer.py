@@ -18,10 +18,9 @@ from ..settings.design import Design
 from ..settings.play import PlaySettings
 from ..solvers.tree import tree_of
 from ..solvers.values import policies_of
-from .batches import Batch, Units, exact_batches, own_batches, shared_batches
+from .batches import Batch, Units, exact_batches, own_batches, played, shared_batches
 from .ledger import Ledger, enter, enter_sessions
-from .sessions import session_batches
-from .threads import played
+from .session_batches import session_batches
 from .transcript import Hand, transcribe
 
 

@@ -74,7 +74,7 @@ class WaitingTables:
         rows = np.zeros((len(choices), len(self.layout.high)), np.float32)
         masks = np.zeros((len(choices), FIRST_RAISE + len(sizes)), np.int8)
         work = tables_for(self.game), self.setup, sizes, self.sittings, self.memories, self.logs
-        self.lineup.call_with_minds(advance, *work, choices, rows, masks)
+        self.lineup.call_in_sessions(advance, *work, choices, rows, masks)
         return rows, masks
 
     def view(self) -> Record:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ...agents.jit import Record, new_record
 from ...agents.mood import feeling
 from ...agents.view import VIEW
+from ..engine.choice import fill_chances
 from ..engine.deals import best_seat, tables_for
-from ..engine.decisions import fill_chances
 from ..engine.lineup import Lineup
 from ..engine.matches import deal_hand
 from ..engine.sessions import BROKE, button_of, deal_session_hand, play_in_session
@@ -19,7 +19,7 @@ from ..engine.shared import SHARED
 from ..games.betting import PLAYING, SHOWDOWN, payoff
 from ..games.game import Game
 from ..pairing.schedule import Pairs
-from .sessions import SessionTable, session_count, sessions_of
+from .session_batches import SessionTable, session_records, sessions_in_round
 
 
 @dataclasses.dataclass(frozen=True)
@@ -85,8 +85,8 @@ def transcribe(
 
     halves = 2 if current["duplicate"] else 1
     whole = halves * int(current["session"])
-    for within in range(first // whole, session_count(current)):
-        session = sessions_of(current, within, within + 1)
+    for within in range(first // whole, sessions_in_round(current)):
+        session = session_records(current, within, within + 1)
         number, length, _ = session[0].item()
         for half in range(halves):
             if first >= (offset := within * whole + half * length) + length:
@@ -109,16 +109,18 @@ class _Table(SessionTable):
     def play(self, number: int, half: int, button: int) -> list[Hand]:
         """Play the hand that is dealt. There is none if a stack is empty."""
         lineup, table, order = self.lineup, self.table, [button, 1 - button]
-        before, minds = table["m"][half, order], lineup.minds[self.pair[order]]
+        before, session_setups = table["m"][half, order], lineup.session_setups[self.pair[order]]
         work = tables_for(lineup.game), self.current, self.pair, table, self.memories
         remembered = self.memories[half, order]  # as they are before this hand changes them
-        if lineup.call_with_minds(play_in_session, *work, (half, button)) == BROKE:
+        if lineup.call_in_sessions(play_in_session, *work, (half, button)) == BROKE:
             return []
         hand = read_log(lineup.game, table["hand"], self.log, self.pair[order], number)
         seated, decisions = table["seated"][order], hand.decisions
-        moods = tuple(map(_mood, before, minds, seated))
+        moods = tuple(map(_mood, before, session_setups, seated))
         if self.chances:
-            seated["memory"] = np.where(minds["update"], [one.ctypes.data for one in remembered], 0)
+            seated["memory"] = np.where(
+                session_setups["update"], [one.ctypes.data for one in remembered], 0
+            )
             decisions = [self._with_chances(one, seated[one.seen["seat"]]) for one in decisions]
         return [dataclasses.replace(hand, decisions=decisions, moods=moods)]
 
@@ -130,6 +132,6 @@ class _Table(SessionTable):
         return Decision(decision.seen, decision.believed, decision.action, *chances[:, 0].tolist())
 
 
-def _mood(m: float, mind: Record, player: Record) -> Mood | None:
-    felt = feeling(m, mind["mood"]), player["confidence"], player["risk_appetite"]
-    return Mood(*map(float, felt)) if mind["moody"] else None
+def _mood(m: float, session_setup: Record, player: Record) -> Mood | None:
+    felt = feeling(m, session_setup["mood"]), player["confidence"], player["risk_appetite"]
+    return Mood(*map(float, felt)) if session_setup["moody"] else None

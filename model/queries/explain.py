@@ -11,9 +11,9 @@ from ...agents.errors import InputError, shown, unknown
 from ...agents.jit import Record, new_record
 from ...agents.traits import Trait
 from ...agents.view import ACTIONS, CALL, VIEW
-from ..cards.notation import format_cards, parse_cards
+from ..cards.deck import format_cards, parse_cards
+from ..engine.choice import consult
 from ..engine.deals import DEAL, forget, see, tables_for
-from ..engine.decisions import consult
 from ..engine.lineup import Lineup
 from ..games.betting import PLAYING, STATE, UNLIMITED, action_name, apply, legal, start, view
 from ..games.game import Game

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ...agents.player import Player
-from ..cautions import cautions, in_sessions, withheld
 from ..defaults import DEFAULT_OPPONENT, MATCH_HANDS
 from ..inputs.players import PlayerLike, approximations, rule_of_ideal
 from ..measures import LAST_TENTH, MEASURES, OF_CARRIED_STACKS, SESSION_MEASURES, estimate, units_of
+from ..notes import cautions, in_sessions, withheld
+from ..play.batches import worker_count
 from ..play.dealer import Dealer
 from ..play.ledger import FIELD_GROUP
-from ..play.threads import worker_count
 from ..play.transcript import Hand
 from ..progress import PLAYING, report
 from ..settings.design import Design

@@ -56,11 +56,11 @@ def solve(game: str, player: PlayerLike | None = None, **keys: Any) -> pd.DataFr
         policy = policies_of(Lineup(tree.game, [read]))[0]
         policies |= {"player_probability": policy, "best_response": best_response(tree, policy)}
         measured = {"exploitability": exploitability(tree, policy[None])[0]}
-    plan = tree.plans(nash[None])[0]
+    reached = tree.reached(nash)
     table = pd.DataFrame(
         {"value": value, "seat": SEATS[state.seat], "state": state.label, "action": word}
         | {column: policy[index, kind_of(action)] for column, policy in policies.items()}
-        | {"reached": bool(plan[state.seat, state.parent] > 0)}
+        | {"reached": reached[index]}
         | measured
         for index, state in enumerate(tree.states)
         for word, action in state.actions.items()

@@ -9,20 +9,20 @@ from pydantic import Field
 
 from ...agents.errors import InputError, log, shown, unknown
 from ...agents.traits import Trait, parse_number
-from .keys import Number, Section
+from .keys import Keys, Number
 
 
-class Normal(Section):
+class Normal(Keys):
     mean: Number | None = None  # the trait's default
     sd: Number = Field(default=0.1, ge=0, le=1000)
 
 
-class Uniform(Section):
+class Uniform(Keys):
     low: Number | None = None  # the ends of the trait's range
     high: Number | None = None
 
 
-DISTRIBUTIONS: dict[str, type[Section]] = {"normal": Normal, "uniform": Uniform}
+DISTRIBUTIONS: dict[str, type[Keys]] = {"normal": Normal, "uniform": Uniform}
 _EXAMPLE = '{ "confidence,risk_appetite" = 0.5 }'
 
 

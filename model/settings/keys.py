@@ -53,7 +53,7 @@ def one_of(kind: str, choices: Any) -> pydantic.BeforeValidator:
     return pydantic.BeforeValidator(check)
 
 
-class Section(pydantic.BaseModel):
+class Keys(pydantic.BaseModel):
     """A table of settings that cannot change, and has no keys but its own."""
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, defer_build=True)
@@ -96,7 +96,7 @@ def _too_deep(key: Any) -> InputError:
     )
 
 
-def explained(error: pydantic.ValidationError, root: type[Section], prefix: str = "") -> InputError:
+def explained(error: pydantic.ValidationError, root: type[Keys], prefix: str = "") -> InputError:
     """Return pydantic's first complaint in the user's terms."""
     problem = error.errors()[0]
     place = [str(part) for part in problem["loc"]]
@@ -107,7 +107,7 @@ def explained(error: pydantic.ValidationError, root: type[Section], prefix: str 
         section = root
         for part in place[:-1]:
             kinds = get_args(section.model_fields[part].annotation)
-            section = next(k for k in kinds if isinstance(k, type) and issubclass(k, Section))
+            section = next(k for k in kinds if isinstance(k, type) and issubclass(k, Keys))
         where = prefix + ".".join(place[:-1])
         kind = f"key in [{where.rstrip('.')}]:" if where else "key"
         return unknown(kind, place[-1], section.model_fields)

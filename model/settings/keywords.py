@@ -10,7 +10,7 @@ from pydantic import Field
 from ...agents.errors import InputError
 from ..inputs.files import Files
 from .design import REACTING_HOOKS
-from .keys import Section, Whole, with_keys
+from .keys import Keys, Whole, with_keys
 from .own_model import hooks_of, parameters_of, read_model
 from .play import MAX_SEED
 from .run import Evolution, Network, Settings
@@ -18,7 +18,7 @@ from .run import Evolution, Network, Settings
 MAX_RUNS = 1_000_000
 
 
-class Replicates(Section):
+class Replicates(Keys):
     replicates: Whole = Field(default=1, ge=1, le=MAX_RUNS)
 
 

@@ -14,7 +14,7 @@ from ..games import GAMES, game_named, require_small
 from ..games.game import Game
 from ..inputs.files import Files
 from ..inputs.players import PlayerReader
-from .keys import Section, Whole, explained, one_of, plain, with_keys
+from .keys import Keys, Whole, explained, one_of, plain, with_keys
 from .sharing import shared
 
 MAX_HANDS = 10**11  # a pairing and round
@@ -25,7 +25,7 @@ MAX_SESSION = 10**7  # hands
 OF_MATCHES = ("hands", "duplicate", "exact", "session", "carry_stacks", "seed")
 
 
-class PlaySettings(Section):
+class PlaySettings(Keys):
     """What a match needs. Making settings checks them, and reads every file that they name."""
 
     game: Annotated[str, one_of("game", GAMES)] = DEFAULT_GAME

@@ -24,7 +24,7 @@ from ..solvers.policies import POLICIES, strategy_of
 from ..solvers.strategies import name_of
 from .benchmarks import read_benchmarks
 from .design import Design
-from .keys import Number, Section, Whole, one_of
+from .keys import Keys, Number, Whole, one_of
 from .own_model import checked_parameters, hooks_of, parameters_of, read_model
 from .play import PlaySettings
 from .population import Population
@@ -46,7 +46,7 @@ DEFAULT_GRID = {
 }
 
 
-class Network(Section):
+class Network(Keys):
     kind: Annotated[str, one_of("kind of network", NETWORKS)] = "small-world"
     file: str | None = None
     degree: Whole = Field(default=4, ge=2)
@@ -66,7 +66,7 @@ def _mutation(given: Any) -> float | dict[str, float]:
     return table or 0.0
 
 
-class Evolution(Section):
+class Evolution(Keys):
     update: Annotated[str, one_of("update rule", UPDATES)] = "imitation"
     selection: Number = Field(default=DEFAULT_SELECTION, ge=0, le=MAX_SELECTION)
     mutation: Annotated[Any, BeforeValidator(_mutation)] = 0.02
@@ -152,10 +152,6 @@ class Settings(PlaySettings):
         for trait in self.evolution.by_trait if self.evolution else ():
             if trait not in traits:
                 raise unknown("trait in evolution.mutation:", trait, traits)
-        if self.initial_population.types and "type" in traits:
-            raise InputError(
-                "A rule has a trait called type, which is the types' column. Rename it."
-            )
         if self.exploitability:
             if size > MAX_BOUNDS and not self.played_game.is_small:
                 raise InputError(

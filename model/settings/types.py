@@ -15,18 +15,18 @@ from ...agents.rule import Rule
 from ..defaults import DEFAULT_SIZE
 from ..inputs.players import PlayerReader, checked_name
 from .distributions import Copula, Distribution
-from .keys import Number, Section, Whole, misplaced
+from .keys import Keys, Number, Whole, misplaced
 
 MAX_PLAYERS = 200_000
 MAX_TYPES = 1_000
 _ROUNDING = 1e-9
 
 
-class _Size(Section):
+class _Size(Keys):
     size: Whole = Field(default=DEFAULT_SIZE, ge=1, le=MAX_PLAYERS)
 
 
-class Part(Section):
+class Part(Keys):
     """How much of the population a type is. With neither key, it is the rest."""
 
     share: Number | None = Field(default=None, ge=0, le=1)

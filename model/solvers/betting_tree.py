@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...agents.jit import Record, copy_record, inlined, kernel
 from ...agents.strategy import DECISION, FOLDED, NEARLY_ALL, NODE, SHOWDOWN
 from ...agents.view import CALL, FOLD
-from ..engine.decisions import new_view
+from ..engine.choice import new_view
 from ..games.betting import FOLDED as HAS_FOLDED
 from ..games.betting import MAX_STREETS, PLAYING, STATE, apply, legal, start, view
 from ..games.game import Game

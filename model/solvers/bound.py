@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ...agents.jit import Record, kernel
 from ...agents.player import Player, no_exact_value
 from ..defaults import BOUND_BLOCKS
+from ..engine.choice import NO_FAULT
 from ..engine.deals import best_seat, shuffle, tables_for
-from ..engine.decisions import NO_FAULT
 from ..engine.hand import NOBODY, new_hand, play_hand
 from ..engine.lineup import Lineup
 from ..engine.rng import Stream, generator

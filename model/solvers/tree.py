@@ -78,6 +78,11 @@ class Tree:
                 plan[:, sequence] = plan[:, state.parent] * policies[:, index, kind_of(action)]
         return plans
 
+    def reached(self, policy: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Return, for each state, whether a policy's own earlier play ever leads there."""
+        plan = self.plans(policy[None])[0]
+        return np.array([plan[state.seat, state.parent] > 0 for state in self.states])
+
 
 @functools.cache
 def tree_of(game: Game) -> Tree:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ...agents.errors import InputError
-from ...model.cards.notation import parse_cards
+from ...model.cards.deck import parse_cards
 from ...model.games.betting import UNLIMITED
 from ...model.games.game import Game
 from ...model.games.holdem import LIMIT, NO_LIMIT
@@ -50,7 +50,7 @@ class Move(NamedTuple):
     total: int = UNSTATED  # chips that a raiser then has in on this street
 
 
-class Stranger(NamedTuple):
+class Anonymous(NamedTuple):
     """An anonymous player: what it may have had after its last hand, and may have at its next."""
 
     brings: set[Decimal]
@@ -79,7 +79,7 @@ class RecordedHand:
     from_site: bool = False  # Its number never comes again, and its names are accounts.
     table: str = ""  # anything that tells tables, logs or stated sessions apart
     time: float | None = None  # in seconds, on the file's own clock
-    strangers: tuple[Stranger | None, Stranger | None] = (None, None)
+    anonymous: tuple[Anonymous | None, Anonymous | None] = (None, None)
     #: The game has equal antes. This is what the button gains because they were not.
     ante_credit: float = 0
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from .hand import RecordedHand, Stranger
+from .hand import Anonymous, RecordedHand
 
 
 def with_one_spelling(hands: Sequence[RecordedHand], notes: list[str]) -> list[RecordedHand]:
@@ -36,29 +36,29 @@ def _person(name: str, from_site: bool) -> str:
     return plain if from_site else plain.replace(" ", "")
 
 
-def with_strangers_named(hands: Sequence[RecordedHand]) -> list[RecordedHand]:
+def with_anonymous_named(hands: Sequence[RecordedHand]) -> list[RecordedHand]:
     """Return the hands with each anonymous player named after the first hand that they played.
 
     A player is the one from the table's last hand only if the stack is the one that it left.
     """
     named = list(hands)
-    last: dict[str, dict[str, Stranger]] = {}  # by table and name
+    last: dict[str, dict[str, Anonymous]] = {}  # by table and name
     taken: set[str] = set()
-    places = (place for place, hand in enumerate(hands) if any(hand.strangers))
+    places = (place for place, hand in enumerate(hands) if any(hand.anonymous))
     for place in sorted(places, key=lambda place: hands[place].moment):
         hand, seated = hands[place], {}
         players = list(hand.players)
-        for seat, stranger in enumerate(hand.strangers):
-            if stranger:
+        for seat, unnamed in enumerate(hand.anonymous):
+            if unnamed:
                 earlier = last.get(hand.table, {}).items()
-                same = [name for name, other in earlier if other.leaves & stranger.brings]
+                same = [name for name, other in earlier if other.leaves & unnamed.brings]
                 if len(same) != 1 or same[0] in seated:
                     name = f"anonymous {(hand.number or str(place))[:100]}"
                     while name in taken:
                         name += "+"
                     taken.add(name)
                     same = [name]
-                players[seat], seated[same[0]] = same[0], stranger
+                players[seat], seated[same[0]] = same[0], unnamed
         last[hand.table] = seated
         named[place] = dataclasses.replace(hand, players=(players[0], players[1]))
     return named

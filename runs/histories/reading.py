@@ -1,32 +1,40 @@
 """From files of hands to one table of decisions."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
 from ...agents.errors import InputError
 from ...agents.view import CALL, FOLD
-from .betting import settings_and_betting
 from .formats import File as File
 from .formats import read_files
 from .hand import RAISE, REPEATED, UNNAMED, RecordedHand, Skipped
-from .names import with_one_spelling, with_strangers_named
+from .names import with_anonymous_named, with_one_spelling
 from .phh import LABELS
 from .repeats import without_repeats
 from .replay import Replay, replay
-from .sessions import in_order_of_play, sessions_of
+from .tree_columns import settings_and_betting
 
 ACTIONS = ("fold", "call", "raise")
 AMOUNTS = ("pot", "to_call", "min_raise", "max_raise")
+LONGEST_PAUSE = 3600  # seconds
 
 
 def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
-    """Return a row for each decision in heads-up hold'em histories, with amounts in big blinds.
+    """Read heads-up hold'em hand histories.
 
-    Takes files and folders of PHH, ACPC logs and poker sites' files. `attrs["hands"]` counts the
-    hands used, `attrs["skipped"]` the others by reason, and `attrs["notes"]` says where they are.
+    Parameters
+    ----------
+    files
+        Files and folders of PHH, ACPC logs and poker sites' files.
+
+    Returns
+    -------
+    A row for each decision, with amounts in big blinds. `attrs["hands"]` counts the hands used,
+    `attrs["skipped"]` the others by reason, and `attrs["notes"]` says where they are.
     """
     hands: list[RecordedHand] = []
     sources: list[str] = []
@@ -43,7 +51,7 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
     kept = without_repeats(with_one_spelling(hands, remarks), sources)
     repeats = (place for place in range(len(hands)) if place not in kept)
     skipped += [(sources[place], Skipped(hands[place].line, REPEATED)) for place in repeats]
-    hands = with_strangers_named([hand for hand, _ in kept.values()])
+    hands = with_anonymous_named([hand for hand, _ in kept.values()])
     sources = [sources[place] for place in kept]
     order = in_order_of_play(sessions_of(hands, sources, [origin for _, origin in kept.values()]))
     hands, sources = [hands[place] for place, _ in order], [sources[place] for place, _ in order]
@@ -71,7 +79,7 @@ def read_hands(files: File | Iterable[File]) -> pd.DataFrame:
         remarks.append("Hands without names have p1 for any big blind and p2 for any button.")
     if any(UNNAMED in players for players in seated):
         remarks.append(f"All players without a name are {UNNAMED!r}, who may be several people.")
-    if any(any(hand.strangers) for hand in hands):
+    if any(any(hand.anonymous) for hand in hands):
         remarks.append(
             "An anonymous player is followed by the stack, and named after their first hand. "
             "One person may have several names. [ME] or Hero is whoever saved the file."
@@ -114,3 +122,39 @@ def _decisions(
             **settings_and_betting(hands, owner, views["street"], actions / blind),
         }
     )
+
+
+def sessions_of(
+    hands: Sequence[RecordedHand], files: Sequence[str], origins: Sequence[str]
+) -> list[list[int]]:
+    """Return the places of each session's hands, in the order of play.
+
+    A session is two players at one table, whoever else plays in between. Hands with times belong
+    to it until a long pause, whichever files hold them. Hands without must have one origin.
+    """
+    tables: dict[Hashable, list[int]] = defaultdict(list)
+    for place, (hand, origin) in enumerate(zip(hands, origins, strict=True)):
+        # A .phh file holds one hand, so its folder holds the session.
+        record = PurePath(origin).parent if origin.lower().endswith(".phh") else origin
+        tables[hand.table, frozenset(hand.players), hand.time is None and record].append(place)
+    sessions: list[list[int]] = []
+    for places in tables.values():
+        if hands[places[0]].time is not None or len({files[place] for place in places}) > 1:
+            places.sort(key=lambda place: (hands[place].moment, len(files[place])))
+        before = -float("inf")
+        for place in places:
+            if (time := hands[place].time or 0) - before > LONGEST_PAUSE:
+                sessions.append([])
+            sessions[-1].append(place)
+            before = time
+    return sorted(sessions, key=min)
+
+
+def in_order_of_play(sessions: Sequence[Sequence[int]]) -> list[tuple[int, int]]:
+    """Return each hand's place and session. Hands only swap places within their session."""
+    slots = [
+        (slot, place, number)
+        for number, session in enumerate(sessions)
+        for slot, place in zip(sorted(session), session, strict=True)
+    ]
+    return [(place, number) for _, place, number in sorted(slots)]

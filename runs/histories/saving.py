@@ -9,7 +9,7 @@ from typing import Any
 
 from ...agents.errors import InputError, log
 from ...agents.view import VIEW
-from ...model.cards.notation import format_cards
+from ...model.cards.deck import format_cards
 from ...model.defaults import DEFAULT_OPPONENT, DEFAULT_STACK
 from ...model.games.game import Game
 from ...model.games.holdem import CAPPED, LIMIT, NO_LIMIT

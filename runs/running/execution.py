@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...agents.errors import InputError, log
-from ...model.play.threads import worker_count
+from ...model.play.batches import worker_count
 from ...model.progress import PLAYING, report
 from ..experiment import DEFAULT, Experiment, ExperimentLike
 from ..manifest import CELLS, MANIFEST, read_cells

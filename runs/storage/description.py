@@ -10,11 +10,11 @@ import pandas as pd
 from ...agents.errors import InputError
 from ...agents.traits import parse_number
 from ...model import checkpoint
-from ...model.columns import SWEPT
 from ...model.hooks import is_own
 from ...model.model import PokerModel
 from ...model.settings.own_model import hooks_of
 from ...model.settings.run import Settings
+from ...model.table import SWEPT
 from ..experiment import ENGINE_VERSION, Experiment
 from ..labels import as_text
 from ..manifest import FORMAT_VERSION, UNUSED, library_versions
@@ -26,19 +26,9 @@ from .receipts import digest
 
 def new_manifest(experiment: Experiment, model: PokerModel | None = None) -> dict[str, Any]:
     """Return the manifest of an experiment that is about to be run, or of a live model."""
-    traits = (t for cell in experiment.cells for t in cell.settings.initial_population.traits)
+    each = [cell.settings for cell in experiment.cells]
     own = [model] if model and is_own(type(model)) else list(_trial_models(experiment))
-    added: dict[str, Any] = {"reporters": _reporters(own)} if own else {}
-    if any(cell.settings.design.sessions for cell in experiment.cells):
-        added["sessions"] = True
-    if any(cell.settings.exploitability for cell in experiment.cells):
-        added["exploitability"] = True
-    types = (name for cell in experiment.cells for name in cell.settings.initial_population.types)
-    if listed := list(dict.fromkeys(types)):
-        added["types"] = listed
-    strategies = {n: s for cell in experiment.cells for n, s in cell.settings.strategies.items()}
-    if strategies:
-        added["strategies"] = {name: digest(packed) for name, packed in strategies.items()}
+    strategies = {name: packed for one in each for name, packed in one.strategies.items()}
     return {
         "format": "blufflab",
         "format_version": FORMAT_VERSION,
@@ -47,9 +37,13 @@ def new_manifest(experiment: Experiment, model: PokerModel | None = None) -> dic
         "identity": experiment.identity,
         "experiment": experiment.resolved(),
         "files": experiment.file_hashes,
-        "traits": list(dict.fromkeys(traits)),
+        "traits": list(dict.fromkeys(t for one in each for t in one.initial_population.traits)),
+        "types": list(dict.fromkeys(t for one in each for t in one.initial_population.types)),
         "fitness": "hand scheduled",
-        **added,
+        "reporters": _reporters(own),
+        "sessions": any(one.design.sessions for one in each),
+        "exploitability": any(one.exploitability for one in each),
+        "strategies": {name: digest(packed) for name, packed in strategies.items()},
         "versions": dict(library_versions()),
     }
 
@@ -78,7 +72,7 @@ def difference(stored: dict[str, Any], wanted: dict[str, Any]) -> str | None:
             "so it can be analysed here but not added to"
         )
     if stored["identity"] == wanted["identity"]:
-        same = stored.get("strategies") == wanted.get("strategies")
+        same = stored["strategies"] == wanted["strategies"]
         return None if same else "its solver played another strategy"
     old, new = flattened(stored["experiment"]), flattened(wanted["experiment"])
     for key in new | old:

@@ -10,9 +10,9 @@ from scipy import stats
 from blufflab.agents.bluff import believed
 from blufflab.agents.jit import new_record
 from blufflab.agents.record import read_as
-from blufflab.agents.rules import RULES, quick_math, utility_sampler
+from blufflab.agents.rules import RULES, utility_sampler
 from blufflab.agents.view import ACTIONS, CALL, FOLD, UNSURE, VIEW
-from blufflab.model.engine.decisions import decide
+from blufflab.model.engine.choice import decide
 from blufflab.model.engine.lineup import Lineup
 from blufflab.model.games import GAMES
 from blufflab.model.inputs.files import Files
@@ -127,9 +127,9 @@ def test_truncnorm_with_no_ceiling_checks_or_folds():
 def test_quick_powers_and_logarithms_are_within_their_stated_error():
     rng = np.random.default_rng(4)
     for x in [0, 700, -700, *rng.uniform(-700, 700, 5000), *rng.normal(0, 1, 5000)]:
-        assert abs(quick_math.quick_exp(float(x)) / math.exp(x) - 1) < quick_math.ERROR
+        assert abs(utility_sampler.quick_exp(float(x)) / math.exp(x) - 1) < utility_sampler.ERROR
         if x > -690:
-            assert abs(quick_math.quick_log(math.exp(x)) - x) < quick_math.ERROR
+            assert abs(utility_sampler.quick_log(math.exp(x)) - x) < utility_sampler.ERROR
 
 
 def test_utilitys_sampler_gives_the_definitions_action_even_beside_a_boundary():

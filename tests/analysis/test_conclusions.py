@@ -9,10 +9,10 @@ from stored import covered, subsamples
 from blufflab.agents import InputError
 from blufflab.analysis import compare, effects, export, figures, payoffs, rank
 from blufflab.analysis.inference.estimates import Estimates
-from blufflab.analysis.inference.fit import Fit
-from blufflab.analysis.inference.sensitivity import sobol_indices
+from blufflab.analysis.inference.regression import Fit
 from blufflab.analysis.inference.surface import fit_surface
 from blufflab.analysis.report.methods import methods
+from blufflab.analysis.trait_effects.sobol import sobol_indices
 from blufflab.model import PokerModel, match
 from blufflab.runs import Experiment, run
 from blufflab.runs.sweeps import Sampling, cell_values

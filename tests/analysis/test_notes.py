@@ -8,7 +8,7 @@ import pytest
 from blufflab.analysis import figures, rank
 from blufflab.app.browser.leaderboard import LIVING, NO_INTERVALS, leaderboard
 from blufflab.app.browser.live import Live
-from blufflab.model.notes import Kind, Note, kind_of
+from blufflab.model.notes import Kind, Note, note_kind
 from blufflab.runs import Experiment, run
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -27,7 +27,7 @@ def heading(table):
 
 def reword(table):
     notes = table.attrs["notes"]
-    table.attrs["notes"] = [Note(f"Text {k}.", kind_of(note)) for k, note in enumerate(notes)]
+    table.attrs["notes"] = [Note(f"Text {k}.", note_kind(note)) for k, note in enumerate(notes)]
     return dict(zip(notes, table.attrs["notes"], strict=True))
 
 
@@ -40,7 +40,7 @@ def test_notes_are_strings_that_keep_their_kind_in_copies(unfinished):
         pickle.loads(pickle.dumps(unfinished)),
     ):
         assert table.attrs["notes"] == notes
-        assert [*map(kind_of, table.attrs["notes"])] == [
+        assert [*map(note_kind, table.attrs["notes"])] == [
             Kind.UNFINISHED,
             Kind.REMARK,
             *[Kind.CAUTION] * 2,

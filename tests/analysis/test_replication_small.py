@@ -7,11 +7,11 @@ import pytest
 from scipy import stats
 
 from blufflab.analysis.replication import replicate, vajda, winton
-from blufflab.analysis.replication.first_seat import FirstSeat, Plan
+from blufflab.analysis.replication.first_seat import FirstSeat, Mixture
 from blufflab.analysis.replication.verdicts import least
 from blufflab.model.games import GAMES
 
-PLANS = [Plan(low, high) for low in (0, 0.3, 1) for high in (0, 0.8, 1)]
+PLANS = [Mixture(low, high) for low in (0, 0.3, 1) for high in (0, 0.8, 1)]
 FOLDS = [0, 0.4, 1]
 
 
@@ -32,14 +32,14 @@ def test_the_first_seat_earns_what_the_rules_say():
 def test_every_hand_asked_for_is_played_in_the_first_seat():
     # Always betting into a caller wins or loses 2, so the total is a whole number of fours.
     hands = 20_034
-    found = least(FirstSeat("vajda", hands, 5).simulated([Plan(1)], [0]))
+    found = least(FirstSeat("vajda", hands, 5).simulated([Mixture(1)], [0]))
     assert found.value != 0
     assert found.value * hands / 4 == pytest.approx(round(found.value * hands / 4), abs=1e-9)
     assert found.se == pytest.approx(2 / hands**0.5, rel=4 / (2 * 99) ** 0.5)
 
 
 def test_simulated_intervals_cover_the_exact_value_95_times_in_100():
-    trials, plan, fold = 200, Plan(0.3), 0.4
+    trials, plan, fold = 200, Mixture(0.3), 0.4
     found = [least(FirstSeat("vajda", 2000, s).simulated([plan], [fold])) for s in range(trials)]
     misses = sum(not each.low <= by_hand(plan, fold) <= each.high for each in found)
     assert stats.binom.ppf(0.0005, trials, 0.05) <= misses <= stats.binom.ppf(0.9995, trials, 0.05)

@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 
 from blufflab.analysis import rank
 from blufflab.analysis.report import writing
-from blufflab.analysis.report.contents import contents
 from blufflab.analysis.report.methods import methods, obstacles
 from blufflab.analysis.report.page import page as write_page
 from blufflab.analysis.report.section import Exhibit, Section
+from blufflab.analysis.report.writing import contents
 from blufflab.app.cli import main
 from blufflab.runs import Experiment, load, run
 

@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import data_equivalence
 
 from blufflab.app import PokerAECEnv, PokerEnv, PokerVectorEnv
 from blufflab.model import explain, match, solve
-from blufflab.model.cards.notation import format_cards
+from blufflab.model.cards.deck import format_cards
 from blufflab.model.engine.deals import UNKNOWN
 from blufflab.model.games import GAMES
 

@@ -18,7 +18,7 @@ from blufflab.app.browser.live import Live
 from blufflab.app.browser.play import sitting as sitting_module
 from blufflab.app.browser.play import visitors
 from blufflab.app.browser.play.download import file_name, file_of
-from blufflab.app.browser.play.luck import largest_loss, luck
+from blufflab.app.browser.play.luck import luck
 from blufflab.app.browser.play.moves import table_of
 from blufflab.app.browser.play.opponents import RULES_OF, opponent_for
 from blufflab.app.browser.play.portrait import portrait_of
@@ -26,6 +26,7 @@ from blufflab.app.browser.play.sitting import own_decisions, winnings
 from blufflab.app.browser.play.visitors import Visitor, visitor_with
 from blufflab.model.engine.lineup import Lineup
 from blufflab.model.games import GAMES
+from blufflab.model.games.game import largest_loss
 from blufflab.model.inputs.files import Files
 from blufflab.model.inputs.players import PlayerReader
 from blufflab.runs import Experiment, read_hands

@@ -11,7 +11,7 @@ from browsing import PATIENCE, browser, served  # noqa: F401
 from playwright.sync_api import expect
 
 from blufflab.analysis import fit
-from blufflab.app.browser.holdings import faces
+from blufflab.app.browser.poker_table import faces
 from blufflab.model.engine.interactive import NEXT_HAND
 from blufflab.model.engine.lineup import Lineup
 from blufflab.model.games import GAMES

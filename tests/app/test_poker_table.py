@@ -5,10 +5,9 @@ import pytest
 
 from blufflab.agents.view import CALL, FOLD
 from blufflab.app.browser.hands import hand_of
-from blufflab.app.browser.holdings import holding
 from blufflab.app.browser.live import Live
-from blufflab.app.browser.poker_table import scenes
-from blufflab.model.cards.notation import parse_cards
+from blufflab.app.browser.poker_table import holding, scenes
+from blufflab.model.cards.deck import parse_cards
 from blufflab.model.games import GAMES
 from blufflab.model.play.transcript import Decision, Hand
 from blufflab.model.solvers import strategies

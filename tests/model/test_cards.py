@@ -9,9 +9,8 @@ from reference_values import rows
 
 from blufflab.agents import InputError
 from blufflab.model import explain
-from blufflab.model.cards.deck import bit_of, card_set
+from blufflab.model.cards.deck import bit_of, card_set, format_cards, parse_cards
 from blufflab.model.cards.evaluator import CATEGORY_SHIFT, evaluate
-from blufflab.model.cards.notation import format_cards, parse_cards
 from blufflab.model.cards.starting import MOST_POINTS, class_of, computed_points, stored_points
 
 

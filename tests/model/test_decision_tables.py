@@ -14,7 +14,7 @@ from blufflab.analysis import fit
 from blufflab.app.browser.play.download import file_of
 from blufflab.app.browser.play.visitors import Visitor
 from blufflab.model.games import GAMES
-from blufflab.model.inputs.decisions import read_tables
+from blufflab.model.inputs.decision_tables import read_tables
 from blufflab.model.inputs.files import Files
 from blufflab.model.inputs.players import PlayerReader
 from blufflab.model.solvers.tree import tree_of

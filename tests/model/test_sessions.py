@@ -16,7 +16,7 @@ from blufflab.agents import CALL, FOLD, InputError, Trait, offer, with_memory, w
 from blufflab.agents.jit import new_record
 from blufflab.agents.view import VIEW
 from blufflab.model import PokerModel, explain, match, solve
-from blufflab.model.cards.notation import format_cards
+from blufflab.model.cards.deck import format_cards
 from blufflab.model.engine.deals import DEAL, best_seat, see, shuffle, tables_for
 from blufflab.model.engine.rng import decision_draws, derive, hand_keys
 from blufflab.model.games import GAMES, betting

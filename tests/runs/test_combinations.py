@@ -6,7 +6,7 @@ import pytest
 
 from blufflab.agents import InputError
 from blufflab.analysis import effects, export, optimise, rank
-from blufflab.analysis.figures.prices import varied_alone
+from blufflab.analysis.figures.intervals import varied_alone
 from blufflab.model.notes import BY_HANDS
 from blufflab.runs import Experiment, run
 

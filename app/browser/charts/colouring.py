@@ -8,7 +8,7 @@ import numpy as np
 from ....analysis.tables.layout import header
 from ....runs.schemas import FIELD
 from ..live import Live
-from .parts import GREY, colour_of, entry, short
+from .echarts import GREY, colour_of, entry, short
 
 #: These have a space, which no trait's name has.
 PROFIT, TYPE, LINE = "by profit", "by type", "by line"

@@ -7,12 +7,12 @@ import numpy as np
 from ....agents.mood import REACTIONS
 from ....agents.traits import TRAITS
 from ....analysis.tables.layout import header
-from ....model.columns import SHARE
+from ....model.table import SHARE
 from ..choices import Choices
 from ..hands import name_at
 from ..live import Live
 from .colouring import LINE, MAX_LEGEND, TYPE
-from .parts import (
+from .echarts import (
     GOLD,
     GREY,
     INK,

@@ -12,7 +12,7 @@ from ..hands import name_at
 from ..live import Live
 from ..network import is_grid
 from .colouring import colouring, colourings, extent
-from .parts import FAINT, GOLD, INK, Chart, among, axis, grid, menu, numbers
+from .echarts import FAINT, GOLD, INK, Chart, among, axis, grid, menu, numbers
 
 MAX_POINTS = 10_000
 MAX_LINKS = 20_000

@@ -5,7 +5,7 @@ from typing import Any
 from ....agents.player import Player
 from ....model.games.game import Game
 from ....model.queries.curves import ACTION_COLUMNS, SITUATIONS, action_curves, card_names
-from .parts import COLOURS, GREY, INK, Chart, area, axis, entry, grid
+from .echarts import COLOURS, GREY, INK, Chart, area, axis, entry, grid
 
 _LABELS = dict(zip(ACTION_COLUMNS, ("Fold", "Check or call", "Bet or raise"), strict=True))
 _COLOURS = dict(zip(ACTION_COLUMNS, (GREY, *COLOURS[:2]), strict=True))

@@ -10,11 +10,11 @@ import pandas as pd
 from ....analysis.tables.data import to_csv
 from ....model.games.betting import action_name
 from ....model.games.game import Game
+from ....model.queries.solver_play import state_places
 from ....model.solvers.tree import tree_of
 from ....model.table import Table
 from ....runs.histories.phh import LABELS
 from ....runs.histories.saving import phh_fields
-from ..solver import state_places
 from .sitting import OPPONENT, own_decisions, winnings
 from .visitors import Played
 

@@ -1,14 +1,10 @@
 """A person's winnings against one opponent, and how much of them may be luck."""
 
-import functools
 from typing import Any
 
 import numpy as np
 
-from ....agents.jit import new_record
-from ....agents.view import VIEW
-from ....model.games.betting import PLAYING, STATE, apply, start, view
-from ....model.games.game import Game
+from ....model.games.game import Game, largest_loss
 from ....model.measures import Array, bounded_mean
 
 MIN_HANDS = 10  # for an interval
@@ -28,14 +24,3 @@ def luck(game: Game, won: Array) -> dict[str, Any]:
     if ends["mean_low"] > 0 or ends["mean_high"] < 0:
         verdict = f"You are {'winning' if won.sum() > 0 else 'losing'} by more than luck explains."
     return told | {end: float(value) for end, value in ends.items()} | {"verdict": verdict}
-
-
-@functools.cache
-def largest_loss(game: Game) -> float:
-    """Return what a hand costs its loser if both always raise the most that they can."""
-    state, seen = new_record(STATE), new_record(VIEW)
-    start(game.record, state)
-    while state["status"] == PLAYING:
-        view(game.record, state, seen)
-        apply(game.record, state, int(seen["max_raise"]))
-    return float(state["put"].min() / game.big_blind)

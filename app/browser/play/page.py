@@ -69,11 +69,11 @@ def Play(tab: Tab) -> None:
             solara.lab.ThemeToggle()
         Arrival(event_arrive=lambda given: set_token(str(given)[:64]))
         if token:
-            Room(tab, token, afresh).key(str(visits))
+            PlayPage(tab, token, afresh).key(str(visits))
 
 
 @component
-def Room(tab: Tab, token: str, afresh: Event) -> None:
+def PlayPage(tab: Tab, token: str, afresh: Event) -> None:
     visitor: Visitor = solara.use_memo(lambda: visitor_with(token), [])
     _, redraw = solara.use_state(object())
     message, set_message = solara.use_state("")

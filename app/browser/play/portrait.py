@@ -19,9 +19,9 @@ from ....analysis.fitting.frequencies import frequency_interval
 from ....analysis.tables.layout import header
 from ....model.games.game import Game
 from ....model.play.transcript import Decision
+from ....model.queries.solver_play import solver_chances, state_places
 from ....model.solvers.tree import kind_of, tree_of
 from ..poker_table import street_names, words_for
-from ..solver import solver_chances, state_places
 from .download import file_name, file_of
 from .sitting import own_decisions
 from .visitors import Played

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from ....model.cards.notation import format_cards
+from ....model.cards.deck import format_cards
 from ..hand import BAD_CARDS, DAMAGED, OTHER_GAME, Unusable, cards_in
 
 ZERO = Decimal(0)

@@ -10,15 +10,17 @@ from ..hand import (
     ILLEGAL,
     NOT_HEADS_UP,
     WRONG_TOTALS,
+    Anonymous,
     RecordedHand,
     Skipped,
-    Stranger,
     Unusable,
 )
 from ..phh import LABELS, hand_from_fields
 from .account import POSTS, ZERO, Account
 from .blinds import Blinds, blinds_of
-from .totals import winnings
+
+#: The largest share of a pot that may go missing, where a file does not state its rake.
+MOST_RAKE = Decimal("0.25")
 
 
 def settled(account: Account) -> RecordedHand | Skipped:
@@ -76,13 +78,13 @@ def _hand(account: Account) -> RecordedHand:
         "actions": actions,
         "hand": account.number,
     }
-    button, big_blind = (_stranger(account, names[s], won and won[s]) for s in range(2))
+    button, big_blind = (_anonymous(account, names[s], won and won[s]) for s in range(2))
     return dataclasses.replace(
         hand_from_fields(fields, account.line),
         table=account.table,
         time=account.time,
         from_site=True,
-        strangers=(button, big_blind),
+        anonymous=(button, big_blind),
     )
 
 
@@ -135,10 +137,47 @@ def _betting(
     return actions, [carried + total for total in front]
 
 
-def _stranger(account: Account, name: str, won: Decimal | None) -> Stranger | None:
+def _anonymous(account: Account, name: str, won: Decimal | None) -> Anonymous | None:
     if name not in account.anonymous:
         return None
     stack, deposit = account.stacks[name], account.deposit[name]
     left = ZERO if won is None else stack + won
     # A seat that was emptied may be filled by anyone.
-    return Stranger({stack, stack - deposit}, {left, left + deposit} if left else set())
+    return Anonymous({stack, stack - deposit}, {left, left + deposit} if left else set())
+
+
+def winnings(
+    account: Account, blinds: Blinds, bets: list[Decimal]
+) -> tuple[Decimal, Decimal] | None:
+    """Return what each seat won after rake, if the file says. Totals that do not fit raise.
+
+    Sites differ, even from hand to hand, in whether a bet that was not called counts in the pot
+    and in what is collected, and in whether the pot is stated before rake.
+    """
+    names, antes = blinds.players, list(blinds.antes)
+    paid = [ante + bet for ante, bet in zip(antes, bets, strict=True)]
+    # Antes are dead money, unless one of them took a whole stack.
+    live = bets if all(blinds.posted) else paid
+    uncalled = [amount - min(live) for amount in live]
+    pot = sum(paid) - sum(uncalled)
+
+    returned = [account.returned[name] for name in names]
+    if any(returned) and returned != uncalled:
+        raise Unusable(WRONG_TOTALS)
+    if account.pot is not None:
+        stated = {account.pot, account.pot + (account.rake or ZERO)}
+        if stated.isdisjoint({pot, sum(paid)}):
+            raise Unusable(WRONG_TOTALS)
+
+    collected = [account.collected[name] for name in names]
+    if account.net:
+        collected = [account.net[name] + cost for name, cost in zip(names, paid, strict=True)]
+    if not any(collected):
+        return None
+    with_uncalled = [amount + back for amount, back in zip(collected, uncalled, strict=True)]
+    for taken in [with_uncalled] if any(returned) else [collected, with_uncalled]:
+        rake = sum(paid) - sum(taken)
+        fits = 0 <= rake <= MOST_RAKE * pot if account.rake is None else rake == account.rake
+        if fits and taken[0] >= uncalled[0] and taken[1] >= uncalled[1]:
+            return taken[0] - paid[0], taken[1] - paid[1]
+    raise Unusable(WRONG_TOTALS)

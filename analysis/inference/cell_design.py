@@ -9,10 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from ...model.columns import SWEPT
 from ...model.measures import payoff_measure
 from ...model.settings.keys import with_keys
 from ...model.settings.run import Evolution, Network
+from ...model.table import SWEPT
 from ...runs.results import Results
 
 #: Keys whose names a ranking uses for something else.
@@ -20,7 +20,7 @@ _ALSO_COLUMNS = ("rule", "exploitability")
 
 
 @dataclass(frozen=True)
-class CellFacts:
+class CellDesign:
     """A row of `Results.cells`."""
 
     cell: int
@@ -78,7 +78,7 @@ class CellFacts:
         return {"cell": self.cell, **swept} if swept else {}
 
 
-_FIELDS = [field.name for field in fields(CellFacts)]
+_FIELDS = [field.name for field in fields(CellDesign)]
 
 
 @functools.lru_cache
@@ -86,8 +86,8 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(shlex.split(text))
 
 
-def cell_facts(results: Results, cells: Collection[int] | None = None) -> Iterator[CellFacts]:
-    """Yield the facts of some cells or of all, in order."""
+def cell_designs(results: Results, cells: Collection[int] | None = None) -> Iterator[CellDesign]:
+    """Yield the design of some cells or of all, in order."""
     table, keys = results.cells, results.swept
     for row in (table if cells is None else table[table["cell"].isin(cells)]).to_dict("records"):
         row |= {key: _names(row[key]) for key in ("benchmarks", "hooks")}
@@ -98,7 +98,7 @@ def cell_facts(results: Results, cells: Collection[int] | None = None) -> Iterat
             ("network", Network, row["pairing"] == "network"),
         ):
             row[name] = section.checked(_table(results, swept, name)) if used else None
-        yield CellFacts(*(row[name] for name in _FIELDS))
+        yield CellDesign(*(row[name] for name in _FIELDS))
 
 
 def values_of(results: Results, key: str) -> pd.Series:

@@ -1,12 +1,30 @@
-"""`replicate`."""
+"""`report` and `replicate`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..console import FormatOption, Output, ToOption, WorkersOption, note
+from ..console import BAR, FormatOption, Output, ResultsArgument, ToOption, WorkersOption, note
+
+
+def report(
+    folder: ResultsArgument,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, DIR/report.")] = None,
+    cell: Annotated[
+        int | None, typer.Option(metavar="N", help="A cell of the sweep to show in detail.")
+    ] = None,
+) -> None:
+    """Write an HTML report, with its tables and figures as files."""
+    from ...analysis.report import write_report
+    from ...runs import load
+
+    results = load(folder)
+    page = write_report(results, out, cell=cell)
+    BAR.clear()
+    if results.unfinished:
+        note(f"Note: {results.unfinished}")
+    print(page)
 
 
 def replicate(
@@ -38,6 +56,3 @@ def replicate(
     for part in by_source if output.for_reading else [whole]:
         output.show(part)
     note(f"The table and the figures are in {folder}")
-
-
-COMMANDS: list[Callable[..., None]] = [replicate]

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from ...agents.errors import InputError
 from ...agents.traits import format_number
 from ...model.measures import FINAL_SHARE, PROFITS, RATIOS, payoff_measure
-from ...model.notes import Kind, kind_of
+from ...model.notes import Kind, note_kind
 from ...model.table import Table
 from ...runs.labels import as_text
 from ..tables.layout import SHARES, header, one_line
@@ -92,7 +92,7 @@ def panels_for(
 
 def _figure(table: pd.DataFrame, height: float, width: float = COLUMN_WIDTH) -> Figure:
     figure = new_figure(height, width)
-    if Kind.UNFINISHED in map(kind_of, Table.of(table).notes):
+    if Kind.UNFINISHED in map(note_kind, Table.of(table).notes):
         figure.suptitle(**UNFINISHED)
     return figure
 

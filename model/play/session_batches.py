@@ -25,17 +25,17 @@ def session_batches(lineup: Lineup, pairs: Pairs, current: Record, units: Units)
     halves = 2 if current["duplicate"] else 1
 
     def play(first: int, pairs: Pairs, sessions: NDArray[Any]) -> Sums:
-        logged = MAX_BETTING if lineup.minds["update"][pairs].any() else 0
+        logged = MAX_BETTING if lineup.session_setups["update"][pairs].any() else 0
         return SessionTable(lineup, logged).play_sessions(current, pairs, first, sessions)
 
-    length, count = int(current["session"]), session_count(current)
+    length, count = int(current["session"]), sessions_in_round(current)
     likely = min(length, CARRIED_HANDS) if current["carry_stacks"] else length
     most = max(OWN_COUPLES // max(likely, 8), 1)  # sessions, over all the batch's pairings
     width = max(most // count, 1)
     for first in range(0, len(pairs), width):
         some = pairs[first : first + width]
         for start in range(0, count, most):
-            sessions = sessions_of(current, start, min(start + most, count))
+            sessions = session_records(current, start, min(start + most, count))
             sessions["unit"] = (
                 sessions["number"] % units.cycle if units.fixed is None else units.fixed
             )
@@ -61,20 +61,20 @@ class SessionTable:
     ) -> Sums:
         sums = tuple(np.zeros((len(sessions), len(pairs)), kind) for kind in (TOTALS, BY_SESSION))
         work = tables_for(self.lineup.game), current, pairs, first, sessions
-        self.lineup.call_with_minds(play_sessions, *work, self.table, self.memories, *sums)
+        self.lineup.call_in_sessions(play_sessions, *work, self.table, self.memories, *sums)
         return sums
 
 
-def session_count(current: Record) -> int:
+def sessions_in_round(current: Record) -> int:
     """Return a pairing's sessions in a round. The two halves of a duplicate are one."""
     return -(-_deals(current) // int(current["session"]))
 
 
-def sessions_of(current: Record, start: int, stop: int) -> NDArray[Any]:
+def session_records(current: Record, start: int, stop: int) -> NDArray[Any]:
     """Return some of a round's sessions, counted from 0 within it. Its last may be shorter."""
     round = current["first_hand"] // (current["end_hand"] - current["first_hand"])
     within, sessions = np.arange(start, stop), np.zeros(stop - start, SESSION)
-    sessions["number"] = round * session_count(current) + within
+    sessions["number"] = round * sessions_in_round(current) + within
     sessions["length"] = np.minimum(
         current["session"], _deals(current) - within * current["session"]
     )

@@ -11,7 +11,7 @@ from .noise import jackknifed, squares
 from .surface import Surface
 
 
-class Fit:
+class Regression:
     def __init__(self, surface: Surface) -> None:
         self.surface = surface
         self._values: list[Array] = []

@@ -1,14 +1,34 @@
-"""Work on many numbers in one instruction, which numba does not find by itself."""
+"""The processor's own instructions, which numba does not find by itself: on bits and vectors."""
 
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba.core.cgutils import int32_t
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic
 
+__all__ = ["bits_of_float", "count_bits", "float_of_bits", "leading_zeros", "trailing_zeros"]
 PLACES = 64  # one for each bit of an integer
 _ROW = ir.VectorType(int32_t, PLACES)
+
+
+def _population_count(typing: Any, bits: Any) -> Any:
+    return numba.int64(numba.int64), lambda context, builder, _, given: builder.ctpop(given[0])
+
+
+count_bits = intrinsic(_population_count)
+
+
+def _reinterpreted(given: Any, wanted: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(wanted))
+
+    return intrinsic(lambda typing, value: (wanted(given), generate))
+
+
+bits_of_float = _reinterpreted(numba.float64, numba.int64)
+float_of_bits = _reinterpreted(numba.int64, numba.float64)
 
 
 def _repeated(builder: Any, value: Any, count: int) -> Any:

@@ -12,9 +12,19 @@ from .inference.panel import panels
 
 
 def profit_by_hand(results: ResultsLike, against: str = FIELD) -> pd.DataFrame:
-    """Return each player's `profit` in each tenth of a session, from `first_hand` to `last_hand`.
+    """Follow profit through a session.
 
-    `against` is the field or a benchmark. Each interval holds by itself, not jointly with others.
+    Parameters
+    ----------
+    results
+        What `run` returned, its folder, or a model.
+    against
+        The field or a benchmark.
+
+    Returns
+    -------
+    Each player's `profit` in each tenth of a session, from `first_hand` to `last_hand`. Each
+    interval holds by itself, not jointly with others.
     """
     results = load(results)
     parts, notes = [], [describe_field(results)]
@@ -35,7 +45,7 @@ def profit_by_hand(results: ResultsLike, against: str = FIELD) -> pd.DataFrame:
                 parts.append(part[part["n_hands"] > 0])
         for panel in panels(results, [cell]) if len(rows) else ():
             notes += notes_on(panel)
-            if panel.facts.carry_stacks:
+            if panel.design.carry_stacks:
                 notes.append(
                     "Later hands are only those of sessions in which nobody was broke yet."
                 )

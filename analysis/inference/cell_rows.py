@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...model.engine.totals import LATE_SUMS, OWN_SUMS, SESSION_SUMS
 from ...model.play.ledger import unit_count
 from ...runs.results import Results, rows_of, survivors_of
-from .facts import CellFacts
+from .cell_design import CellDesign
 
 MAX_ROWS = 200_000  # in a batch, unless one cell has more
 LIVING = ""  # Surviving agents are matched to rows as the hands of a group with no name.
@@ -20,36 +20,36 @@ OF_SESSIONS = [*SESSION_SUMS, *LATE_SUMS.values()]
 Rows = NDArray[np.intp]
 
 
-def in_batches(cells: Iterable[CellFacts]) -> Iterator[list[CellFacts]]:
-    batch: list[CellFacts] = []
+def in_batches(cells: Iterable[CellDesign]) -> Iterator[list[CellDesign]]:
+    batch: list[CellDesign] = []
     rows = 0
-    for facts in cells:
-        each = facts.rounds if facts.changes else unit_count(facts.players)
-        size = facts.replicates * facts.players * (each + 1) * (1 + len(facts.benchmarks))
+    for design in cells:
+        each = design.rounds if design.changes else unit_count(design.players)
+        size = design.replicates * design.players * (each + 1) * (1 + len(design.benchmarks))
         if batch and rows + size > MAX_ROWS:
             yield batch
             batch, rows = [], 0
-        batch.append(facts)
+        batch.append(design)
         rows += size
     if batch:
         yield batch
 
 
-class Batch:
+class CellRows:
     """Columns of the founders and of the scores, and the rows of each cell in them."""
 
-    def __init__(self, results: Results, cells: list[CellFacts], shares: bool) -> None:
-        numbers = [facts.cell for facts in cells]
+    def __init__(self, results: Results, cells: list[CellDesign], shares: bool) -> None:
+        numbers = [design.cell for design in cells]
         players, scores = rows_of(results, "players", numbers), rows_of(results, "scores", numbers)
         self.players = players = players[players["id"] == players["line"]]
-        if lengths := {facts.cell: facts.session for facts in cells if facts.session}:
+        if lengths := {design.cell: design.session for design in cells if design.session}:
             late, keys = (
                 rows_of(results, "sessions", [*lengths]),
                 ["cell", "replicate", "id", "unit", "group"],
             )
             late = late.loc[late["last_hand"] == late["cell"].map(lengths), [*keys, *LATE_SUMS]]
             scores = scores.merge(late.rename(columns=LATE_SUMS), "left", keys)
-        if changing := [facts.cell for facts in cells if shares and facts.changes]:
+        if changing := [design.cell for design in cells if shares and design.changes]:
             living = survivors_of(results, changing).value_counts().reset_index(name="hands")
             living = living.rename(columns={"line": "id"}).assign(unit=0, group=LIVING)
             scores = pd.concat(
@@ -64,7 +64,7 @@ class Batch:
         self.groups = {name: code for code, name in enumerate(groups)}
         names = [name for name in (*OWN_SUMS, *OF_SESSIONS) if name in scores]
         self.sums = {name: scores[name].to_numpy(float, na_value=0) for name in names}
-        apart = [facts.cell for facts in cells if not facts.pools]
+        apart = [design.cell for design in cells if not design.pools]
         #: By cell and replicate, or by cell and `POOLED`.
         self.founder_rows, self.score_rows = _places(players, apart), _places(scores, apart)
 

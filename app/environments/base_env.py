@@ -1,24 +1,78 @@
-"""The tables behind every environment: their spaces, their seed and their errors."""
+"""What the environments share: their options, and tables with spaces, checked actions and infos."""
 
 import functools
-from typing import Any
+import math
+from typing import Annotated, Any
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
+from pydantic import Field
 
-from ...agents.errors import InputError, shown
+from ...agents.errors import InputError, located, shown, unknown
+from ...agents.player import Player
+from ...model.defaults import DEFAULT_OPPONENT
 from ...model.engine.interactive import LOOK, NEXT_HAND
 from ...model.engine.lineup import Lineup
+from ...model.games.game import Game
 from ...model.play.interactive import WaitingTables
+from ...model.settings.keys import Keys, Number, Whole, one_of
+from ...model.settings.play import MAX_SEED, OF_MATCHES, PlaySettings
+from ...model.settings.population import Population
 from ...model.solvers.tree import tree_of
-from .options import Options
 
+MAX_TABLES = 1_000_000
+DEFAULT_RAISES = (0.5, 1.0, 2.0)  # in pots
+RENDER_MODES = ["ansi", "human"]
 Observation = dict[str, NDArray[Any]]
 
 
-class Room(WaitingTables):
+class Options(Keys):
+    """Any other option is a key of play."""
+
+    model_config = Keys.model_config | {"extra": "allow"}
+
+    raises: list[Annotated[Number, Field(gt=0)]] = Field(list(DEFAULT_RAISES))
+    seat: Whole | None = Field(None, ge=0, le=1)
+    opponent: Any = None
+    roster: str | None = None
+    population: dict[str, Any] | None = None
+    population_seed: Whole = Field(1, ge=0, le=MAX_SEED)
+    render_mode: Annotated[str, one_of("render mode", RENDER_MODES)] | None = None
+
+    def settings(self) -> PlaySettings:
+        """Return the settings of the game. Their seed is that of the population."""
+        keys, unused = self.model_extra or {}, {*OF_MATCHES} - {"session"}
+        known = [*Options.model_fields, *(PlaySettings.model_fields.keys() - unused)]
+        for key in sorted(keys.keys() - set(known)):
+            raise unknown("key", key, sorted(known))
+        return PlaySettings(**keys, seed=self.population_seed)
+
+    def opponents(self, settings: PlaySettings) -> list[Player]:
+        """Return those given as `opponent`, then the roster's, then the drawn; or else `ideal`."""
+        reader, given = settings.reader, self.opponent
+        if given == []:
+            raise InputError("opponent = [] has no players. Give some, or leave it out.")
+        if given is None:
+            given = [DEFAULT_OPPONENT] if self.roster is None and self.population is None else []
+        with located("opponent"):
+            players = [reader.read(one) for one in (given if isinstance(given, list) else [given])]
+        return players + Population(settings, self.roster, population=self.population).players(0)
+
+    def menu(self, game: Game) -> dict[str, float]:
+        """Return the name and the size, in pots, of each raise that a learner can choose."""
+        if all(game.fixed_raise[: game.streets]):
+            return {"raise": 0.0}
+        shares = {f"raise {share:g} pot": share for share in sorted(self.raises)}
+        return {"raise least": 0.0, **shares, "raise most": math.inf}
+
+
+class TableCount(Keys):
+    num_envs: Whole = Field(ge=1, le=MAX_TABLES)
+
+
+class BaseEnv(WaitingTables):
     """Waiting tables as Gymnasium wants them: with spaces, checked actions and infos."""
 
     def __init__(self, options: Options, size: int, opposed: bool = True) -> None:
@@ -48,7 +102,7 @@ class Room(WaitingTables):
         return self._advance(np.where(where, NEXT_HAND, np.full(len(self.sittings), LOOK)))
 
     def draw_from(self, rng: np.random.Generator, afresh: Any = False) -> None:
-        """Let a new `np_random` seed later hands. Tables not dealt `afresh` keep their session."""
+        """Let a new `np_random` seed later hands. BaseEnv not dealt `afresh` keep their session."""
         if rng is not self._rng:
             dealt = np.where(afresh, 0, self.sittings["dealt"])
             self.seed(int(rng.integers(2**63)))
@@ -114,5 +168,5 @@ def checked_seed(seed: object) -> int | None:
 
 
 def only(batch: dict[str, NDArray[Any]]) -> dict[str, Any]:
-    """Return the observation or the info of a room's one table."""
+    """Return the observation or the info of the only table."""
     return {key: value[0] if value.ndim > 1 else value.item() for key, value in batch.items()}

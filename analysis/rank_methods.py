@@ -27,27 +27,27 @@ class Order(NamedTuple):
     columns: dict[str, Any]  # any that the order brings with it
 
 
-def by_measure(panel: Panel, measure: str, group: str, errors: Array) -> Order:
+def by_measure(panel: Panel, measure: str, opponents: str, errors: Array) -> Order:
     """`errors` are the measure's standard errors, which are missing where it has no interval."""
-    values, influences = influence(panel.against(group), measure)
-    place = ranks(values, TIE if panel.facts.exact or measure == FINAL_SHARE else 0)
+    values, influences = influence(panel.against(opponents), measure)
+    place = ranks(values, TIE if panel.design.exact or measure == FINAL_SHARE else 0)
     if panel.exact:
         return Order(place, (place, place), {})
-    units = len(panel.units) if measure == FINAL_SHARE else panel.units_against(group)
+    units = len(panel.units) if measure == FINAL_SHARE else panel.units_against(opponents)
     units = np.where(np.isnan(errors), 0, units)
     return Order(place, rank_intervals(values, influences, units, _rng(panel)), {})
 
 
 def by_exploitability(panel: Panel) -> Order:
     values = panel.players["exploitability"].to_numpy()
-    if panel.facts.session and np.isnan(values).any():
+    if panel.design.session and np.isnan(values).any():
         raise InputError(
             "Exploitability needs a small game, and players who have no mood or memory, since "
             "their play must not depend on earlier hands. Rank by profit against a benchmark."
         )
     if np.isnan(values).all():
         raise InputError(
-            f"Exploitability needs a small game, and {panel.facts.game} is not one. "
+            f"Exploitability needs a small game, and {panel.design.game} is not one. "
             "Run with exploitability = true, and rank by exploitability_bound."
         )
     place = ranks(-values, TIE)
@@ -98,4 +98,4 @@ def by_alpha_rank(results: Results, panel: Panel, selection: Selection) -> Order
 
 
 def _rng(panel: Panel) -> np.random.Generator:
-    return generator(panel.facts.seed, Stream.BOOTSTRAP)
+    return generator(panel.design.seed, Stream.BOOTSTRAP)

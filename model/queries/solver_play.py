@@ -6,15 +6,15 @@ import numpy as np
 
 from ...agents.errors import quietly
 from ...agents.view import VIEW
-from ...model.engine.lineup import Lineup
-from ...model.games.game import Game
-from ...model.inputs.files import Files
-from ...model.inputs.players import PlayerReader
-from ...model.measures import Array
-from ...model.play.transcript import Decision
-from ...model.solvers.equilibrium import equilibrium
-from ...model.solvers.strategies import name_of, stored_strategy
-from ...model.solvers.tree import tree_of
+from ..engine.lineup import Lineup
+from ..games.game import Game
+from ..inputs.files import Files
+from ..inputs.players import PlayerReader
+from ..measures import Array
+from ..play.transcript import Decision
+from ..solvers.equilibrium import equilibrium
+from ..solvers.strategies import name_of, stored_strategy
+from ..solvers.tree import tree_of
 
 _MAX_KEPT = 8
 _solvers: dict[Game, Lineup] = {}
@@ -27,9 +27,8 @@ def solver_chances(game: Game, decisions: Sequence[Decision]) -> Array | None:
     """
     views = np.array([decision.seen for decision in decisions], VIEW)
     if game.is_small:
-        tree, nash = tree_of(game), equilibrium(game)[1]
-        plan = tree.plans(nash[None])[0]
-        reached = np.array([plan[state.seat, state.parent] > 0 for state in tree.states])
+        nash = equilibrium(game)[1]
+        reached = tree_of(game).reached(nash)
         return np.asarray(np.where(reached[:, None], nash, np.nan)[state_places(game, decisions)])
     solver = _solver(game)
     return None if solver is None else solver.chances(views)[0]
