@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from blufflab import runs
@@ -33,38 +34,45 @@ def default_tournament(scale):
     return Experiment.read("tournament", {"hands": even(5000 * scale)})
 
 
-def society(size, rounds):
-    return Experiment(
-        population={"size": size, "confidence": {"sd": 0.2}, "bluff": {"high": 0.3}},
-        pairing="random",
-        evolution={"update": "imitation"},
-        rounds=rounds,
-        hands=100,
-    )
-
-
 def tournament(scale, folder):
     rank(run(default_tournament(scale), folder, workers=1))
 
 
-def utility(scale, folder):
-    rank(run(default_tournament(scale).replace({"rule": "utility"}), folder, workers=1))
+def population(hands, scale, folder):
+    experiment = Experiment(
+        population={
+            "size": even(10_000 * scale),
+            "confidence": {"sd": 0.2},
+            "bluff": {"high": 0.3},
+        },
+        pairing="random",
+        evolution={"update": "imitation"},
+        rounds=30,
+        hands=hands,
+    )
+    run(experiment, folder, workers=1)
 
 
-def evolution(scale, folder):
-    run(society(even(10_000 * scale), rounds=10), folder, workers=1)
+def one_match(player, opponent, scale, folder, **keys):
+    match(player, opponent, hands=even(2_000_000 * scale), workers=1, **keys)
 
 
-def one_match(scale, folder):
-    player = "confidence=0.1,risk_appetite=0.1"
-    match(player, "ideal", hands=even(3_000_000 * scale), duplicate=False, workers=1)
+def small_cells(scale, folder):
+    keys = {"players": ["confidence=0.1", "bluff=0.2"], "rounds": 1, "hands": 200}
+    rank(
+        run(Experiment(**keys, sweep={"seed": list(range(even(2000 * scale)))}), folder, workers=1)
+    )
 
 
+BOLD = "confidence=0.1,risk_appetite=0.1"
 WORK = {
     "Default tournament, stored and ranked": tournament,
-    "The same under utility": utility,
-    "10,000 evolving agents, 10 rounds of 100 hands, stored": evolution,
-    "One match, a fresh deal every hand": one_match,
+    "10,000 evolving agents, 30 rounds of 2 hands, stored": partial(population, 2),
+    "The same with 100 hands a round": partial(population, 100),
+    "One match, a fresh deal every hand": partial(one_match, BOLD, "ideal", duplicate=False),
+    "One match with a mood": partial(one_match, f"{BOLD},risk_after_loss=0.5", "ideal"),
+    "One match with the solver": partial(one_match, BOLD, "solver"),
+    "`run` and `rank` of 2,000 small cells": small_cells,
 }
 FIRST = "The very first default run"
 COMMANDS = {
@@ -133,7 +141,7 @@ def compare_times(then, now, scale, passes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit", nargs="?", default=RELEASE, help="By default, release 2.0.")
-    parser.add_argument("--passes", type=int, default=5)
+    parser.add_argument("--passes", type=int, default=3)
     parser.add_argument("--scale", type=float, default=1, help="Multiplies the hands or agents.")
     parser.add_argument("--measure", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -1,8 +1,9 @@
 """What the Mesa model and the runner add to the engine, and how time grows with size.
 
-Run with: python benchmarks/scaling.py. Times are CPU time on one core.
+Run with: python benchmarks/scaling.py. Times are CPU time on one core, but for two cores' gain.
 """
 
+import resource
 import tempfile
 import time
 
@@ -10,7 +11,7 @@ from blufflab.model import PokerModel
 from blufflab.runs import Experiment, run
 
 
-def society(size, rounds=100):
+def society(size, rounds=30):
     return Experiment(
         population={"size": size, "confidence": {"sd": 0.2}, "bluff": {"high": 0.3}},
         pairing="random",
@@ -20,11 +21,15 @@ def society(size, rounds=100):
     )
 
 
-def stored(experiment):
+def stored(experiment, workers=1, clock=time.process_time):
     with tempfile.TemporaryDirectory() as folder:
-        started = time.process_time()
-        run(experiment, folder, workers=1)
-        return time.process_time() - started
+        started = clock()
+        run(experiment, folder, workers=workers)
+        return clock() - started
+
+
+def peak_memory():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def engine(experiment):
@@ -45,12 +50,18 @@ def sweep(cells):
 
 def main():
     stored(society(100, rounds=2)), stored(sweep(1))
-    small, large = stored(society(1000)), stored(society(10_000))
-    over_engine = large / engine(society(10_000))
+    base = peak_memory()
+    (time_10, memory_10), (time_100, memory_100) = (
+        (stored(society(size, rounds=5)), peak_memory() - base) for size in (10_000, 100_000)
+    )
+    one, two = (stored(society(10_000), workers, time.perf_counter) for workers in (1, 2))
+    large = stored(society(10_000))
     print("| Measure | Found |\n|---|--:|")
-    print(f"| 10,000 evolving agents, 100 rounds of 100 hands, stored | {large:.0f} s |")
-    print(f"| That, over the engine's own time | {over_engine:.2f} |")
-    print(f"| Time for ten times the agents | {large / small:.1f} |")
+    print(f"| 10,000 evolving agents, 30 rounds of 100 hands, stored | {large:.0f} s |")
+    print(f"| That, over the engine's own time | {large / engine(society(10_000)):.2f} |")
+    print(f"| Two cores over one, in elapsed time | {one / two:.2f} |")
+    print(f"| Time for 100,000 agents, over 10,000 | {time_100 / time_10:.1f} |")
+    print(f"| Memory beyond start-up, likewise | {memory_100 / memory_10:.1f} |")
     growth = stored(sweep(100)) / stored(sweep(10))
     print(f"| Time for ten times the cells | {growth:.1f} |")
 

@@ -5,8 +5,7 @@ import functools
 from dataclasses import dataclass
 
 from ...agents.jit import Record, new_record
-from ...agents.view import VIEW
-from .betting import GAME, MAX_STREETS, PLAYING, STATE, UNLIMITED, apply, start, view
+from .betting import GAME, MAX_STREETS, UNLIMITED
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,14 +88,3 @@ def _record(game: Game) -> Record:
         else:
             record[name] = value
     return record
-
-
-@functools.cache
-def largest_loss(game: Game) -> float:
-    """Return what a hand costs its loser if both always raise the most that they can."""
-    state, seen = new_record(STATE), new_record(VIEW)
-    start(game.record, state)
-    while state["status"] == PLAYING:
-        view(game.record, state, seen)
-        apply(game.record, state, int(seen["max_raise"]))
-    return float(state["put"].min() / game.big_blind)

@@ -26,7 +26,6 @@ from blufflab.app.browser.play.sitting import own_decisions, winnings
 from blufflab.app.browser.play.visitors import Visitor, visitor_with
 from blufflab.model.engine.lineup import Lineup
 from blufflab.model.games import GAMES
-from blufflab.model.games.game import largest_loss
 from blufflab.model.inputs.files import Files
 from blufflab.model.inputs.players import PlayerReader
 from blufflab.runs import Experiment, read_hands
@@ -180,7 +179,8 @@ def test_the_interval_of_winnings_covers_though_large_pots_are_rare(hands):
 
 def test_a_steady_loser_is_told_so():
     assert "losing by more than luck" in luck(KUHN, np.tile([-2.0, -1, 1], 30))["verdict"]
-    most = [largest_loss(GAMES[name]) for name in ("kuhn", "leduc", "holdem-limit", "holdem")]
+    games = [GAMES[name] for name in ("kuhn", "leduc", "holdem-limit", "holdem")]
+    most = [game.most_at_stake / game.big_blind for game in games]
     assert most == [1 + 1, 1 + 4 + 8, 4 + 4 + 8 + 8, 100]
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ....model.games.game import Game, largest_loss
+from ....model.games.game import Game
 from ....model.measures import Array, bounded_mean
 
 MIN_HANDS = 10  # for an interval
@@ -19,7 +19,7 @@ def luck(game: Game, won: Array) -> dict[str, Any]:
     told = {"hands": hands, "total": float(won.sum()), "course": course, "unit": game.profit_unit}
     if hands < MIN_HANDS:
         return told | {"verdict": "Too few hands to tell skill from luck."}
-    ends = bounded_mean("mean", won, largest_loss(game))
+    ends = bounded_mean("mean", won, game.most_at_stake / game.big_blind)
     verdict = "Luck alone could explain this."
     if ends["mean_low"] > 0 or ends["mean_high"] < 0:
         verdict = f"You are {'winning' if won.sum() > 0 else 'losing'} by more than luck explains."
