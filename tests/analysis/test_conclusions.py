@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from SALib.analyze import sobol as salib
 from stored import covered, subsamples
 
 from blufflab.agents import InputError
 from blufflab.analysis import compare, effects, export, figures, payoffs, rank
 from blufflab.analysis.inference.estimates import Estimates
-from blufflab.analysis.inference.regression import Fit
+from blufflab.analysis.inference.regression import Regression
 from blufflab.analysis.inference.surface import fit_surface
 from blufflab.analysis.report.methods import methods
 from blufflab.analysis.trait_effects.sobol import sobol_indices
@@ -74,7 +75,7 @@ DESIGN = pd.DataFrame([(x, y) for x in (-1, 0, 0.5, 2) for y in (0, 1, 3)], colu
 def test_a_surface_agrees_with_statsmodels():
     rng = np.random.default_rng(1)
     means, values = replicated(DESIGN["x"].to_numpy() ** 3, lambda: rng.normal(size=12), 8)
-    fit = Fit(fit_surface(DESIGN))
+    fit = Regression(fit_surface(DESIGN))
     for rows in np.split(np.arange(12), 4):
         fit.add(means.take(rows))
     ours = fit.coefficients.columns("effect")
@@ -94,7 +95,7 @@ def test_lack_of_fit_covers_and_is_none_for_a_quadratic(cubic):
     share = 1 - smf.ols("z ~ x * y + I(x**2) + I(y**2)", DESIGN.assign(z=truth)).fit().rsquared
     rng, found = np.random.default_rng(2), []
     for _ in range(200):  # The cells share part of their luck.
-        fit = Fit(fit_surface(DESIGN))
+        fit = Regression(fit_surface(DESIGN))
         fit.add(replicated(truth, lambda: rng.normal(size=12) + rng.normal() * y, 20)[0])
         found.append(fit.lack_of_fit())
     hits = covered(pd.DataFrame(found), "lack_of_fit", round(share, 12))
@@ -189,7 +190,16 @@ def sobol(formula, noise, seed):
     a, b = pd.DataFrame(cell_values({}, sampling, seed)).to_numpy().T
     rng = np.random.default_rng(seed)
     means, _ = replicated(formula(a, b), lambda: noise * rng.normal(size=len(a)), 6)
-    return sobol_indices(["a", "b"], [means.take([k]) for k in range(len(a))], seed)
+    return sobol_indices(["a", "b"], [means.take([k]) for k in range(len(a))])
+
+
+def test_without_noise_the_sobol_indices_are_those_of_salib():
+    sampling = Sampling.checked({"size": 64, "ranges": {"a": [0, 1], "b": [0, 1]}})
+    a, b = pd.DataFrame(cell_values({}, sampling, 3)).to_numpy().T
+    problem = {"num_vars": 2, "names": ["a", "b"], "bounds": [[0, 1]] * 2}
+    theirs = salib.analyze(problem, a + 2 * a * b, calc_second_order=False, seed=1)
+    ours = sobol(lambda a, b: a + 2 * a * b, 0, 3)["effect"][:4]
+    assert list(ours) == pytest.approx([*theirs["S1"], *theirs["ST"]])
 
 
 @pytest.mark.parametrize(("slope", "truth"), [(0, [0, 0, 0, 0, 1]), (1, [0.5, 0, 0.5, 0, 0.5])])
