@@ -12,6 +12,8 @@ from .errors import InputError, shown
 from .player import Player
 from .traits import TRAITS, format_number
 
+_COLUMNS = ("id", "line", "bankroll", "profit")
+
 
 def _trait(name: str) -> property:
     """Return a trait as an attribute, since one that could be set would not change play."""
@@ -26,9 +28,9 @@ def _column(name: str) -> Any:
     """Return an attribute that is kept in the agent's row of the model's table."""
 
     def write(agent: "PokerAgent", value: Any) -> None:
-        agent._table.array[name][agent._row] = value
+        agent._agent_table.array[name][agent._table_row] = value
 
-    return property(lambda agent: agent._table.array[name].item(agent._row), write)
+    return property(lambda agent: agent._agent_table.array[name].item(agent._table_row), write)
 
 
 class PokerAgent(mesa.Agent):  # type: ignore[misc]
@@ -53,10 +55,19 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
     """
 
     confidence, risk_appetite, bluff = map(_trait, TRAITS)
-    id, line, bankroll, profit = map(_column, ("id", "line", "bankroll", "profit"))
-    _table: AgentTable
-    _row: int
-    _seen: tuple[bytes, Player]  # its player, and the row that this was made from
+    id, line, bankroll, profit = map(_column, _COLUMNS)
+    _agent_table: AgentTable
+    _table_row: int
+    _known_player: tuple[bytes, Player]  # its player, and the row that this was made from
+
+    def __init_subclass__(cls, **keys: Any) -> None:
+        super().__init_subclass__(**keys)
+        for name in _COLUMNS:
+            if getattr(cls, name) is not getattr(PokerAgent, name):
+                raise InputError(
+                    f"{cls.__name__} declares {name}, which the model keeps for each agent. "
+                    f"Remove it from the class. A method may set self.{name}."
+                )
 
     def __init__(
         self,
@@ -74,7 +85,7 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
         player = player if isinstance(player, Player) else model.settings.reader.read(player)
         bankroll = model.settings.bankroll if bankroll is None else bankroll
         model.lineage.enrol(self, player, bankroll, model.round, parent, id)
-        self._seen = self._player_row.tobytes(), player
+        self._known_player = self._player_row.tobytes(), player
         super().__init__(model)
         # Mesa 3.3 counts agents in a table of its own, which no copy of a model is in, and which
         # would keep every model alive.
@@ -97,9 +108,9 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
 
     @property
     def player(self) -> Player:
-        if (state := (row := self._player_row).tobytes()) != self._seen[0]:
-            self._seen = state, self._table.catalogue.player(row)
-        return self._seen[1]
+        if (state := (row := self._player_row).tobytes()) != self._known_player[0]:
+            self._known_player = state, self._agent_table.catalogue.player(row)
+        return self._known_player[1]
 
     @player.setter
     def player(self, player: Player) -> None:
@@ -107,12 +118,12 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
             raise InputError(
                 f"{shown(player)} is not a player. Give another agent's, or use set_traits."
             )
-        self._table.array["player"][self._row] = self._table.catalogue.row(player)
-        self._seen = self._player_row.tobytes(), player
+        self._agent_table.array["player"][self._table_row] = self._agent_table.catalogue.row(player)
+        self._known_player = self._player_row.tobytes(), player
 
     @property
     def _player_row(self) -> Any:
-        return self._table.array["player"][self._row]
+        return self._agent_table.array["player"][self._table_row]
 
     @property
     def place(self) -> int:
@@ -141,7 +152,7 @@ class PokerAgent(mesa.Agent):  # type: ignore[misc]
     def __copy__(self) -> Self:
         copy = object.__new__(type(self))
         copy.__dict__.update(vars(self))
-        AgentTable(self._table.catalogue).add(copy, self._table.array[self._row])
+        AgentTable(self._agent_table.catalogue).add(copy, self._agent_table.array[self._table_row])
         return copy
 
 

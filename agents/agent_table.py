@@ -25,7 +25,7 @@ class AgentTable:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        #: An agent's row is `array[agent._row]`. It has spare room, and gaps until `rows` is read.
+        #: Each agent knows its index here. There is spare room, and gaps until `rows` is read.
         self.array = np.zeros(1, AGENT)
         self._agents: list[Any] = []
         self._gaps = False
@@ -33,14 +33,14 @@ class AgentTable:
     def add(self, agent: Any, row: Any) -> None:
         if len(self._agents) == len(self.array):
             self.array = np.concatenate([self.array, np.zeros_like(self.array)])
-        agent._table, agent._row = self, len(self._agents)
-        self.array[agent._row] = row
+        agent._agent_table, agent._table_row = self, len(self._agents)
+        self.array[agent._table_row] = row
         self._agents.append(agent)
 
     def remove(self, agent: Any) -> None:
         """Take an agent out. It keeps its state, in a table of its own."""
-        self._agents[agent._row], self._gaps = None, True
-        AgentTable(self.catalogue).add(agent, self.array[agent._row])
+        self._agents[agent._table_row], self._gaps = None, True
+        AgentTable(self.catalogue).add(agent, self.array[agent._table_row])
 
     @property
     def agents(self) -> list[Any]:
@@ -49,7 +49,7 @@ class AgentTable:
             self.array[: sum(there)] = self.array[: len(there)][there]
             self._agents, self._gaps = list(itertools.compress(self._agents, there)), False
             for row, agent in enumerate(self._agents):
-                agent._row = row
+                agent._table_row = row
         return self._agents
 
     @property

@@ -157,8 +157,7 @@ class BaseModel(mesa.Model, metaclass=_ModelType):  # type: ignore[misc]
 
     def deregister_agent(self, agent: PokerAgent) -> None:
         super().deregister_agent(agent)
-        self.lineage.table.remove(agent)
-        self.lineage.removed[agent] = None
+        self.lineage.remove(agent)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _PARTS and name in self.__dict__:

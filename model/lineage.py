@@ -59,6 +59,12 @@ class Lineage:
         self._unsettled += np.array((self.made, id, *descent, round, row), BIRTH).tobytes()
         self.made, self.next_id, self.births = self.made + 1, id + 1, self.births + 1
 
+    def remove(self, agent: PokerAgent) -> None:
+        born = np.frombuffer(self._unsettled, BIRTH)
+        born["player"][born["id"] == agent.id] = self.table.catalogue.row(agent.player)
+        self.table.remove(agent)
+        self.removed[agent] = None
+
     def reserve(self, benchmarks: list[Player]) -> NDArray[Any]:
         """Close the initial population, and return the benchmarks' `BIRTH`s."""
         born = np.zeros(len(benchmarks), BIRTH)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..agents.agent import PokerAgent
+from ..agents.errors import InputError
 from .base import BaseModel, Entrants
 from .engine.rng import Stream, generator
 from .evolution import UPDATES
@@ -101,7 +102,8 @@ class PokerModel(BaseModel):
             pairs = self.schedule.pairs(self.round, table.rows["place"])
         self._record_births()
         if self.settings.own_model:
-            self.observer.check_traits(table.catalogue.kinds)
+            kinds = np.unique(table.rows["player"]["kind"])
+            self.observer.check_traits(table.catalogue.kinds[kind] for kind in kinds)
         self.dealer.open(self.round, table.players(), pairs, self.lineage.rows())
         self.last_played = Entrants(self.in_order(), table.rows.copy())
 
@@ -117,7 +119,8 @@ class PokerModel(BaseModel):
             self.observer.records.matches.append(Matches(self.round, pairs, dealer.ledger.pairings))
 
     def _react(self) -> None:
-        steps = [kind.step for kind in self.agent_types if is_own(kind.step)]
+        steps = {getattr(step := agent.step, "__func__", step) for agent in self.in_order()}
+        steps.discard(PokerAgent.step)
         with seeded(self, Phase.REACT, self.evolve, *steps):
             for agent in self.in_order() if steps else ():
                 if agent in self.agents:  # Another may have removed it.
@@ -136,6 +139,11 @@ class PokerModel(BaseModel):
             self.observer.collect()
 
     def _record_births(self) -> None:
+        if len(self.agents) != len(self.lineage.table.agents):
+            raise InputError(
+                "model.agents was edited. Remove an agent with agent.remove(), and add one by "
+                "making it."
+            )
         births = self.lineage.settle()
         if self.observer.streaming:
             self.observer.records.births.append(births)

@@ -202,9 +202,9 @@ def _note(whole: Table, columns: list[Column]) -> str:
         parts.append(f"{subject} is a {CONFIDENCE_LEVEL:.0%} interval{source}.")
     if marked("(", ranks=True):
         parts.append("Ranges of ranks hold jointly.")
-    design = [whole.sample] if whole.sample else []
+    facts = [whole.sample] if whole.sample else []
     if whole.seed is not None and listed("independent_unit") != ["exact"]:
-        design.append(f"seed {whole.seed}")
-    if sentence := ", ".join(design):
+        facts.append(f"seed {whole.seed}")
+    if sentence := ", ".join(facts):
         parts.append(f"{sentence[0].upper()}{sentence[1:]}.")
     return " ".join(parts)

@@ -31,7 +31,7 @@ _AVERAGE = "A slope is an average over the whole design. The slope at any one po
 
 
 def of_traits(results: Results, against: str | None, log: list[str]) -> Iterator[pd.DataFrame]:
-    """Regression one surface to all players of all cells that count profit in the same unit."""
+    """Fit one surface to all players of all cells that count profit in the same unit."""
     for _, cells in results.cells.groupby("profit_unit", sort=False)["cell"]:
         yield from _of_traits(results, cells.tolist(), against, log)
 

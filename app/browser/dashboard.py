@@ -64,17 +64,17 @@ def Dashboard(tab: Tab) -> None:
         return json.dumps(panel | {"round": screen.round}, allow_nan=False)
 
     experiment, start = screen.experiment, tab.start.value
-    design = [f"{players:,} players, {experiment.game}, seed {experiment.seed}.", *start.notes]
+    facts = [f"{players:,} players, {experiment.game}, seed {experiment.seed}.", *start.notes]
     if experiment.own_model:
-        design.insert(0, f"{experiment.own_model.__name__}:")
+        facts.insert(0, f"{experiment.own_model.__name__}:")
     if showing.over and not showing.fault:
-        design.append("The run is over. For a longer one, raise Rounds and press Reset.")
+        facts.append("The run is over. For a longer one, raise Rounds and press Reset.")
     with solara.Div(classes=["blufflab"]):
         with solara.Div(classes=["status"]):
             solara.Text(f"Round {screen.round:,} of {experiment.rounds:,}", classes=["round"])
             with solara.Div(classes=["about"]):
                 solara.Text(start.question, classes=["question"])
-                solara.Text(" ".join(design), classes=["design"])
+                solara.Text(" ".join(facts), classes=["facts"])
                 Work(tab)
             Buttons(tab)  # for a narrow window, whose sidebar is shut
             Downloads(screen)

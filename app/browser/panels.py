@@ -61,17 +61,15 @@ def _curves(live: Live, picked: int, index: int | None) -> Chart:
     model, game = live.model, live.model.settings.played_game
     player = live.founders[picked] if index is None else live.players[index]
     title = f"How {player.name if index is None else name_at(live, index)} plays"
-    design = [player.rule.name]
-    design += [
-        f"{words(k)} {short(v)}" for k, v in player.traits.items() if v or k not in REACTIONS
-    ]
+    facts = [player.rule.name]
+    facts += [f"{words(k)} {short(v)}" for k, v in player.traits.items() if v or k not in REACTIONS]
     if index is not None and live.settled and live.agents[index] in model.agents:
         with contextlib.suppress(InputError):  # It stops the run when it is next collected.
             one = [live.agents[index]]
-            design += _reports({n: agent_reports(model, n, one)[0] for n in model.agent_reporters})
+            facts += _reports({n: agent_reports(model, n, one)[0] for n in model.agent_reporters})
     try:
         chart = strategy_chart(game, player)
-        chart["note"] = ("" if game.is_small else "On the river. ") + f"Rule {', '.join(design)}."
+        chart["note"] = ("" if game.is_small else "On the river. ") + f"Rule {', '.join(facts)}."
         chart["note"] += " This is before any hand of a session." if player.remembers else ""
     except InputError as error:  # A rule may fail in a situation that play has not reached.
         chart = {"note": str(error)}

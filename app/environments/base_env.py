@@ -102,7 +102,7 @@ class BaseEnv(WaitingTables):
         return self._advance(np.where(where, NEXT_HAND, np.full(len(self.sittings), LOOK)))
 
     def draw_from(self, rng: np.random.Generator, afresh: Any = False) -> None:
-        """Let a new `np_random` seed later hands. BaseEnv not dealt `afresh` keep their session."""
+        """Let a new `np_random` seed later hands. Tables not dealt `afresh` keep their session."""
         if rng is not self._rng:
             dealt = np.where(afresh, 0, self.sittings["dealt"])
             self.seed(int(rng.integers(2**63)))
