@@ -19,7 +19,9 @@ from .search import BETTER, MAX_STEPS
 #: Logarithms are kept above this, since arithmetic on numbers near underflow is very slow.
 LEAST = -300.0
 #: What it costs a shape to rest on one point, so that it seeks no luck in the cloud's gaps.
-THINNESS = 3.0
+#: More people find more luck, so each adds the second cost, which falls off with the square.
+THINNESS, THINNESS_EACH = 3.0, 30.0
+HILLS = 3  # that one search for the intervals may move on to
 #: What it costs the estimate, but no interval, to have a mean a whole range from its default.
 PULL = 4.0
 SLACK = 0.02  # in log likelihood, at the end of an interval
@@ -81,8 +83,9 @@ class Group:
         if (key := shape.tobytes()) not in self._tried:
             weights = self.weights(shape)
             each, (means, squares) = self.likelihoods @ weights, np.split(self._powers @ weights, 2)
-            value = (self._tops + np.log(each)).sum() - THINNESS * weights @ weights
-            by_weight = (1 / each) @ self.likelihoods - 2 * THINNESS * weights
+            thin, steep = weights @ weights, THINNESS_EACH * self.people
+            value = (self._tops + np.log(each)).sum() - THINNESS * thin - steep * thin**2
+            by_weight = (1 / each) @ self.likelihoods - (2 * THINNESS + 4 * steep * thin) * weights
             moments = np.concatenate([means, np.sqrt(np.maximum(squares - means**2, 1e-12))])
             self._tried[key] = Trial(value, self._slopes(shape, weights, by_weight), shape, moments)
         return self._tried[key]
@@ -105,7 +108,7 @@ class Group:
         """Return the top, and the shapes that fit nearly as well with the most extreme moments."""
         top = max(map(self, self.allowed(np.array(starts))), key=lambda trial: trial.value)
         sides = [(index, side) for index in range(len(top.shape)) for side in (-1, 1)]
-        for _ in range(MAX_STEPS):
+        for _ in range(HILLS):
             top = self.best(top.shape)
             level = top.value - self.cut
             for index, side in sides:

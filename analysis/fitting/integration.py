@@ -68,7 +68,7 @@ def integrate(
 ) -> Integral:
     """`pooled` is one player fitted to everyone. `advance` is told shares of the most work."""
     space = pooled.likelihood
-    errors, centres = _first_guesses(pooled, len(own))
+    errors, centres, finest = _first_guesses(pooled, len(own))
     starts = [np.concatenate([centre, errors]) for centre in centres]
     targets = [_target(centres[0], factor * errors, 1) for factor in (0.5, 1, 2, 4, 16)]
     targets += [_target(centre, errors, 3 / len(centres)) for centre in centres]
@@ -101,8 +101,9 @@ def integrate(
         advance(1 / rounds)
         del group  # so that only one at a time takes up memory
         before = now
-        if done > EARLY_ROUNDS:
+        if done > EARLY_ROUNDS and not len(needy):  # Else the cloud has yet to catch up.
             narrowest = np.sqrt(narrowest * NEGLIGIBLE * np.split(now[1], 2)[1])  # halfway there
+            narrowest = np.maximum(narrowest, finest)
 
 
 def _peak(cloud: Cloud, posterior: Array) -> tuple[float, int]:
@@ -117,16 +118,21 @@ def extremes(trials: list[Trial]) -> Array:
     return np.array([moments.min(axis=0), moments.max(axis=0)])
 
 
-def _first_guesses(pooled: Sample, people: int) -> tuple[Array, Array]:
-    """Return one person's rough standard errors, and the pool's top with far points that fit."""
+def _first_guesses(pooled: Sample, people: int) -> tuple[Array, Array, Array]:
+    """Return a person's rough standard errors, far points that fit the pool, and the least widths.
+
+    A group much narrower than the error of its mean could not be moved across its interval.
+    """
     space = pooled.likelihood
-    point = estimate_with_intervals(pooled, np.arange(len(space.cells)), widening=3)[0]
+    point, low, high = estimate_with_intervals(pooled, np.arange(len(space.cells)), widening=3)
     value = pooled.best[0]
     information = pooled.score_and_information(point, np.ones(len(point), bool))[1]
     errors = np.sqrt(people / np.maximum(np.diag(information) * space.span**2, 1e-9))
     near = np.array([tried for fits, tried in pooled.tried if fits > value - 6])
     far = near[np.unique([near.argmin(axis=0), near.argmax(axis=0)])]
-    return errors.clip(0.005, 0.25), (np.vstack([point, far]) - space.low) / space.span
+    errors = errors.clip(0.005, 0.25)
+    finest = np.minimum((high - low) / space.span / 8, errors / 6)
+    return errors, (np.vstack([point, far]) - space.low) / space.span, finest
 
 
 def _target(means: Array, spreads: Array, claim: float) -> Target:
