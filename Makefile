@@ -4,9 +4,10 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 SYNC := $(UV) sync --quiet --locked --compile-bytecode --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 SOURCE := agents model runs analysis app
 
-.PHONY: run test test-install lint types layers check benchmark install
+.PHONY: run test test-studies test-install lint types layers check benchmark install
 
 run: .venv/.core
 	@$(BIN)/blufflab run
@@ -14,7 +15,11 @@ run: .venv/.core
 # Tests that need a program which cannot be installed are skipped, or fail if CI=true.
 test: install
 	@.ci/install-packages || true
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
+	$(PYTEST)
+
+test-studies: install
+	@.ci/install-packages || true
+	$(PYTEST) -m study
 
 # Builds the package, and runs it from fresh environments. It downloads, and compiles several times.
 test-install: install

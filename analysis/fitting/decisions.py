@@ -5,17 +5,18 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ...agents.errors import InputError
 from ...model.cards.starting import card_tables
-from ...model.games import GAMES, game_named
+from ...model.games import game_named
 from ...model.games.game import Game
 from ...model.games.holdem import NO_LIMIT
 from ...model.inputs.decision_tables import EXTENSIONS, read_tables
+from ...model.settings.play import OF_MATCHES, PlaySettings
 from ...model.solvers.tree import tree_of
 from ...model.table import Table
 from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
@@ -48,12 +49,20 @@ class Decisions:
 
     @classmethod
     def read(
-        cls, hands: Hands, game: str | None, columns: Mapping[str, str], shown: bool = False
+        cls,
+        hands: Hands,
+        game: str | None,
+        columns: Mapping[str, str],
+        shown: bool = False,
+        **keys: Any,
     ) -> "Decisions":
+        """`keys` are the keys of play that the hands were played with."""
+        settings = PlaySettings.without([*OF_MATCHES, "game", "stack", "rule"], **keys)
         if not isinstance(hands, pd.DataFrame):
             hands = [hands] if isinstance(hands, str | os.PathLike) else list(hands)
         if game is not None and game_named(game).is_small:
-            return cls(GAMES[game], *read_tables(hands, tree_of(GAMES[game]), columns))
+            played = settings.applied_to(game_named(game))
+            return cls(played, *read_tables(hands, tree_of(played), columns))
         if columns or (isinstance(hands, pd.DataFrame) and "state" in hands and "pot" not in hands):
             raise InputError(_NAME_THE_GAME)
         rows = _checked(hands) if isinstance(hands, pd.DataFrame) else _histories(hands)
@@ -76,7 +85,7 @@ class Decisions:
         if len(left := rows.loc[~rows["usable"] & (rows["cards"] == "shown"), "name"]):
             names = listed(map(repr, left.unique()))
             notes.append(f"Left out {len(left):,} decisions by {names}. {_ONLY_SHOWN}")
-        return cls(NO_LIMIT, rows, notes)
+        return cls(settings.applied_to(NO_LIMIT), rows, notes)
 
 
 def _selected(rows: pd.DataFrame) -> pd.Series:

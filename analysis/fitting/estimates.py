@@ -9,7 +9,6 @@ import pandas as pd
 from ...agents.errors import InputError, unknown
 from ...model.inputs.players import RuleLike
 from ...model.progress import report
-from ...model.settings.play import OF_MATCHES, PlaySettings
 from .caveats import MAX_PEOPLE, MIN_DECISIONS, MIN_PEOPLE
 from .decisions import Decisions, Hands
 from .moods import with_known_moods
@@ -94,8 +93,7 @@ class Fit:
             raise InputError(f"{names[0]} has no traits for a mood to move. Fit equilibrium.")
         if pool and shrink:
             raise InputError("Either pool everyone into one player or shrink each, not both.")
-        settings = PlaySettings.without([*OF_MATCHES, "game", "stack", "rule"], **keys)
-        self.decisions = Decisions.read(hands, game, columns or {}, shown)
+        self.decisions = Decisions.read(hands, game, columns or {}, shown, **keys)
         if moods:
             self.decisions = with_known_moods(self.decisions)
         rows = self.decisions.rows[self.decisions.rows["usable"]]
@@ -110,7 +108,7 @@ class Fit:
                 f"Shrinking needs {MIN_PEOPLE} people, and takes up to {MAX_PEOPLE:,}. There are "
                 f"{len(self.people):,}. Fit each alone with --no-shrink, or use --pool."
             )
-        self.theories = [Theory(rule, self.decisions, moods, settings) for rule in rules]
+        self.theories = [Theory(rule, self.decisions, moods) for rule in rules]
 
     def check(self, table: str) -> None:
         """Refuse a table that this fit will not have."""

@@ -11,7 +11,7 @@ from ...model.measures import ENDS, Array
 from .caveats import caveats_of, group_caveats
 from .fitted import Fitted, People, criteria
 from .held_out import mean_with_interval
-from .separately import units_of
+from .separately import independent_units
 
 LOSSES = ("log_loss", "baseline_log_loss", "log_loss_gain")
 CRITERIA = tuple(criteria(0, 0, 1))
@@ -70,7 +70,7 @@ def _losses(
     fits: Sequence[Fitted], fitted: Fitted, baseline: Array, places: np.ndarray
 ) -> dict[str, Any]:
     """Return the held-out losses of some decisions. Each difference is paired."""
-    own, (unit, units) = fitted.losses[places], units_of(fitted.theory.rows.iloc[places])
+    own, (unit, units) = fitted.losses[places], independent_units(fitted.theory.rows.iloc[places])
     blind = np.where(np.isnan(own), math.nan, baseline[places])
     series = dict(zip(LOSSES, (own, blind, blind - own), strict=True))
     if len(fits) > 1:

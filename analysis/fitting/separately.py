@@ -16,7 +16,7 @@ from .search import effective, maximise, starting_points
 from .theory import Theory
 
 
-def units_of(decisions: pd.DataFrame) -> tuple[str, NDArray[np.int64]]:
+def independent_units(decisions: pd.DataFrame) -> tuple[str, NDArray[np.int64]]:
     """Return the independent unit, and each decision's: its person, if there are enough."""
     if decisions["name"].nunique() >= MIN_UNITS:
         return "participant", pd.factorize(decisions["name"])[0]
@@ -33,7 +33,7 @@ def fit_separately(theory: Theory, people: People, advance: Callable[[float], No
     fitted = Fitted(theory)
     for name, places in people.items():
         own = theory.rows.iloc[places]
-        kept, (unit, units) = effective(theory, name, own), units_of(own)
+        kept, (unit, units) = effective(theory, name, own), independent_units(own)
         sample = Sample(likelihood := Likelihood(kept, name, own))
         maximise(sample, starting_points(kept, name, own))
         advance(0.4 * len(own))

@@ -19,7 +19,6 @@ from ...model.engine.lineup import Lineup
 from ...model.inputs.files import Files
 from ...model.inputs.players import FOLLOWERS, PlayerReader, RuleLike, read_rule
 from ...model.measures import Array
-from ...model.settings.play import PlaySettings
 from .decisions import Decisions
 from .moods import chances_in_mood, hands_in_order
 from .situations import strategies_for
@@ -73,7 +72,6 @@ class Theory:
         rule: Rule | str,
         decisions: Decisions,
         free: Sequence[str] = (),
-        settings: PlaySettings | None = None,
     ) -> None:
         self.game, self.notes = decisions.game, list[str]()
         self.name = rule if isinstance(rule, str) else rule.name
@@ -89,7 +87,7 @@ class Theory:
             self.rows["off_depth"] = gaps.abs().fillna(0)
         if isinstance(rule, str):
             rule = PlayerReader(self.game, Files()).read(rule).rule
-        self.rule, self._game = rule, (settings or PlaySettings()).applied_to(self.game)
+        self.rule = rule
         #: What multiplies the variances.
         self.widening = AT_KINKS if self.game.is_small and rule in FOLLOWERS else 1.0
         #: What a player carries to follow one of the `games`. The first call may take solving.
@@ -127,7 +125,7 @@ class Theory:
         for values in traits.tolist():
             own = Traits(self._defaults | dict(zip(self.traits, values, strict=True)))
             players.append(Player(name, self.rule, own, self.policy_for(strategy)))
-        lineup = _Trial(self._game, players)
+        lineup = _Trial(self.game, players)
         if self._played is None:
             return lineup.chances(views)
         return chances_in_mood(lineup, views, self._played, turns)

@@ -135,6 +135,6 @@ def solve(
     if pure and player:
         raise InputError("--pure and --player give different tables. Choose one.")
     keys = {"seed": seed} | changed_keys(changes)
-    output.show(model.pure_payoffs(game) if pure else model.solve(game, player, **keys))
-    if output.for_reading and not pure and not player and has_few_plans(game):
-        output.show(model.pure_payoffs(game))
+    output.show(model.pure_payoffs(game, **keys) if pure else model.solve(game, player, **keys))
+    if output.for_reading and not pure and not player and has_few_plans(game, **keys):
+        output.show(model.pure_payoffs(game, **keys))

@@ -44,7 +44,7 @@ def solve(game: str, player: PlayerLike | None = None, **keys: Any) -> pd.DataFr
     In hold'em, the solver's opening play. With a `player`, its `exploitability_bound` and a row for
     each street's `leak`.
     """
-    settings = PlaySettings.without({*OF_MATCHES} - {"seed"}, game=game_named(game).name, **keys)
+    settings = _settings(game, keys)
     if not settings.played_game.is_small:
         return opening_play(settings) if player is None else leaks(settings, player)
     tree = tree_of(settings.played_game)
@@ -79,20 +79,27 @@ def solve(game: str, player: PlayerLike | None = None, **keys: Any) -> pd.DataFr
     return Table(table, title, show, notes).frame()
 
 
-def pure_payoffs(game: str) -> pd.DataFrame:
+def pure_payoffs(game: str, **keys: Any) -> pd.DataFrame:
     """List the payoffs of a very small game's pure plans.
 
     Parameters
     ----------
     game
         `"vajda"` or `"coin-toss"`.
+    **keys
+        Keys of play, as in `solve`.
 
     Returns
     -------
     The first player's `profit` for each two plans, `first` and `second`.
     """
-    tree = _tree(game)
-    if not has_few_plans(game):
+    require_small(
+        played := _settings(game, keys).played_game,
+        "A table of pure plans",
+        "solve the game itself",
+    )
+    tree = tree_of(played)
+    if not has_few_plans(game, **keys):
         raise InputError(
             f"{game} has too many pure plans for a table that can be read. "
             "Solve it for its equilibrium by information state instead."
@@ -106,21 +113,19 @@ def pure_payoffs(game: str) -> pd.DataFrame:
     return Table(table, f"The first player's profit in {game}, by pure plan").frame()
 
 
-def has_few_plans(game: str) -> bool:
+def has_few_plans(game: str, **keys: Any) -> bool:
     """Return whether `pure_payoffs` has a table for this game."""
-    if not game_named(game).is_small:
+    if not (played := _settings(game, keys).played_game).is_small:
         return False
-    states = _tree(game).states
+    states = tree_of(played).states
     return all(
         math.prod(len(state.sequences) for state in states if state.seat == seat) <= MAX_PURE_PLANS
         for seat in range(2)
     )
 
 
-def _tree(name: str) -> Tree:
-    game = game_named(name)
-    require_small(game, "A table of pure plans", "solve the game itself")
-    return tree_of(game)
+def _settings(game: str, keys: dict[str, Any]) -> PlaySettings:
+    return PlaySettings.without({*OF_MATCHES} - {"seed"}, game=game_named(game).name, **keys)
 
 
 def _pure_plans(tree: Tree, seat: int) -> dict[str, np.ndarray]:

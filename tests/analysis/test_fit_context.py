@@ -88,16 +88,18 @@ def test_each_hand_is_held_to_its_own_strategy(here):
     assert found.loc["solver", "slips"] < 1e-3 < 0.2 < found.loc["b", "slips"]
 
 
+@pytest.mark.study
 def test_tilt_is_covered_and_calm_people_show_none():
     covered = []
-    for seed in range(8):
+    for seed in range(50):
         for tilt in (0, 1.5):
             table = played("one", CALM | {"risk_after_loss": tilt}, "leduc", 400, seed, session=100)
             found = fit(table, "utility", game="leduc", free="risk_after_loss").iloc[0]
             covered.append(found["risk_after_loss_low"] <= tilt <= found["risk_after_loss_high"])
             assert found["risk_after_loss_low"] > 0 or not tilt
-    for each in (covered[::2], covered[1::2]):
-        assert sum(each) >= stats.binom.ppf(0.001, 8, 0.95)
+    # An interval that covered 80% would fail this 19 times in 20.
+    for each in (covered, covered[::2], covered[1::2]):
+        assert sum(each) >= stats.binom.ppf(0.001, len(each), 0.95)
 
 
 def test_a_mood_comes_from_the_hands_numbers_and_not_from_the_rows_order():

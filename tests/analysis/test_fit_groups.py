@@ -67,18 +67,21 @@ def test_the_group_agrees_with_quadrature_and_a_global_search():
     assert rules["log_loss"] == pytest.approx(np.mean(losses), abs=5e-4)
 
 
+@pytest.mark.study
 def test_forty_people_with_thirty_decisions_are_covered_over_seeds():
     planted = {"confidence": (0.1, 0.2), "bluff": (0.2, 0.15), "noise": (0.6, 0)}
     covered, own, errors = [], [], []
-    for seed in range(5):
+    for seed in range(20):
         table, traits = a_class("equilibrium", planted, seed)
         found = Fit(table, "equilibrium", "kuhn").run()
         group, people = found.group().set_index("trait").loc[[*planted]], found.people()
-        for column, truth in zip(("mean", "sd"), np.transpose([*planted.values()]), strict=True):
-            covered += covers(group, column, truth)
+        means, spreads = np.transpose([*planted.values()])
+        # A spread of 0 is nearly always covered, so it is not counted.
+        covered += covers(group, "mean", means) + covers(group[:2], "sd", spreads[:2])
         assert group.loc["confidence", "sd_low"] > 0
         own += covers(people, "confidence", traits["confidence"].to_numpy())
         errors.append(np.std(people["confidence"] - traits["confidence"].to_numpy()))
+    # An interval that covered 80% would fail this 19 times in 20.
     assert sum(covered) >= stats.binom.ppf(0.001, len(covered), 0.95)
     # A class shares its error in the group, so count a person as half.
     assert sum(own) / 2 >= stats.binom.ppf(0.001, len(own) // 2, 0.95)
