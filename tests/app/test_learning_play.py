@@ -104,12 +104,12 @@ def test_a_hand_without_a_turn_is_an_episode_of_one_step(action):
 def test_hidden_cards_change_no_observation(game):
     rules, rng, changes = GAMES[game], np.random.default_rng(1), 0
     env = after(game, [], render_mode="ansi")
-    deal, hole = env._room.sittings["hand"]["deal"][0], rules.hole_cards
+    deal, hole = env._base.sittings["hand"]["deal"][0], rules.hole_cards
     dealt = 2 * hole + rules.board_cards[-1]
 
     def seen_with(cards, agent):
         deal["cards"][:dealt], deal["known"], deal["best"] = cards[:dealt], 0, UNKNOWN
-        return env.observe(agent), env._room.infos(), env._lines()
+        return env.observe(agent), env._base.infos(), env._lines()
 
     for _ in range(25):
         env.reset()
@@ -199,7 +199,7 @@ def test_what_each_no_limit_action_puts_in(options, before, mask, put):
 def test_a_worked_holdem_observation():
     # Raise to 3 big blinds and call; check, check; on the turn the big blind bets half the pot.
     env = after("holdem", [4, CALL, CALL, CALL, 3], render_mode="ansi")
-    cards = env._room.sittings["hand"]["deal"]["cards"][0]
+    cards = env._base.sittings["hand"]["deal"]["cards"][0]
     assert env.agent_selection == "player_0" and not env.observe("player_1")["action_mask"].any()
     assert set(np.flatnonzero(part(env, "hole"))) == set(cards[:2])
     assert set(np.flatnonzero(part(env, "board"))) == {*cards[4:7], 52 + cards[7]}
