@@ -11,9 +11,9 @@ from ...model.inputs.players import RuleLike
 from ...model.progress import report
 from .caveats import MAX_PEOPLE, MIN_DECISIONS, MIN_PEOPLE
 from .decisions import Decisions, Hands
+from .hierarchical import fit_group
 from .moods import with_known_moods
 from .separately import fit_separately, is_enough
-from .shrinkage import fit_group
 from .tables import EVERYONE, FitTables
 from .theory import Theory, checked_moods, checked_rule
 

@@ -19,7 +19,7 @@ from .live import Live
 
 T = TypeVar("T")
 
-_SUBJECT = re.compile(r"^(?:[\w.]+: )*(?:[\w.]+ (?:= \S+ )?)?(?:should|must) ")
+_SUBJECT = re.compile(r"^(?:[\w.]+: )*(?!There )(?:[\w.]+ (?:= \S+ )?)?(?:should|must) ")
 _BOUND = re.compile(r"(less|greater) than or equal to (\d+)")
 _PLAINER = {"less": "at most", "greater": "at least"}
 _ADVICE = re.compile(r", or turn duplicate play off| To test one player .*")  # not for this page

@@ -194,13 +194,13 @@ def test_axes_are_in_full_and_the_ring_follows_the_theme(server, open_tab):
     tab = open_tab(server[0])
     tab.control("Game").select_option("kuhn")
     tab.type("Hands a round", "20")  # The bankrolls then differ by a few antes.
-    tab.type("Players", "3")
+    tab.type("Players", "5")
     tab.apply()
     tab.step()
     labels = list(filter(None, tab.plot("history").evaluate(TEXTS)))
     bankrolls = [text for text in labels if text not in ("0", "1", "Round")]
     assert len(set(bankrolls)) == len(bankrolls) > 2
-    assert all(re.fullmatch(r"9\d\d|1,0\d\d", text) for text in bankrolls)
+    assert all(re.fullmatch(r"9\d\d|1,0\d\d", text) for text in bankrolls), bankrolls
     assert {"J", "Q", "K"} <= set(tab.plot("curves").evaluate(TEXTS))
 
     ring = """plot => plot.drawing.getOption().series.at(-1).data[0].itemStyle.borderColor"""

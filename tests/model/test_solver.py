@@ -304,7 +304,7 @@ def test_a_users_rule_has_a_bound_and_its_fault_a_message():
     [
         ("solve holdem --player learner", "has a memory"),
         ("solve holdem --pure", "small enough"),
-        ("solve holdem --set session=3", "Choose from: stack"),
+        ("solve holdem --set session=3", "key of play here: 'session'"),
         ("run tilt --set exploitability=true", "has a mood"),
         ("run evolution --set exploitability=true --set population.size=1001", "limit is 1,000"),
         ("match bluff=-0.1 solver", "from 0 to 1"),

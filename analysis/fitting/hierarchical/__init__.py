@@ -7,15 +7,15 @@ import pandas as pd
 from scipy import sparse, stats
 from scipy.special import ndtri
 
-from ...model.measures import CONFIDENCE_LEVEL, Array, Z, with_ends
-from .fitted import Fitted, People, criteria
+from ....model.measures import CONFIDENCE_LEVEL, Array, Z, with_ends
+from ..fitted import Fitted, People, criteria
+from ..held_out import FOLDS, folds_of
+from ..likelihood import Likelihood, Sample
+from ..profile import estimate_with_intervals
+from ..search import effective, maximise, starting_points
+from ..theory import Theory
 from .group import Group, Trial
-from .held_out import FOLDS, folds_of
 from .integration import Integral, Logs, extremes, integrate
-from .likelihood import Likelihood, Sample
-from .profile import estimate_with_intervals
-from .search import effective, maximise, starting_points
-from .theory import Theory
 
 RESAMPLED = 128  # points behind a prediction, and groups behind a person's interval
 INTEGRATING = 0.4  # roughly its share of the work. The rest is the people's and the folds'.
@@ -40,11 +40,11 @@ def fit_group(theory: Theory, people: People, advance: Callable[[float], None]) 
         )
     _estimate(fitted, people, pooled, own, integral, lambda: advance(step))
 
-    cloud, narrowest, shape = integral.group.cloud, integral.group.narrowest, integral.top.shape
+    sampled, narrowest, shape = integral.group.sampled, integral.group.narrowest, integral.top.shape
     del integral  # so that only one group at a time takes up memory
-    points = space.low + space.span * cloud.points
+    points = space.low + space.span * sampled.points
     for fold in range(FOLDS):
-        others = Group(cloud, logs.by_person(without=fold), narrowest)
+        others = Group(sampled, logs.by_person(without=fold), narrowest)
         posteriors = others.posteriors(others.best(shape).shape)
         for one, posterior, own_folds in zip(own, posteriors, folds, strict=True):
             held = own_folds == fold
@@ -65,7 +65,7 @@ def _estimate(
 ) -> None:
     """Fill in the group's table, and each person's estimates and chances."""
     (group, top, ends, _), space = integral, pooled.likelihood
-    size, points = len(space.span), space.low + space.span * group.cloud.points
+    size, points = len(space.span), space.low + space.span * group.sampled.points
     default = (space.default - space.low) / space.span
     alike = _alike(pooled, max(top.value, pooled.best[0]) - group.cut)
     starts = [np.append(point, group.narrowest) for point in alike[:1]]
@@ -107,7 +107,7 @@ def _estimate(
 def _alike(pooled: Sample, level: float) -> Array:
     """Return the estimate and ends, from 0 to 1, of a group with no spread, if it is above a level.
 
-    At a kink, even the narrowest spread that a cloud can follow may fit far worse than none.
+    At a kink, even the narrowest spread that a sample can follow may fit far worse than none.
     """
     space, room = pooled.likelihood, pooled.best[0] - level
     if room <= 0:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import stats
 from scipy.special import expit, logit, ndtri
 
-from ...model.measures import Array
+from ....model.measures import Array
 
 DRAWS = 2048  # a round
 WIDER = 1.25  # than its target, so that no weight in a tail is large
@@ -27,7 +27,7 @@ class Target(NamedTuple):
     claim: float
 
 
-class Cloud:
+class ImportanceSample:
     """`points`, and the logarithm of the density with which each was drawn, up to a constant."""
 
     def __init__(self, size: int) -> None:

@@ -1,7 +1,7 @@
 """The most likely group: a normal distribution of each parameter, cut off at its range.
 
 Every range is scaled to run from 0 to 1. A shape is the distributions' centres and then their
-widths. A person's likelihood is averaged over a `Cloud` of points, weighted to follow a shape.
+widths. A person's likelihood is averaged over an `ImportanceSample`, weighted to follow a shape.
 """
 
 import math
@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize
 
-from ...model.measures import Array, Z
-from .cloud import Cloud
-from .profile import widening_for
-from .search import BETTER, MAX_STEPS
+from ....model.measures import Array, Z
+from ..profile import widening_for
+from ..search import BETTER, MAX_STEPS
+from .importance_sampling import ImportanceSample
 
 #: Logarithms are kept above this, since arithmetic on numbers near underflow is very slow.
 LEAST = -300.0
-#: What it costs a shape to rest on one point, so that it seeks no luck in the cloud's gaps.
+#: What it costs a shape to rest on one point, so that it seeks no luck in the sample's gaps.
 #: More people find more luck, so each adds the second cost, which falls off with the square.
 THINNESS, THINNESS_EACH = 3.0, 30.0
 HILLS = 3  # that one search for the intervals may move on to
@@ -39,17 +39,19 @@ class Trial(NamedTuple):
 class Group:
     """The log likelihood of a shape. `logs` is each person's at each point, and is used up.
 
-    The `narrowest` widths stand for 0, which no cloud could follow.
+    The `narrowest` widths stand for 0, which no sample could follow.
     """
 
-    def __init__(self, cloud: Cloud, logs: Array, narrowest: Array, widening: float = 1.0) -> None:
-        self.cloud, self.narrowest, self.people = cloud, narrowest, len(logs)
+    def __init__(
+        self, sampled: ImportanceSample, logs: Array, narrowest: Array, widening: float = 1.0
+    ) -> None:
+        self.sampled, self.narrowest, self.people = sampled, narrowest, len(logs)
         #: How far below the top the intervals end, in log likelihood.
         self.cut = widening * widening_for(self.people) * Z**2 / 2
         self._tops = logs.max(axis=1)
         logs -= self._tops[:, None]
         self.likelihoods = np.exp(np.maximum(logs, LEAST, out=logs), out=logs)
-        self._powers = np.vstack([cloud.points.T, cloud.points.T**2])
+        self._powers = np.vstack([sampled.points.T, sampled.points.T**2])
         # With its centre a little outside the range, a group can sit right on a bound.
         self._low = np.concatenate([-4 * self.narrowest, self.narrowest])
         self._high = np.concatenate([1 + 4 * self.narrowest, np.ones(len(narrowest))])
@@ -59,7 +61,7 @@ class Group:
         """Return the share of the group that each point stands for."""
         centre, width = shape.reshape(2, -1)
         logs = np.concatenate([centre / width**2, -0.5 / width**2]) @ self._powers
-        logs -= self.cloud.log_density
+        logs -= self.sampled.log_density
         weights = np.exp(np.maximum(logs - logs.max(), LEAST))
         return np.asarray(weights / weights.sum())
 
@@ -75,7 +77,7 @@ class Group:
     def own_means(self, shape: Array) -> Array:
         """Return `[person, parameter]`: the means of the posteriors."""
         weights = self.weights(shape)
-        sums = self.likelihoods @ (weights[:, None] * self.cloud.points)
+        sums = self.likelihoods @ (weights[:, None] * self.sampled.points)
         return np.asarray(sums / (self.likelihoods @ weights)[:, None])
 
     def __call__(self, shape: Array) -> Trial:

@@ -1,4 +1,4 @@
-"""Growing a cloud where the group and each person need it, until the intervals stay still."""
+"""Growing a sample where the group and each person need it, until the intervals stay still."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ...model.measures import Array
-from .cloud import DRAWS, Cloud, Target
+from ....model.measures import Array
+from ..held_out import FOLDS
+from ..likelihood import Likelihood, Sample
+from ..profile import estimate_with_intervals
 from .group import Group, Trial
-from .held_out import FOLDS
-from .likelihood import Likelihood, Sample
-from .profile import estimate_with_intervals
+from .importance_sampling import DRAWS, ImportanceSample, Target
 
-#: Rounds of the cloud: before intervals are first sought, at least, and at most.
+#: Rounds of the sample: before intervals are first sought, at least, and at most.
 EARLY_ROUNDS, ROUNDS, MAX_ROUNDS = 2, 6, 20
 #: The likelihoods, by person and point, beyond which a large group gets only the least rounds.
 MAX_LIKELIHOODS = 25_000_000
@@ -27,7 +27,7 @@ CELLS_AT_ONCE = 2_000_000
 
 
 class Logs:
-    """Log likelihoods at the cloud's points, kept by cell, or by fold and person if smaller."""
+    """Log likelihoods at the sample's points, kept by cell, or by fold and person if smaller."""
 
     def __init__(self, space: Likelihood, counts: sparse.csr_array) -> None:
         self._space, self._kept = space, list[Array]()
@@ -72,13 +72,13 @@ def integrate(
     starts = [np.concatenate([centre, errors]) for centre in centres]
     targets = [_target(centres[0], factor * errors, 1) for factor in (0.5, 1, 2, 4, 16)]
     targets += [_target(centre, errors, 3 / len(centres)) for centre in centres]
-    cloud, before, narrowest = Cloud(len(errors)), np.zeros((2, 1)), errors / 3
+    sampled, before, narrowest = ImportanceSample(len(errors)), np.zeros((2, 1)), errors / 3
     rounds = int(np.clip(MAX_LIKELIHOODS // (len(own) * DRAWS), ROUNDS, MAX_ROUNDS))
     done = 0
     while True:
         done += 1
-        logs.add(space.low + space.span * cloud.grow(targets))
-        group = Group(cloud, logs.by_person(), narrowest, space.theory.widening)
+        logs.add(space.low + space.span * sampled.grow(targets))
+        group = Group(sampled, logs.by_person(), narrowest, space.theory.widening)
         if done <= EARLY_ROUNDS:  # There may be several hills.
             ends = [group.climb(start) for start in starts]
             top = group.best(ends[0].shape)
@@ -86,11 +86,11 @@ def integrate(
             top, ends = group.region(starts)
         starts = [trial.shape for trial in (top, *ends)]
         targets = _for_the_group(group, top, ends)
-        effective, best = np.transpose([_peak(cloud, one) for one in group.posteriors(top.shape)])
+        effective, best = np.transpose([_peak(sampled, one) for one in group.posteriors(top.shape)])
         needy = effective.argsort()[: min((effective < ENOUGH_POINTS).sum(), MOST_NEEDY)]
         claim = 3 * sum(target.claim for target in targets) / max(len(needy), 30)
         for index in needy:
-            rough = _for_a_person(space, own[index], cloud.points[int(best[index])], top)
+            rough = _for_a_person(space, own[index], sampled.points[int(best[index])], top)
             targets.append(Target(*rough, claim))
 
         now = extremes([top, *ends])
@@ -101,14 +101,14 @@ def integrate(
         advance(1 / rounds)
         del group  # so that only one at a time takes up memory
         before = now
-        if done > EARLY_ROUNDS and not len(needy):  # Else the cloud has yet to catch up.
+        if done > EARLY_ROUNDS and not len(needy):  # Else the sample has yet to catch up.
             narrowest = np.sqrt(narrowest * NEGLIGIBLE * np.split(now[1], 2)[1])  # halfway there
             narrowest = np.maximum(narrowest, finest)
 
 
-def _peak(cloud: Cloud, posterior: Array) -> tuple[float, int]:
+def _peak(sampled: ImportanceSample, posterior: Array) -> tuple[float, int]:
     """Return a posterior's effective number of points, and the one where it is densest."""
-    densest = np.argmax(np.log(posterior + 1e-300) + cloud.log_density)
+    densest = np.argmax(np.log(posterior + 1e-300) + sampled.log_density)
     return 1 / float(posterior @ posterior), int(densest)
 
 
@@ -142,7 +142,10 @@ def _target(means: Array, spreads: Array, claim: float) -> Target:
 def _for_the_group(group: Group, top: Trial, ends: list[Trial]) -> list[Target]:
     means, spreads = np.split(top.moments, 2)
     targets = [_target(means, np.hypot(spreads, 4 * group.narrowest), 0.5)]
-    for end in (top, *ends):  # The cloud must reach past an end, or it would be what sets that end.
+    for end in (
+        top,
+        *ends,
+    ):  # The sample must reach past an end, or it would be what sets that end.
         there, widths = np.split(end.moments, 2)
         past = (there - means) / 8
         least = np.minimum(group.narrowest, np.minimum(there, 1 - there) + group.narrowest / 8)
