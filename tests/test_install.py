@@ -273,8 +273,8 @@ def test_an_edited_evaluator_runs_in_spite_of_a_warm_cache(here):
     environment = copied_package(here)
     # `unlifted_run_outs` is in another file than the evaluator, and has its code compiled in.
     script = (
-        "from blufflab.model.cards import deck, notation, strength as s; "
-        "cards = deck.card_set(notation.parse_cards('AsKd7h8h2c')); "
+        "from blufflab.model.cards import deck, strength as s; "
+        "cards = deck.card_set(deck.parse_cards('AsKd7h8h2c')); "
         "print(s.unlifted_run_outs(s.new_record(s.TABLES), cards), "
         "sum(s.unlifted_run_outs.stats.cache_hits.values()))"
     )

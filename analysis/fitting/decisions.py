@@ -51,6 +51,7 @@ class Decisions:
     def read(
         cls,
         hands: Hands,
+        /,
         game: str | None,
         columns: Mapping[str, str],
         shown: bool = False,

@@ -75,6 +75,7 @@ class Fit:
     def __init__(
         self,
         hands: Hands,
+        /,
         rule: RuleLike | Sequence[RuleLike] = FITTED_RULE,
         game: str | None = None,
         columns: Mapping[str, str] | None = None,

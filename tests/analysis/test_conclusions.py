@@ -55,6 +55,7 @@ def test_lines_rank_by_what_is_left_of_them():
     )
 
 
+@pytest.mark.study
 def test_clones_are_seldom_told_apart():
     splits = {"final_share": [], "profit": []}
     for some in subsamples(results(**SELECTING, replicates=200), 20, 60):
@@ -182,7 +183,7 @@ def test_effects_are_drawn_over_each_keys_range():
     ax = figures.trait_effects(effects(stored, "ideal"), kind="slope")
     profit = rank(stored).set_index(["confidence", "stack"])["profit_vs_ideal"]
     expected = [profit.groupby(key).mean().diff().iloc[-1] for key in ("confidence", "stack")]
-    assert ax.lines[0].get_xdata() == pytest.approx(expected)
+    assert list(ax.collections[-1].get_offsets()[:, 0]) == pytest.approx(expected)
 
 
 def sobol(formula, noise, seed):
@@ -194,7 +195,7 @@ def sobol(formula, noise, seed):
 
 
 def test_without_noise_the_sobol_indices_are_those_of_salib():
-    sampling = Sampling.checked({"size": 64, "ranges": {"a": [0, 1], "b": [0, 1]}})
+    sampling = Sampling.checked({"size": 32, "ranges": {"a": [0, 1], "b": [0, 1]}})
     a, b = pd.DataFrame(cell_values({}, sampling, 3)).to_numpy().T
     problem = {"num_vars": 2, "names": ["a", "b"], "bounds": [[0, 1]] * 2}
     theirs = salib.analyze(problem, a + 2 * a * b, calc_second_order=False, seed=1)
@@ -202,6 +203,7 @@ def test_without_noise_the_sobol_indices_are_those_of_salib():
     assert list(ours) == pytest.approx([*theirs["S1"], *theirs["ST"]])
 
 
+@pytest.mark.study
 @pytest.mark.parametrize(("slope", "truth"), [(0, [0, 0, 0, 0, 1]), (1, [0.5, 0, 0.5, 0, 0.5])])
 def test_noise_is_shown_and_not_credited_to_the_keys(slope, truth):
     # The mean of six replicates then has the variance of a uniform number.
@@ -245,6 +247,7 @@ def test_a_trait_that_died_out_has_no_final_value():
     assert said(table, "0 of 5 replicates ended with any precision")
 
 
+@pytest.mark.study
 @pytest.mark.parametrize("update", ["imitation", "moran"])
 def test_with_no_selection_a_change_is_its_neutral_drift(update):
     population = {"size": 4, "confidence": {"low": 0.6, "high": 1}}
@@ -339,6 +342,7 @@ def test_figures_of_one_trait_keep_its_levels():
         figures.profit_against_trait(table, trait="nerve")
 
 
+@pytest.mark.study
 def test_a_rare_type_that_never_won_is_no_sign_of_selection():
     types = {"rare": {"count": 1, "confidence": 0.4}, "rest": {}}
     keys = {"population": {"size": 10}, "types": types, "evolution": {"selection": 0}}

@@ -42,6 +42,7 @@ def long_run():
     return pairwise(hands=1_600_000, seed=10_000)
 
 
+@pytest.mark.study
 @pytest.mark.parametrize(
     "keys",
     [
@@ -63,6 +64,7 @@ def test_profit_and_rank_intervals_in_holdem(long_run, keys):
     assert np.mean(jointly) >= 0.91
 
 
+@pytest.mark.study
 def test_other_measures_and_differences_against_exact_values():
     keys = {"game": "leduc", "rounds": 1, "hands": 2000}
 

@@ -43,6 +43,7 @@ def covers(table, truth):
     ]
 
 
+@pytest.mark.study
 def test_planted_effects_are_recovered_and_covered_when_cells_share_their_luck():
     stored = results(
         grid=GRID, hands=40, sweep={"stack": [50, 150], "game": ["holdem", "holdem-limit"]}
@@ -72,6 +73,7 @@ def test_planted_effects_are_recovered_and_covered_when_cells_share_their_luck()
     assert 0.91 <= np.mean(hits) <= 0.99
 
 
+@pytest.mark.study
 def test_with_drawn_players_the_intervals_rest_on_replicates():
     stored = results(population={"size": 8, "confidence": {"sd": 0.3}}, hands=10, replicates=8)
     rows, planted = planter(stored, lambda rows: 2 * rows["confidence"])
@@ -83,6 +85,7 @@ def test_with_drawn_players_the_intervals_rest_on_replicates():
     assert np.mean(hits) >= 0.95 - 3 * np.sqrt(0.95 * 0.05 / 100)
 
 
+@pytest.mark.study
 def test_sobol_indices_of_a_known_function():
     ranges = {"bankroll": [0, 1], "players.0.bluff": [0, 1]}
     stored = results(

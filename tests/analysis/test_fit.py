@@ -58,6 +58,7 @@ def redrawn(situations, rule, traits, seed, slips=0.0):
     return situations.assign(name="one", action=np.array(ACTIONS)[kinds])
 
 
+@pytest.mark.study
 @pytest.mark.parametrize("rule", PLANTED)
 def test_planted_traits_are_recovered(decisions, rule):
     found = fit(decisions[decisions["name"] == rule], rule).iloc[0]
@@ -69,6 +70,7 @@ def test_planted_traits_are_recovered(decisions, rule):
     assert found["caveats"] == ""
 
 
+@pytest.mark.study
 @pytest.mark.parametrize("rule", PLANTED)
 def test_intervals_cover_over_seeds(decisions, rule):
     truth, seeds, errors, covered = PLANTED[rule] | {"slips": 0.1}, 12, [], []

@@ -27,6 +27,7 @@ def within_the_level(shares):
     return sum(shares) <= stats.binom.isf(0.01, len(shares), 0.05)
 
 
+@pytest.mark.study
 @pytest.mark.parametrize("slips", [0, 0.1])
 @pytest.mark.parametrize("game", SMALL)
 def test_optimal_play_is_not_called_biased(game, slips):
@@ -41,6 +42,7 @@ def test_optimal_play_is_not_called_biased(game, slips):
     assert abs(pooled["confidence"][0]) < 0.1 and abs(shrunk["confidence_mean"][0]) < 0.25
 
 
+@pytest.mark.study
 @pytest.mark.parametrize("game", ["holdem", "holdem-limit"])
 def test_the_solvers_hands_are_not_called_biased(here, game):
     shares = []
@@ -50,6 +52,7 @@ def test_the_solvers_hands_are_not_called_biased(here, game):
     assert len(shares) == 24 and within_the_level(shares)
 
 
+@pytest.mark.study
 @pytest.mark.parametrize(
     ("game", "trait", "planted"),
     [

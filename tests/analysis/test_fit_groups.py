@@ -88,6 +88,7 @@ def test_forty_people_with_thirty_decisions_are_covered_over_seeds():
     assert np.mean(errors) < 0.75 * planted["confidence"][1]  # The group's mean would miss by all.
 
 
+@pytest.mark.study
 def test_people_who_are_alike_show_no_spread():
     alike, spread = {trait: (mean, 0) for trait, (mean, _) in GROUP.items()}, []
     for seed in range(4):

@@ -138,8 +138,9 @@ def test_the_command_compares_draws_and_writes_a_roster(blufflab, here):
         assert (player.name, player.rule.name) == ("007", rule)
     states = fit("class.xlsx", "utility", game="kuhn", table="states")
     drawn = states[states["action"].isin(["bet", "fold"])]
-    lines = figures.frequencies(states).lines
-    for line, column in zip(lines, ["observed", "nash", "fitted"], strict=True):
+    ax = figures.frequencies(states)
+    assert list(ax.collections[-1].get_offsets()[:, 0]) == list(drawn["observed"])
+    for line, column in zip(ax.lines, ["nash", "fitted"], strict=True):
         assert list(line.get_xdata()) == list(drawn[column])
 
 

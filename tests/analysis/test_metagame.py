@@ -18,6 +18,7 @@ pytestmark = pytest.mark.usefixtures("here")
 KUHN = {"game": "kuhn", "exact": True}
 
 
+@pytest.mark.study
 @pytest.mark.parametrize("mutant", ["confidence=-0.2", "confidence=0.2"])
 def test_fixation_agrees_with_the_evolving_model(mutant):
     size, selection, runs = 4, 8, 300
@@ -45,6 +46,7 @@ def test_fixation_is_that_of_the_birth_death_chain(profit):
     assert Selection(size=n, selection=s).fixation(profit) == pytest.approx(expected, rel=1e-9)
 
 
+@pytest.mark.study
 def test_the_interval_of_fixation_covers_and_is_neutral_without_selection():
     truth = invade("bluff=0.3", "ideal", game="leduc", exact=True)["fixation"].item()
     tables = [invade("bluff=0.3", "ideal", game="leduc", hands=4000, seed=s) for s in range(200)]
@@ -92,6 +94,7 @@ def test_alpha_rank_of_a_cycle_is_even_and_of_a_ladder_in_order():
     assert found == pytest.approx(expected / expected.sum(), rel=1e-9, abs=0)
 
 
+@pytest.mark.study
 def test_alpha_rank_intervals_cover():
     keys = {
         "game": "leduc",
@@ -142,6 +145,7 @@ def exact_profit(opponents, **traits):
     return np.mean([match(traits, other, **KUHN)["profit"].item() for other in opponents])
 
 
+@pytest.mark.study
 def test_optimise_finds_the_exact_optimum_in_kuhn():
     field = ["ideal", "bluff=0.6"]
     found = optimise("confidence,bluff", field, **KUHN).iloc[0]
@@ -159,6 +163,7 @@ def test_optimise_finds_the_exact_optimum_in_kuhn():
     assert (found.confidence, found.bluff) == pytest.approx(best.x, abs=1e-3)
 
 
+@pytest.mark.study
 def test_the_profit_covers_and_the_region_holds_the_optimum():
     truth = optimise("confidence", "ideal", **KUHN)["confidence"].item()
     tables = [

@@ -145,6 +145,7 @@ def test_both_measures_are_those_of_the_transcribed_hands():
     assert table.attrs["show"][:3] == ["session_profit", "profit", "profit_last_tenth"]
 
 
+@pytest.mark.study
 @pytest.mark.parametrize(
     ("measure", "keys"),
     [

@@ -38,6 +38,7 @@ def test_a_types_score_is_a_t_interval_over_the_replicates_that_drew_it():
     assert (found.difference_low, found.difference_high) == pytest.approx(tuple(expected))
 
 
+@pytest.mark.study
 def test_type_means_cover_over_replicates():
     stored = results(rounds=1, replicates=60)
     truth = rank(stored, group="type").set_index("type").at["reckless", "profit"]
@@ -46,6 +47,7 @@ def test_type_means_cover_over_replicates():
     assert 0.91 <= np.mean(hits) <= 0.99
 
 
+@pytest.mark.study
 def test_type_means_cover_over_blocks():
     def reckless(seed, **keys):
         types = {"cautious": {"confidence": -0.1}, "reckless": {"share": 0.3, "confidence": 0.2}}
@@ -67,6 +69,7 @@ def drifting(tmp_path_factory):
     return results(tmp_path_factory.mktemp("drifting"), rounds=10, replicates=100, **keys)
 
 
+@pytest.mark.study
 def test_final_shares_cover_and_find_no_selection_where_there_is_none(drifting):
     truth = drifting.population.query("round == 10")["share.reckless"].mean()
     assert truth == pytest.approx(0.3, abs=3 * np.sqrt(0.3 * 0.7 / 100))

@@ -247,6 +247,7 @@ def test_a_bad_personality_is_named(typed, said):
         opponent_for(KUHN, "personality", typed, Live(Experiment(players=["caller", "folder"])))
 
 
+@pytest.mark.study
 @pytest.mark.parametrize("game", ["kuhn", "leduc", "coin-toss", "vajda", "holdem"])
 def test_someone_who_plays_like_solver_is_shown_no_bias(game):
     biased = []

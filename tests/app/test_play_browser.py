@@ -139,6 +139,7 @@ def seat(window, address, here):
     assert requests and [url for url in requests if not url.startswith(own)] == []
 
 
+@pytest.mark.study
 def test_a_known_policy_is_covered_and_fit_agrees_and_it_enters_the_tournament(seat, blufflab):
     page, kuhn = seat.page, GAMES["kuhn"]
     tree, person = (

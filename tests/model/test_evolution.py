@@ -17,6 +17,7 @@ def neighbours_of(links, size):
     return Schedule("network", 1, 0, size, links).neighbours(list(range(size)))
 
 
+@pytest.mark.study
 def test_moran_fixation_agrees_with_the_closed_form():
     size, selection, trials = 4, 1.0, 600
     edge = match("raiser", "caller", game="coin-toss", exact=True)["profit"].item()

@@ -24,6 +24,7 @@ def assert_agrees(row, measures, tolerance):
         assert found[measure] == pytest.approx(getattr(row, measure), abs=tolerance)
 
 
+@pytest.mark.study
 @pytest.mark.parametrize("row", rows("matches"))
 def test_agrees_with_the_prototypes(row):
     assert_agrees(row, ["hands_won", "showdowns", "tendency"], 0.004)

@@ -200,6 +200,7 @@ def test_tit_for_tat_raises_a_bet_and_otherwise_calls():
     assert action("J", game="leduc", pot=4, to_call=2) == [["raise", 2]] * 2
 
 
+@pytest.mark.study
 @pytest.mark.parametrize(
     ("player", "keys"),
     [

@@ -78,6 +78,7 @@ def bound(game, player, **keys):
     )
 
 
+@pytest.mark.study
 @pytest.mark.parametrize(("player", "exact"), [("caller", 1.16348), ("raiser", 3.69769)])
 def test_limit_bounds_are_just_below_the_exact_values_of_johanson_and_others(player, exact):
     found = bound("holdem-limit", player)
@@ -89,6 +90,7 @@ def test_a_folder_loses_its_blinds(game):
     assert bound(game, "folder").tolist() == [0.75, 0, 0.75, 0.75]
 
 
+@pytest.mark.study
 def test_no_limit_bounds():
     assert bound("holdem", "caller", stack=200).low > 49  # Local best response (Lisý and Bowling)
     assert bound("holdem", "raiser").low > 15
@@ -96,6 +98,7 @@ def test_no_limit_bounds():
     assert ideal.low > 3.4 and solver.high < ideal.low / 4
 
 
+@pytest.mark.study
 def test_a_bounds_interval_covers_what_its_exploiter_wins_in_the_long_run():
     from blufflab.model.solvers.bound import exploited, per_hand
     from blufflab.model.solvers.exploiter import exploiter_of
@@ -196,6 +199,7 @@ def test_noise_in_holdem_is_a_mixture_of_confidences():
 STEPS = {"confidence": 0.2, "risk_appetite": 0.6, "bluff": 0.5}
 
 
+@pytest.mark.study
 @pytest.mark.parametrize("trait", STEPS)
 def test_exploitability_grows_in_both_directions(trait):
     for sign in (-1, 1):

@@ -352,6 +352,7 @@ def test_the_report_says_what_the_model_does_and_draws_its_reporters():
     assert "The reporter richest" in page
 
 
+@pytest.mark.study
 def test_intervals_cover_when_agents_change_their_traits():
     class Fickle(PokerAgent):
         def step(self):

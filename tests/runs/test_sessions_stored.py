@@ -100,6 +100,7 @@ def test_a_mood_may_grow_from_nothing_or_be_set_by_an_agent(here):
         model.step()
 
 
+@pytest.mark.study
 def test_a_sweep_from_no_mood_has_intervals_and_finds_nothing_where_nothing_acts(here):
     # With a vast swing the mood is idle, so the cells differ only in how they are played.
     players = ["name=a,confidence=-0.1,swing=1e6,risk_after_loss=0", "ideal"]
@@ -130,6 +131,7 @@ def test_effects_of_a_mood_and_profit_through_a_session(here):
     assert len(figures.profit_by_hand(table).get_legend().get_texts()) == 3
 
 
+@pytest.mark.study
 def test_intervals_through_a_session_cover(here):
     keys = {"players": ["risk_after_loss=0.5", "confidence=-0.1"], "benchmarks": [], "session": 10}
 

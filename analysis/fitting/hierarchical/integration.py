@@ -142,10 +142,8 @@ def _target(means: Array, spreads: Array, claim: float) -> Target:
 def _for_the_group(group: Group, top: Trial, ends: list[Trial]) -> list[Target]:
     means, spreads = np.split(top.moments, 2)
     targets = [_target(means, np.hypot(spreads, 4 * group.narrowest), 0.5)]
-    for end in (
-        top,
-        *ends,
-    ):  # The sample must reach past an end, or it would be what sets that end.
+    # The sample must reach past an end, or it would be what sets that end.
+    for end in (top, *ends):
         there, widths = np.split(end.moments, 2)
         past = (there - means) / 8
         least = np.minimum(group.narrowest, np.minimum(there, 1 - there) + group.narrowest / 8)
