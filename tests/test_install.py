@@ -15,6 +15,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from blufflab.agents.rules import RULES
+
 ROOT = Path(__file__).parents[1]
 FOLDERS = ["agents", "model", "runs", "analysis", "app"]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -226,10 +228,18 @@ def test_the_other_extras_work_at_their_lowest_versions(lowest, here):
 
 
 @pytest.mark.install
+@pytest.mark.parametrize("rule", RULES)
+def test_every_rule_plays_alike_on_the_newest_python(newest, rule, here):
+    line = f"match rule={rule},risk_after_loss=0.5 solver --hands 2000 --set session=50"
+    assert_alike(table(newest, line, here), table(LOCKED, line, here))
+
+
+@pytest.mark.install
 @pytest.mark.parametrize("environment", ["newest", "lowest"])
 def test_the_model_passes_its_tests_on_each_mesa(environment, request, here):
     own_models = sorted((ROOT / "tests").rglob("test_own_model*.py"))
-    assert_pass(request.getfixturevalue(environment), "model/test_model.py", *own_models)
+    add(folder := request.getfixturevalue(environment), "distributed")
+    assert_pass(folder, "model/test_model.py", *own_models)
 
 
 @pytest.mark.install

@@ -74,7 +74,8 @@ def sample(view: Record, traits: Record, draw: float) -> int:
     options, doubt = _new_options(), 0.0
     options.action[0], options.sum[0] = FOLD, view.to_call > 0  # A fold is worth 0.
     count, previous = 1, FOLD
-    for x in (CALL, *raise_sizes(view)):
+    half, pot, double = raise_sizes(view)
+    for x in (CALL, half, pot, double):  # Python 3.14 would unpack a * into a list.
         if x != previous:
             worth, error = rough_worth(x, view, log_h, bias, traits.risk_appetite)
             options.action[count] = previous = x

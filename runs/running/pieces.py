@@ -64,8 +64,9 @@ def pieces(
         yield from _played(model, _Recorder(run, model, fresh=state is None), report)
     finally:  # A model and its agents refer to each other, so its sums would long outlive it.
         del model.dealer
-        Cell.get_neighborhood.cache_clear()  # Mesa keeps every cell in these, with its agents.
-        Cell._neighborhood.cache_clear()
+        for method in vars(Cell).values():  # Mesa's caches keep every cell, with its agents.
+            if hasattr(method, "cache_clear"):
+                method.cache_clear()
 
 
 def _played(
