@@ -56,7 +56,11 @@ def match(
     changes: Changes = None,
     save: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Write the hands as PHH, to a file such as hands.phhs."),
+        typer.Option(
+            metavar="FILE",
+            help="Write the hands: hold'em as PHH to FILE.phhs, or a small game's decisions to "
+            "FILE.csv.",
+        ),
     ] = None,
     format: FormatOption = None,
     to: ToOption = None,

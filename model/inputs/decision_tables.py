@@ -5,18 +5,18 @@ import math
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...agents.errors import InputError, shown
+from ...agents.errors import InputError, shown, unknown
 from ...agents.traits import parse_number
 from ..solvers.tree import Information, Tree, kind_of
 from .files import read_bytes
-from .headings import Columns, holds_decisions
+from .headings import EXTRA, Columns, holds_decisions
 from .overlaps import remedy, repeated
 from .players import checked_name
 from .policies import state_finder
@@ -26,18 +26,24 @@ EXTENSIONS = (".csv", ".tsv", ".xlsx", ".xls")  # z-Tree's .xls is text.
 #: A table that never says check or bet, as `read_hands` does not, may use these words for them.
 _STANDING_FOR = {"call": "check", "raise": "bet"}
 _IDLE = -1  # in place of a state and of a kind of action, in a row with no decision
+#: What the column `decided_by` may hold. An empty cell means a person.
+_PEOPLE, _AUTOMATIC = ("person", "participant", "human"), ("timeout", "bot", "computer")
 _ENOUGH = 50  # decisions, to tell that a table is of a simpler game
 
 
 def read_tables(
-    given: pd.DataFrame | Iterable[str | os.PathLike[str]], tree: Tree, headings: Mapping[str, str]
+    given: pd.DataFrame | Iterable[str | os.PathLike[str]],
+    tree: Tree,
+    headings: Mapping[str, str],
+    extra: Sequence[str] = (),
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the rows of a DataFrame, or of files and folders, each once, and notes on them.
 
     A row has its `place` in its `file`, a `name`, a `state` as an index, and the `kind` of its
     action, or -1. `hand` and `profit` stay text. `headings` gives any other heading of a column.
+    The text under each heading in `extra` is kept too, in the column `extra:HEADING`.
     """
-    columns, notes = Columns(headings), list[str]()
+    columns, notes = Columns(headings, extra), list[str]()
     if isinstance(given, pd.DataFrame):
         tables = [_decisions(columns.of_frame(given, "The table"), tree)]
     else:
@@ -54,6 +60,10 @@ def read_tables(
         notes.append(
             f"A row with no action is no decision: {len(unmade):,}, from {unmade.iloc[0]}."
         )
+    # The row of a timeout stays, with no decision, since its hand's profit moves a mood.
+    automatic = rows["decided_by"].isin(_AUTOMATIC) & (rows["kind"] != _IDLE)
+    notes += _on_automatic(rows.loc[~again & (rows["kind"] != _IDLE), "decided_by"])
+    rows.loc[automatic, ["state", "kind"]] = _IDLE
     # A name with no decision at all, such as Total, is nobody.
     people = rows.loc[rows["kind"] != _IDLE, "name"]
     rows = rows[~again & rows["name"].isin(people)].reset_index(drop=True)
@@ -65,6 +75,9 @@ def read_tables(
     # A row that does not say which hand it is from stands alone.
     alone = np.where(rows["hand"] == "", rows.index, -1)
     rows["deal"] = rows.groupby(["session", "hand", alone]).ngroup()
+    # The two hands of a duplicate have the same cards and random numbers, so they are one unit.
+    first = rows.groupby(["file", "duplicate_deal"])["deal"].transform("min")
+    rows["deal"] = rows["deal"].where(rows.pop("duplicate_deal") == "", first)
     choices = np.array([len(state.sequences) for state in tree.states])
     rows["usable"] = (rows["kind"] != _IDLE) & (choices[rows["state"]] > 1)
     rows["cards"], rows["street"] = "dealt", tree.views["street"][rows["state"]]
@@ -83,6 +96,11 @@ def numbers_in(table: pd.DataFrame, column: str) -> pd.Series:
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
     return table[column].map(numbers)
+
+
+def plain_name(name: str) -> str:
+    """Return what is equal for two names that a table may not hold both of."""
+    return _tidy("session", name).rstrip(".")
 
 
 def _of_files(
@@ -132,6 +150,8 @@ def _decisions(cells: list[dict[str, str]], tree: Tree) -> list[dict[str, Any]]:
         try:
             if row["name"] in MISSING and row["action"]:
                 raise InputError(f"name = {row['name']!r} means that it is missing. Give one.")
+            if row["decided_by"] not in ("", *_PEOPLE, *_AUTOMATIC):
+                raise unknown("value of decided_by:", row["decided_by"], _PEOPLE + _AUTOMATIC)
             if row["action"]:
                 _refuse_code("card", row["card"], dict.fromkeys(s.card for s in tree.states))
                 state = index_of(label)
@@ -139,7 +159,7 @@ def _decisions(cells: list[dict[str, str]], tree: Tree) -> list[dict[str, Any]]:
             if row["name"] not in MISSING:
                 unmade = kind == _IDLE and bool(row["state"] or row["card"])
                 found = {"name": name_of(row["name"]), "state": state, "kind": kind}
-                kept = {column: row[column] for column in ("place", "session", "hand", "profit")}
+                kept = {c: row[c] for c in row if c not in ("card", "betting", "action")}
                 read.append(kept | found | {"unmade": unmade})
         except InputError as error:
             raise InputError(f"{row['place']}: {error}") from None
@@ -148,10 +168,10 @@ def _decisions(cells: list[dict[str, str]], tree: Tree) -> list[dict[str, Any]]:
 
 def _tidy(column: str, cell: str) -> str:
     """Return one spelling of a cell, so that 7.0 is 7. A name keeps its case and its zeros."""
-    if column != "name":
+    if column != "name" and not column.startswith(EXTRA):
         cell = re.sub(r"^0+(?=\d)", "", unicodedata.normalize("NFKC", cell))
     cell = re.sub(r"^(-?\d+)(?:\.0+|,00?)$", r"\1", cell)
-    return cell.casefold() if column in ("action", "session") else cell
+    return cell.casefold() if column in ("action", "session", "decided_by") else cell
 
 
 def _label(tree: Tree, card: str, betting: str) -> str:
@@ -186,7 +206,7 @@ def _check_spellings(rows: pd.DataFrame) -> None:
     """Refuse two names that were probably meant as one, such as Ann and ann, or 007 and 7."""
     spelt: dict[str, tuple[str, str]] = {}
     for name, place in rows.drop_duplicates("name")[["name", "place"]].itertuples(index=False):
-        first, where = spelt.setdefault(_tidy("session", name).rstrip("."), (name, place))
+        first, where = spelt.setdefault(plain_name(name), (name, place))
         if first != name:
             raise InputError(
                 f"The names {first!r} in {where} and {name!r} in {place} look alike. Spell them "
@@ -212,6 +232,15 @@ def _check_numbering(rows: pd.DataFrame, columns: Columns) -> None:
             f"Person {name} starts in {first} and again in {second}, as when subjects are "
             f"numbered afresh in each session. {advice}"
         )
+
+
+def _on_automatic(deciders: pd.Series) -> list[str]:
+    """Return a note on the decisions that no person made, and refuse a table with no others."""
+    counts = deciders[deciders.isin(_AUTOMATIC)].value_counts(sort=False)
+    listed = ", ".join(f"{count:,} by a {decider}" for decider, count in counts.items())
+    if counts.sum() == len(deciders):
+        raise InputError(f"There is nothing to fit, since no person made any decision: {listed}.")
+    return [f"Decisions that no person made are left out: {listed}."] if listed else []
 
 
 def _on_the_game(usable: pd.DataFrame, tree: Tree) -> list[str]:

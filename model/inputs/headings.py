@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -20,7 +20,11 @@ from .sheets import (
     squeezed,
 )
 
-COLUMNS = ("name", "state", "card", "betting", "action", "session", "hand", "profit")
+COLUMNS = (
+    *("name", "state", "card", "betting", "action", "session", "hand", "profit"),
+    *("decided_by", "duplicate_deal"),
+)
+EXTRA = "extra:"  # before the heading of any other column that is kept
 _FILE = "file"  # Unless a table has this heading, it stands for the file's name.
 _ACTIONS = {"fold", "check", "call", "bet", "raise"}
 _OTREE_WIDE = re.compile(r"\w+\.\d+\.player\.")
@@ -33,10 +37,11 @@ _NEEDS = (
 class Columns:
     """Says which headings give each column. `Session+Subject` joins the cells under two."""
 
-    def __init__(self, headings: Mapping[str, str]) -> None:
-        for column, heading in headings.items():
+    def __init__(self, headings: Mapping[str, str], extra: Sequence[str] = ()) -> None:
+        for column in headings:
             if column not in COLUMNS:
                 raise unknown("column of a table of decisions:", column, COLUMNS)
+        for column, heading in [*headings.items(), *(("a column", heading) for heading in extra)]:
             if not isinstance(heading, str) or not all(map(squeezed, heading.split("+"))):
                 raise InputError(
                     f"The heading of {column} needs a letter or digit: {shown(heading)}."
@@ -46,15 +51,16 @@ class Columns:
             raise InputError("Two columns are given the same heading. Give each its own.")
         # Naming the card or the betting means that any column called `state` is something else.
         unused = {*taken, *(["state"] if {"card", "betting"} & {*headings} else [])}
-        self.given = headings
-        self.sources = {column: [column] for column in COLUMNS if column not in unused}
-        self.sources |= {c: [*map(squeezed, h.split("+"))] for c, h in headings.items()}
+        self.given = {**headings, **{EXTRA + heading: heading for heading in extra}}
+        self.sources = {c: [squeezed(c)] for c in COLUMNS if squeezed(c) not in unused}
+        self.sources |= {c: [*map(squeezed, h.split("+"))] for c, h in self.given.items()}
         self.known = [*dict.fromkeys(itertools.chain(*self.sources.values()))]
+        by_file = any(_FILE in self.sources[column] for column in headings)
         #: Whether the user has said that a name means one person in every session.
-        self.keeps_people = self.sources.get("name") == ["name"] or _FILE in self.known
+        self.keeps_people = self.sources.get("name") == ["name"] or by_file
 
     def of_source(self, source: Source, name: str) -> list[dict[str, str]]:
-        """Return each row's `place`, and its text in each of the `COLUMNS`."""
+        """Return each row's `place`, and its text in each of the `COLUMNS` and extra ones."""
         try:
             sheet = sheet_of(source, name, [*self.known, *ZTREE], least=2)
         except NoHeaderError as error:
@@ -98,6 +104,12 @@ class Columns:
             return InputError(
                 f"{sheet.name} is oTree's wide export, with a column for each round. Give the "
                 "export of one app instead, with --column name=participant.code and the like."
+            )
+        if column.startswith(EXTRA):
+            headings = [*(c for c in sheet.columns if c not in ZTREE), *sheet.others[:40]]
+            return InputError(
+                f"{sheet.name} has no column {shown(self.given[column])}. "
+                f"Its headings are: {', '.join(map(shown, headings))}."
             )
         hint = " If hand is the card, that is card=hand." if column in ("card", "state") else ""
         return InputError(

@@ -1,9 +1,9 @@
-"""The hands of a match, written as PHH."""
+"""The hands of a match, written as PHH, or in a small game as a table of decisions."""
 
 import functools
 import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,14 @@ from ...model.cards.deck import format_cards
 from ...model.defaults import DEFAULT_OPPONENT, DEFAULT_STACK
 from ...model.games.game import Game
 from ...model.games.holdem import CAPPED, LIMIT, NO_LIMIT
+from ...model.inputs.decision_tables import plain_name
 from ...model.inputs.players import MAX_NAME, PlayerLike
+from ...model.inputs.sheets import MISSING
 from ...model.play.transcript import Hand
 from ...model.progress import report
 from ...model.queries.match import Match
 from ..storage.writing import check_writable, whole_file, writing_to
+from .decision_table import HEADINGS, as_csv, decision_rows
 from .phh import BETS, KINDS, LABELS
 from .reading import File
 
@@ -28,12 +31,13 @@ _WORDS = {action: word for word, action in KINDS.items()}
 def save_hands(
     file: File, player: PlayerLike, opponent: PlayerLike = DEFAULT_OPPONENT, **keys: Any
 ) -> None:
-    """Write as PHH the very hands that `match` plays with the same arguments.
+    """Write the very hands that `match` plays with the same arguments.
 
     Parameters
     ----------
     file
-        Where to write them, such as `"hands.phhs"`.
+        Where to write them: hold'em as PHH, such as `"hands.phhs"`, and a small game as a table of
+        decisions, such as `"hands.csv"`.
     player, opponent, **keys
         As in `match`.
     """
@@ -42,22 +46,57 @@ def save_hands(
 
 def save_match(match: Match, path: Path) -> None:
     """Write a match's hands to `path`, whole or not at all."""
-    game = match.settings.played_game
-    if game.name not in VARIANTS:
+    game, is_csv = match.settings.played_game, path.suffix.lower() == ".csv"
+    if game.name not in VARIANTS and not (game.is_small and is_csv):
+        instead = "name a .csv file, for a table of decisions" if game.is_small else "a small game"
         raise InputError(
-            f"Hands of {game.name} cannot be saved: PHH has no such game. "
-            f"Play {' or '.join(VARIANTS)}."
+            f"Hands of {game.name} cannot be saved to {path.name}: PHH has no such game. "
+            f"Play {' or '.join(VARIANTS)}, or {instead}."
         )
+    if match.settings.exact:
+        raise InputError("An exact match plays no hands, so it has none to save. Leave out exact.")
     check_writable(path)
     if path.suffix.lower() == ".phh":
         log.warning("%s holds many hands. Other programs expect such a file to end in .phhs.", path)
-    names = [player.name for player in match.players]
+    if is_csv and not game.is_small:
+        log.warning("%s holds PHH. Only a small game is saved as a table of decisions.", path)
     with writing_to(path), whole_file(path) as file:
-        file.write(f"# Played by blufflab, with seed {match.settings.seed}.\n".encode())
-        for number, hand in enumerate(match.hands(), 1):
-            file.write(f"\n[{number}]\n{phh_fields(game, hand, number, names)}".encode())
-            if number % 1000 == 0:
-                report("Saving", hand.number / match.settings.hands)
+        file.writelines(_as_table(match) if game.is_small else _as_phh(match))
+
+
+def _hands(match: Match) -> Iterator[Hand]:
+    for count, hand in enumerate(match.hands(), 1):
+        yield hand
+        if count % 1000 == 0:
+            report("Saving", hand.number / match.settings.hands)
+
+
+def _as_phh(match: Match) -> Iterator[bytes]:
+    game, names = match.settings.played_game, [player.name for player in match.players]
+    yield f"# Played by blufflab, with seed {match.settings.seed}.\n".encode()
+    for number, hand in enumerate(_hands(match), 1):
+        yield f"\n[{number}]\n{phh_fields(game, hand, number, names)}".encode()
+
+
+def _as_table(match: Match) -> Iterator[bytes]:
+    settings, names = match.settings, [player.name for player in match.players]
+    # `fit` refuses a name such as NA, and two that differ only in their case.
+    names = [_numbered(name, n) if name in MISSING else name for n, name in enumerate(names, 1)]
+    if plain_name(names[0]) == plain_name(names[1]):
+        names[1] = _numbered(names[1], 2)
+    yield as_csv([(*HEADINGS, "duplicate_deal") if settings.duplicate else HEADINGS])
+    for hand in _hands(match):
+        rows = [row for n in (0, 1) for row in decision_rows(settings.played_game, hand, n, names)]
+        if settings.duplicate:
+            # A deal is played again in the next hand, or at the same place in the next session.
+            half, place = hand.session or (hand.number, 0)
+            deal = half // 2 * (settings.session_length if hand.session else 1) + place + 1
+            rows = [(*row, deal) for row in rows]
+        yield as_csv(rows)
+
+
+def _numbered(name: str, number: int) -> str:
+    return f"{name[: MAX_NAME - 4]} ({number})"
 
 
 def phh_fields(game: Game, hand: Hand, number: int, names: Sequence[str], **more: Any) -> str:
@@ -65,7 +104,7 @@ def phh_fields(game: Game, hand: Hand, number: int, names: Sequence[str], **more
     # PHH wants stacks even where the game has none. No hand can use up these.
     ample = sum(game.cap) if game.name == CAPPED.name else DEFAULT_STACK * game.big_blind
     button, big_blind = hand.stacks if game.has_stacks else (ample, ample)
-    labels = names[0], f"{names[1][: MAX_NAME - 4]} (2)" if names[0] == names[1] else names[1]
+    labels = names[0], _numbered(names[1], 2) if names[0] == names[1] else names[1]
     return _stakes(game) + _toml(
         starting_stacks=[big_blind, button],
         actions=_actions(game, hand),
