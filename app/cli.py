@@ -15,7 +15,7 @@ from typing import Annotated, get_args
 import typer
 
 from ..model.progress import watched
-from .commands import analyse, experiments, fit, metagame, play, reports, serve
+from .commands import analyse, experiments, fit, metagame, otree, play, reports, serve
 from .console import BAR, NoteHandler, note
 
 app = typer.Typer(
@@ -42,6 +42,7 @@ COMMANDS: list[Callable[..., None]] = [
     reports.report,
     reports.replicate,
     fit.fit,
+    otree.otree,
     serve.serve,
 ]
 
