@@ -40,6 +40,7 @@ function drawHand(hand) {
   element("opponent").textContent = hand.against_computer ? "Computer" : "Opponent";
   element("own-put").textContent = `put in ${chips(hand.put[0])}`;
   element("other-put").textContent = `put in ${chips(hand.put[1])}`;
+  element("pot").textContent = `Pot: ${chips(hand.put[0] + hand.put[1])}`;
   hand.cards.forEach((card, place) => {
     const shown = element(["own-card", "other-card", "board-card"][place]);
     shown.textContent = card ?? "?";
@@ -78,6 +79,8 @@ function statusText() {
   const last = hand.decisions.at(-1);
   let news = last && last.seat !== hand.seat ? said(last) : "";
   if (hand.cards[2] && !last.board) news += " The shared card is now face up.";
+  if (!hand.cards[0]) news += " The second player cannot look at their card.";
+  if (Object.keys(hand.moves ?? {}).length === 1) news += " With this card you have no choice.";
   return `${news} ${hand.moves ? "It is your turn." : `Waiting for ${opponent(hand)}…`}`.trim();
 }
 
@@ -109,7 +112,7 @@ function drawClock() {
   const { seconds_left: left, hand } = table;
   const running = left !== null && !table.away && !table.finished;
   const mine = Boolean(hand && !table.ready && (hand.moves || hand.won !== null));
-  const words = mine ? "Your time left" : "Longest wait";
+  const words = mine ? "Time left for you" : "Time left for others";
   element("clock").textContent = running ? `${words}: ${left} s` : "";
   element("clock").classList.toggle("urgent", running && mine && left <= 10);
 }

@@ -16,6 +16,7 @@ def instructions(player: Player) -> dict[str, Any]:
     opening = game["nodes"][""]
     return {
         "ranks": game["ranks"],
+        "highest": game["ranks"][-1],
         "suits": game["suits"],
         "deck": len(game["ranks"]) * game["suits"],
         "has_board": bool(game["board_cards"]),
