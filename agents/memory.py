@@ -36,7 +36,14 @@ HAND = np.dtype(
 
 
 class Memory(NamedTuple):
-    """`update(hand, traits, memory)` changes a copy of the one record in `initial` after a hand."""
+    """`update(hand, traits, memory)` changes a copy of the one record in `initial` after a hand.
+
+    `used` gives, from the array that the player carries, how many of its numbers a game needs.
+    """
 
     initial: NDArray[Any]
     update: Callable[[Record, Record, Record], None]
+    used: Callable[[Any], int] | None = None
+
+    def words(self, data: NDArray[Any] | None) -> int:
+        return self.used(data) if self.used else self.initial.nbytes // 8

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError, unknown
-from .mood import REACTIONS
+from .mood import MOOD_TRAITS, REACTIONS
 from .rule import Rule
 from .traits import TRAITS, format_number
 
 
 class Traits(dict[str, float]):
-    """Checked values for a rule's traits and any mood traits, in order. They cannot be edited."""
+    """Checked values for a rule's traits and any optional ones, in order. They cannot be edited."""
 
     __slots__ = ()
 
@@ -52,7 +52,7 @@ class Policy:
 class Player:
     """A way of playing. Omitted traits take their defaults, and an empty name is made from them.
 
-    `traits` has only the mood traits that were given.
+    `traits` has only the optional traits that were given.
     `type` is the part of the population that it belongs to, if there are types.
     """
 
@@ -91,20 +91,22 @@ class Player:
         return self.rule.memory is not None or bool(self.mood)
 
     def value(self, trait: str) -> float:
-        """Return a trait, which for one of mood may be its default, or NaN if it has none such."""
+        """Return a trait, which for an optional one may be its default, or NaN if it has none."""
         if trait in self.traits:
             return float(self.traits[trait])
-        return self.rule.mood_traits[trait].default if trait in self.rule.mood_traits else math.nan
+        optional = self.rule.optional_traits
+        return optional[trait].default if trait in optional else math.nan
 
     @property
     def behaviour(self) -> Hashable:
         """Equal for players that act alike in every game, whatever their names."""
         rule, mood = self.rule, self.mood
-        traits = rule.canonical(self.traits) if rule.canonical and not mood else self.traits
+        traits: Mapping[str, float] = {trait: self.value(trait) for trait in rule.recorded}
+        traits = rule.canonical(traits) if rule.canonical and not mood else traits
         data: Any = self.data
         if data is not None:  # A hold'em strategy is large, and there is one for each game.
             data = id(data) if data.dtype == "u1" else data.tobytes()
-        return rule, tuple(traits[trait] for trait in rule.traits), tuple(mood.values()), data
+        return rule, tuple(traits[trait] for trait in rule.recorded), tuple(mood.values()), data
 
 
 def no_exact_value(player: Player, instead: str) -> InputError:
@@ -115,11 +117,21 @@ def no_exact_value(player: Player, instead: str) -> InputError:
     )
 
 
+def refuse_mood(rule: Rule, trait: str) -> None:
+    """Say why a rule lacks a trait, if it is one of mood."""
+    if trait in MOOD_TRAITS:
+        raise InputError(
+            f"The rule {rule.name!r} has no moods, since each hand would need a new policy, so it "
+            f"cannot take {trait}. The rules utility and equilibrium have them."
+        )
+
+
 def _checked(rule: Rule, given: Mapping[str, object]) -> Traits:
     for trait in given:
         if not rule.traits:
             raise InputError(f"{rule.name!r} has no traits, so it cannot take {trait}.")
         if trait not in rule.possible_traits:
+            refuse_mood(rule, trait)
             raise unknown(f"trait of the rule {rule.name!r}:", trait, rule.possible_traits)
     return Traits(
         (trait, declared.checked(trait, given.get(trait, declared.default)))

@@ -80,18 +80,21 @@ class PlayerArray(Sequence[Player]):
         return np.array(self.catalogue.names, object).take(self.rows["name"])
 
     def values(self, traits_of: Callable[[Player], Sequence[str | None]]) -> NDArray[np.float64]:
-        """Return `[player, k]`: the k-th of the traits named for its kind, or 0 if it has none."""
+        """Return `[player, k]`: the `Player.value` of the k-th trait named for its kind, or 0."""
 
         def places(kind: Player) -> list[int]:
             own = list(kind.traits)
             return [own.index(trait) if trait in own else -1 for trait in traits_of(kind)]
 
-        return np.take_along_axis(self.rows["traits"], self.by_kind(places), axis=1)
+        def unnamed(kind: Player) -> list[float]:
+            return [kind.value(t) if t and t not in kind.traits else 0 for t in traits_of(kind)]
+
+        own = np.take_along_axis(self.rows["traits"], self.by_kind(places), axis=1)
+        return np.asarray(own + self.by_kind(unnamed))
 
     def has(self, trait: str) -> NDArray[np.bool_]:
         return self.by_kind(lambda kind: trait in kind.traits)
 
     def column(self, trait: str) -> NDArray[np.float64]:
         """Return each player's `Player.value` of a trait."""
-        own = self.values(lambda kind: [trait])[:, 0]
-        return np.where(self.has(trait), own, self.by_kind(lambda kind: kind.value(trait)))
+        return self.values(lambda kind: [trait])[:, 0]

@@ -1,7 +1,7 @@
 """A decision rule: a function of a view and traits that offers actions with probabilities."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +36,8 @@ class Rule:
     `canonical(traits)` is equal for traits that play alike. A rule `with_data` also finds among its
     traits the array that the player carries. One with a `memory` is defined as
     `(view, traits, memory, actions)`. One that declares `bluff` anew does its own bluffing.
+    `biases` are traits that, like those of mood, a player has only if they are named.
+    `fitted` are the traits that `fit` frees by default, if not all.
     """
 
     def __init__(
@@ -47,7 +49,10 @@ class Rule:
         sampler: Callable[[Record, Record, float], int] | None = None,
         canonical: Callable[[Mapping[str, float]], Mapping[str, float]] | None = None,
         many_sizes: bool = False,
+        biases: Mapping[str, Trait] | None = None,
+        fitted: Sequence[str] = (),
         has_traits: bool = True,
+        has_moods: bool = True,
         with_data: bool = False,
         memory: Memory | None = None,
     ) -> None:
@@ -55,13 +60,16 @@ class Rule:
         self.name: str = name or getattr(definition, "__name__", "rule")
         self.extra_traits = dict(extra_traits or {})
         self.traits = {**TRAITS, **self.extra_traits} if has_traits else {}
+        self.fitted = [*(fitted or self.traits)]
+        #: The traits that its definition reads.
+        self.recorded = {**self.traits, **(biases or {})}
         #: The mood traits that its players may also have. Its own traits keep their names.
-        self.mood_traits = {
-            n: t for n, t in MOOD_TRAITS.items() if has_traits and n not in self.traits
-        }
-        self.possible_traits = self.traits | self.mood_traits
+        moods = MOOD_TRAITS if has_traits and has_moods else {}
+        self.mood_traits = {name: trait for name, trait in moods.items() if name not in self.traits}
+        self.optional_traits = {**(biases or {}), **self.mood_traits}
+        self.possible_traits = self.traits | self.optional_traits
         self.memory, self.many_sizes = memory, many_sizes
-        self.dtype = traits_dtype(self.extra_traits, with_data)
+        self.dtype = traits_dtype([*self.extra_traits, *(biases or ())], with_data)
         self._code: RuleCode | None = None
         if type(self) is Rule:
             _BUILT_IN.setdefault(self.name, self)

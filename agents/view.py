@@ -14,6 +14,9 @@ UNSURE = -3
 #: Enough for any hand of limit hold'em.
 MAX_BETTING = 24
 
+#: The information states that a small game may have.
+MAX_STATES = 6_000
+
 #: Both seats' checks, calls and raises so far, in order. Past `MAX_BETTING` they are only counted.
 BETTING = np.dtype(
     [("count", "i8"), ("action", "i4", MAX_BETTING), ("street", "i1", MAX_BETTING)], align=True

@@ -6,6 +6,7 @@ import shutil
 import sys
 import textwrap
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -60,10 +61,14 @@ class NoteHandler(logging.Handler):
 class Output:
     """Where a command's table goes. Making one checks the format and the file, before any work."""
 
-    def __init__(self, format: str | None, to: Path | None) -> None:
+    def __init__(self, format: str | None, to: Path | None, figure: Path | None = None) -> None:
         from ..analysis.tables import chosen_format
 
-        self.format, self.to = chosen_format(format, to), to
+        self.format, self.to, self.figure = chosen_format(format, to), to, figure
+        if figure is not None:
+            from ..analysis.figures.files import format_of
+
+            format_of(figure)
         self._said, self._shown = set[str](), False
 
     @property
@@ -95,6 +100,13 @@ class Output:
             self._said.add(remark)
         if self.to is not None:
             note(f"Wrote {self.to}")
+
+    def draw(self, kind: str, table: "Callable[[], pd.DataFrame]") -> None:
+        """Write the figure of that name, if one was asked for."""
+        if self.figure is not None:
+            from ..analysis import figures
+
+            note(f"Wrote {figures.save(getattr(figures, kind)(table()), self.figure)}")
 
 
 class ProgressBar:

@@ -18,6 +18,7 @@ from ..agents.traits import parse_number
 from ..model.inputs.files import Files, decode, read_bytes
 from ..model.settings.keys import check_dotted, plain, with_keys
 from ..model.settings.keywords import MAX_RUNS, Replicates
+from ..model.settings.play import refuse_idle_keys, without_idle_keys
 from ..model.settings.run import Settings
 from ..model.settings.sharing import sharing
 from .labels import as_text, described
@@ -131,7 +132,7 @@ class Experiment(Replicates, Settings):
         with sharing():
             for values, replicates in zip(swept, counts, strict=True):
                 with located(_place(values)):
-                    keys = with_keys(base, values)
+                    keys = without_idle_keys(with_keys(base, values))
                     del keys["replicates"]
                     inputs = repr([keys.get("roster"), keys.get("network")])
                     with quietly(inputs in seen):
@@ -172,6 +173,8 @@ class Experiment(Replicates, Settings):
             if "session" in values and settings.design.sessions and short:
                 raise InputError(f"In the sweep, {settings.shortening}")
         first = self.cells[0]
+        games = {cell.settings.played_game: None for cell in self.cells}
+        refuse_idle_keys(vars(self) | first.values, games)
         for key in self.log or ():
             if key not in (known := [*first.values, *first.settings.initial_population.traits]):
                 raise unknown("swept key or trait in log:", key, known)

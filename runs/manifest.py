@@ -26,7 +26,7 @@ EMPTY = {
     "types": [],
     "strategies": {},
 }
-_NUMERIC = ("blufflab", "numpy", "scipy", "numba", "mesa", "networkx", "highspy", "pandas")
+_NUMERIC = ("blufflab", "numpy", "scipy", "numba", "mesa", "networkx", "clarabel", "pandas")
 
 
 @functools.cache

@@ -12,13 +12,13 @@ from pydantic import Field
 from ..agents.errors import InputError, shown
 from ..agents.traits import parse_number
 from ..model.engine.rng import Stream, generator
+from ..model.games.small import GAME_KEYS
 from ..model.settings.keys import Keys, Whole, one_of
 
 MAX_CELLS = 50_000
 # The keys that take whole numbers, and the step between the values that a sample gives them.
-_STEPS = {"hands": 2, "network.degree": 2} | dict.fromkeys(
-    ("rounds", "stack", "session", "seed", "collect_every", "replicates", "population.size"), 1
-)
+_WHOLE = ("rounds", "stack", "session", "seed", "collect_every", "replicates", "population.size")
+_STEPS = {"hands": 2, "network.degree": 2} | dict.fromkeys((*_WHOLE, *GAME_KEYS), 1)
 
 
 class Sampling(Keys):

@@ -10,9 +10,9 @@ from blufflab.model.settings.distributions import Distribution
 from blufflab.model.solvers.tree import tree_of
 
 
-def played(name, player, game, hands, seed, opponent="nash", session=500):
+def played(name, player, game, hands, seed, opponent="nash", session=500, **keys):
     """Return a row for each of one player's decisions, and for each hand in which it had none."""
-    keys = {"game": game, "hands": hands, "seed": seed, "session": session, "duplicate": False}
+    keys |= {"game": game, "hands": hands, "seed": seed, "session": session, "duplicate": False}
     match = Match(player, opponent, **keys)
     states = {int(s.seen["information"]): s for s in tree_of(match.settings.played_game).states}
     rows = []
@@ -40,11 +40,11 @@ def a_class(rule, group, seed, people=40, decisions=30, game="kuhn", opponent="n
     return class_of(players, draws, decisions, game, opponent), traits
 
 
-def class_of(players, draws, decisions=30, game="kuhn", opponent="nash"):
+def class_of(players, draws, decisions=30, game="kuhn", opponent="nash", **keys):
     """Return the first decisions of each of some players, who are given by name."""
     tables = []
     for name, player in players.items():
-        table = played(name, player, game, 2 * decisions, draws.integers(2**62), opponent)
+        table = played(name, player, game, 2 * decisions, draws.integers(2**62), opponent, **keys)
         tables.append(table[table["action"].notna().cumsum() <= decisions])
     return pd.concat(tables, ignore_index=True)
 

@@ -1,19 +1,29 @@
 """The built-in decision rules. A new one is a file here and a line below."""
 
-import numpy as np
+from collections.abc import Mapping
+from typing import Any
 
-from ..memory import Memory
+from ..mood import MOOD_TRAITS
+from ..prospects import BIASES
 from ..rule import Rule
+from ..traits import Trait
 from . import (
     equilibrium,
     fixed,
     learner,
+    theories,
     truncnorm,
     truncnorm_sampler,
     utility,
     utility_sampler,
 )
-from .value_table import VALUES
+
+
+def _theory(name: str, extra: Mapping[str, Trait], *fitted: str) -> Rule:
+    """Return a rule whose policy is worked out from its traits, too slowly for a mood to move."""
+    options: dict[str, Any] = {"with_data": True, "has_moods": False, "fitted": fitted}
+    return Rule(theories.follow, extra, name=name, biases=BIASES, **options)
+
 
 RULES = {
     "truncnorm": Rule(
@@ -22,14 +32,17 @@ RULES = {
         canonical=truncnorm.canonical,
         many_sizes=True,
     ),
-    "utility": Rule(utility.utility, utility.EXTRA_TRAITS, sampler=utility_sampler.sample),
-    "learner": Rule(
-        learner.learner,
-        learner.EXTRA_TRAITS,
-        memory=Memory(np.zeros(1, VALUES), learner.learn),
+    "utility": Rule(
+        utility.utility, utility.EXTRA_TRAITS, biases=BIASES, sampler=utility_sampler.sample
     ),
+    "learner": Rule(learner.learner, learner.EXTRA_TRAITS, memory=learner.MEMORY, with_data=True),
     "equilibrium": Rule(equilibrium.equilibrium, equilibrium.EXTRA_TRAITS, with_data=True),
+    "qre": _theory("qre", theories.OF_QRE, "precision"),
+    "level-k": _theory("level-k", theories.OF_LEVEL_K, "precision", "depth"),
 }
+THEORIES = RULES["qre"], RULES["level-k"]
+#: The traits that get a column, or mutate, only where an experiment names them.
+OPTIONAL_TRAITS = BIASES | MOOD_TRAITS
 
 
 def _follower(name: str) -> Rule:

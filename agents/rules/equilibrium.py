@@ -6,9 +6,8 @@ standard logistic. With every trait at 0 this is the solver itself.
 
 import math
 
-import numpy as np
-
-from ..jit import Record, array_reader, inlined, kernel
+from ..jit import Record, inlined, kernel
+from ..policy_rows import NO_ROW, offer_row, row_of, rows_at
 from ..strategy import (
     LOST,
     NEARLY_ALL,
@@ -28,22 +27,7 @@ from ..view import CALL, FOLD, offer
 
 EXTRA_TRAITS = {"bluff": Trait(0.0, -1.0, 1.0), "noise": Trait(0.0, 0.0, 10.0)}
 BLUFF_SIZE = 2 / 3  # pots
-MAX_CARDS = 3
 POINTS = 32  # over which noise is averaged within a card's share of the ranking
-
-#: In a small game, a player carries an array of these, sorted by information state.
-STATE_ROW = np.dtype(
-    [
-        ("information", "i8"),
-        ("low", "f8"),  # the share of the ranking that its card covers
-        ("high", "f8"),
-        ("cards", "i8"),  # that it could hold after this betting, from worst to best
-        ("tops", "f8", MAX_CARDS),  # where the share of each ends
-        ("policy", "f8", (MAX_CARDS, 3)),  # the chances to fold, call and bet with each
-    ],
-    align=True,
-)
-rows_at = array_reader(STATE_ROW)
 
 
 @kernel
@@ -58,8 +42,7 @@ def equilibrium(view: Record, traits: Record, actions: Record) -> None:
         _at_node(view, traits, shift, lower, weight, actions)
         if weight < 1:
             _at_node(view, traits, shift, upper, 1 - weight, actions)
-    if traits.bluff and view.strength < 0.5 and view.to_call == 0 and view.max_raise > 0:
-        _bluff(view, traits.bluff, actions)
+    add_bluff(view, traits.bluff, actions)
 
 
 @inlined
@@ -88,17 +71,13 @@ def seems_below(top: float, low: float, high: float, shift: float, noise: float)
 
 @inlined
 def _in_small_game(view: Record, traits: Record, shift: float, actions: Record) -> None:
-    rows = rows_at(traits.data, traits.data_length)
-    row = rows[min(np.searchsorted(rows["information"], view.information), len(rows) - 1)]
-    below = 0.0
-    for card in range(row.cards):
-        chance = seems_below(row.tops[card], row.low, row.high, shift, traits.noise) - below
-        below += chance
-        if not chance:
-            continue
-        offer(actions, FOLD, chance * row.policy[card, 0])
-        offer(actions, CALL, chance * row.policy[card, 1])
-        offer(actions, view.min_raise, chance * row.policy[card, 2])
+    rows, own = rows_at(traits.data, traits.data_length), row_of(view, traits)
+    card, below = own.weakest, 0.0
+    while card != NO_ROW:
+        chance = seems_below(rows[card].high, own.low, own.high, shift, traits.noise) - below
+        if chance:
+            offer_row(view, rows[card], chance, actions)
+        card, below = rows[card].stronger, below + chance
 
 
 @kernel
@@ -133,9 +112,11 @@ def _at_node(
             )
 
 
-@kernel
-def _bluff(view: Record, bluff: float, actions: Record) -> None:
-    """Above 0, turn that share of checks into bets. Below 0, that share of bets into checks."""
+@inlined
+def add_bluff(view: Record, bluff: float, actions: Record) -> None:
+    """With a weak hand, turn that share of checks into bets, or below 0, of bets into checks."""
+    if not (bluff and view.strength < 0.5 and view.to_call == 0 and view.max_raise > 0):
+        return
     moved = 0.0
     for index in range(actions.count):
         if (actions.action[index] > CALL) == (bluff < 0):

@@ -3,32 +3,40 @@
 It keeps a value, from 0, for each situation and kind of action. A fold is worth 0.
 """
 
-from ..jit import Record, inlined, kernel
+import numpy as np
+
+from ..jit import Record, array_reader, inlined, kernel
+from ..memory import Memory
 from ..traits import Trait
-from ..view import CALL, FOLD, offer
+from ..view import CALL, FOLD, MAX_STATES, offer
 from .logit import PRECISION, choose_by_logit
-from .value_table import claimed_row, row_of
 
 EXTRA_TRAITS = {"precision": PRECISION, "learning_rate": Trait(default=0.05, low=0.0, high=1.0)}
 LARGEST_GAIN = 4.0  # pots
+#: A learner carries the numbers of its situations, ascending. In a small game they are those of
+#: the information states. In hold'em they count 4 streets, with a bet or none, by 10 strengths.
+HOLDEM_SITUATIONS = np.arange(4 * 2 * 10)
+CALLING, RAISING = range(2)
+
+_numbers_at = array_reader(np.dtype("i8"))
 
 
 @inlined
-def situation(information: int, street: int, to_call: int, strength: float) -> int:
-    """Return a number for the information state, or in hold'em for street, bet and strength."""
+def situation(traits: Record, information: int, street: int, to_call: int, strength: float) -> int:
+    """Return the place of a situation's values in the memory."""
     if information >= 0:
-        return information
+        return int(np.searchsorted(_numbers_at(traits.data, traits.data_length), information))
     return (2 * street + int(to_call > 0)) * 10 + min(int(10 * strength), 9)
 
 
 @kernel
 def learner(view: Record, traits: Record, memory: Record, actions: Record) -> None:
-    row = row_of(memory, situation(view.information, view.street, view.to_call, view.strength))
+    met = situation(traits, view.information, view.street, view.to_call, view.strength)
     if view.to_call > 0:
         offer(actions, FOLD, 0.0)
-    offer(actions, CALL, memory.calling[row] + traits.confidence)
+    offer(actions, CALL, memory.values[met, CALLING] + traits.confidence)
     if view.max_raise > 0:
-        worth = memory.raising[row] + traits.confidence + traits.risk_appetite
+        worth = memory.values[met, RAISING] + traits.confidence + traits.risk_appetite
         offer(actions, view.pot + view.to_call, worth)
     choose_by_logit(actions, traits.precision)
 
@@ -39,10 +47,12 @@ def learn(hand: Record, traits: Record, memory: Record) -> None:
     for k in range(hand.decisions):
         if not hand.own[k] or hand.action[k] == FOLD:
             continue
-        met = situation(hand.information[k], hand.at_street[k], hand.to_call[k], hand.believed[k])
-        row = claimed_row(memory, met)
+        met = situation(
+            traits, hand.information[k], hand.at_street[k], hand.to_call[k], hand.believed[k]
+        )
         gain = min(max((hand.chips_won + hand.put[k]) / hand.pot[k], -LARGEST_GAIN), LARGEST_GAIN)
-        if hand.action[k] == CALL:
-            memory.calling[row] += traits.learning_rate * (gain - memory.calling[row])
-        else:
-            memory.raising[row] += traits.learning_rate * (gain - memory.raising[row])
+        kind = CALLING if hand.action[k] == CALL else RAISING
+        memory.values[met, kind] += traits.learning_rate * (gain - memory.values[met, kind])
+
+
+MEMORY = Memory(np.zeros(1, [("values", "f8", (MAX_STATES, 2))]), learn, lambda met: 2 * len(met))

@@ -1,7 +1,8 @@
 """The action that `utility` takes for a draw, found quickly. Tests hold it to that rule.
 
 The chances are worked out roughly, along with a bound on their error. Where the draw is further
-than that from every boundary between two actions, the action is exact. Otherwise it is `UNSURE`.
+than that from every boundary between two actions, the action is exact. Otherwise it is `UNSURE`,
+as it always is for a player with one of the optional biases.
 """
 
 import math
@@ -10,8 +11,9 @@ import numpy as np
 
 from ..jit import Record, inlined, kernel, local_record
 from ..jit.intrinsics import bits_of_float, float_of_bits
+from ..prospects import NEUTRAL
 from ..view import CALL, FOLD, UNSURE
-from .utility import NEUTRAL, raise_sizes
+from .utility import raise_sizes
 
 #: Relative for e^x, and absolute for ln x.
 ERROR = 1e-8
@@ -68,7 +70,8 @@ def rough_worth(
 
 @kernel
 def sample(view: Record, traits: Record, draw: float) -> int:
-    if not view.strength > 0:
+    plain = traits.cursedness == 0 and traits.loss_aversion == traits.probability_weighting == 1
+    if not (plain and view.strength > 0):
         return UNSURE
     log_h, bias = quick_log(view.strength), quick_exp(4 * traits.confidence)
     options, doubt = _new_options(), 0.0

@@ -5,7 +5,7 @@ from .histories import bankrolls, profit_by_hand, shares_over_time, traits_over_
 from .intervals import price_of_bias, ranking, trait_effects
 from .lines import across_cells, profit_against_trait
 from .matrices import heat_map, invasibility, payoff_matrix
-from .play import actions, frequencies, profit_against_hands_won
+from .play import actions, frequencies, policy, profit_against_hands_won
 
 __all__ = [
     "across_cells",
@@ -15,6 +15,7 @@ __all__ = [
     "heat_map",
     "invasibility",
     "payoff_matrix",
+    "policy",
     "price_of_bias",
     "profit_against_hands_won",
     "profit_against_trait",

@@ -10,8 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from ...agents.errors import InputError, unknown
-from ...agents.mood import MOOD_TRAITS
-from ...agents.rules import RULES
+from ...agents.rules import OPTIONAL_TRAITS, RULES
 from ...model.measures import PROFITS
 from ...model.table import Table
 from ...runs.labels import as_text
@@ -36,7 +35,7 @@ from .axes import (
 from .style import COLOURS, DASHES
 
 MAX_TICKS = 8
-_TRAITS = list(dict.fromkeys([*(t for rule in RULES.values() for t in rule.traits), *MOOD_TRAITS]))
+_TRAITS = list(dict.fromkeys([*(t for r in RULES.values() for t in r.traits), *OPTIONAL_TRAITS]))
 _CELLS = 'effects(results, kind="mean,final")'
 
 

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from ...agents.errors import InputError, unknown
 from ...model.games import game_named
 from ...model.queries.curves import ACTION_COLUMNS, SITUATIONS, card_names
+from ..tables.layout import header
 from .axes import (
     MARKERS,
     canvas,
@@ -14,19 +15,22 @@ from .axes import (
     colours_by,
     ends,
     legend_above,
+    legend_of,
     measure_label,
+    panels_for,
     payoff_in,
     points,
     short_names,
     thinned,
     zero_line,
 )
-from .style import COLOURS
+from .style import COLOURS, DASHES
 
 _FILLS = ["0.88", COLOURS[5], COLOURS[1]]  # From light to dark, so they also differ in grey.
 _WORDS = dict(zip(SITUATIONS, [("fold", "check", "bet"), ("fold", "call", "raise")], strict=True))
 _MAX_BARS = 10  # A small game has only a few strengths.
 MOST_ROWS = 36
+MOST_PANELS = 6
 _NEEDED = ["rule", "state", "action", "decisions", "observed", "nash", "fitted"]
 
 
@@ -95,6 +99,7 @@ def actions(
     check(table, "results.curves", [], ["replicate"])
     chances = table.groupby("strength")[ACTION_COLUMNS].mean()
     cards = card_names(game_named(game), situation) if game else {}
+    cards = cards if {*cards} == {*chances.index} else {}  # It was played with another deck.
     with canvas(table, ax, 2.2) as ax:
         tops, few = chances.cumsum(axis=1), len(chances) <= _MAX_BARS
         places = np.arange(len(chances)) if few else chances.index
@@ -115,6 +120,52 @@ def actions(
             ylim=(0, 1), xlabel="Card" if cards else "Hand strength", ylabel=f"Chance, {situation}"
         )
     return ax
+
+
+def policy(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Draw a small game's policy against one trait, with the chances of `nash` at the right.
+
+    Each point in the betting has a panel, and each card a line: the chance to bet, or else not to
+    fold. Of many such points the first six are drawn, so choose rows to see others.
+
+    Parameters
+    ----------
+    table
+        From `solve(game, player, over=trait)`.
+    ax
+        The axes to draw on, by default new ones. They are returned, or the last of several.
+    """
+    source = 'solve("kuhn", "rule=qre", over="precision")'
+    check(table, source, ["state", "action", "probability", "player_probability"])
+    if (trait := table.columns[0]) == "value":
+        raise InputError(f"This figure needs a trait that varies, as in {source}.")
+    rows = table[table["action"].isin(["bet", "fold"])]
+    rows = rows[~rows.duplicated([trait, "state"], keep="last")].copy()  # A bet says more.
+    folds, chances = rows["action"] == "fold", ["probability", "player_probability"]
+    rows.loc[folds, chances] = 1 - rows.loc[folds, chances]
+    rows[["card", "before"]] = rows["state"].str.extract(r"(\w+):? ?(.*)")
+    rows = rows.iloc[np.argsort(rows["before"].str.contains("/"), kind="stable")]
+    rows["after"] = rows["before"].replace("", "the deal")
+    rows = rows[rows["after"].isin(rows["after"].unique()[:MOST_PANELS])]
+    cards, axes = list(rows["card"].unique()), []
+    for panel, own in panels_for(rows, ax, ["after"]):
+        for card, line in own.groupby("card", sort=False):
+            place, last = cards.index(card), line.iloc[-1]
+            colour, dashes = COLOURS[place % len(COLOURS)], DASHES[place // len(COLOURS)]
+            panel.plot(line[trait], line["player_probability"], dashes, color=colour, label=card)
+            if last.get("reached", True):
+                edge = {"transform": panel.get_yaxis_transform(), "clip_on": False}
+                panel.plot(1.02, last["probability"], "<", color=colour, **edge)  # type: ignore[arg-type]
+        if np.ptp(np.diff(own[trait].unique())) > 1e-6:
+            panel.set_xscale("symlog", linthresh=1, linscale=0.5)
+            panel.xaxis.set_major_formatter("{x:g}")
+        does = "stay in" if own["action"].iloc[-1] == "fold" else "bet"
+        panel.set(ylim=(-0.03, 1.03), xlabel=header(trait), ylabel=f"Chance to {does}")
+        panel.margins(x=0)
+        axes.append(panel)
+    axes[-1].plot([], [], "<", color="0.4", label="nash")
+    legend_of(axes)
+    return axes[-1]
 
 
 def frequencies(table: pd.DataFrame, ax: Axes | None = None) -> Axes:

@@ -21,6 +21,7 @@ _TOO_FEW, SHOWDOWN = "too few decisions", "cards seen at showdown"
 NO_GAIN, SLIPS = "no better than the baseline", "mostly slips"
 _SHRUNK = "shrunk toward the group"
 UNIDENTIFIED, _AT_LIMIT, _NO_EFFECT = " not identified", " at its limit", " has no effect"
+CONFOUNDED = " cannot be told apart"
 MEANINGS = {
     _TOO_FEW: f"A fit needs {MIN_DECISIONS} decisions with known cards, from {MIN_DEALS} deals. "
     "The traits are left empty.",
@@ -35,6 +36,8 @@ MEANINGS = {
     "not independent. For how far people differ, read the group's sd.",
     UNIDENTIFIED: "A wide range of values fits about equally well. Read the interval, "
     "not the estimate.",
+    CONFOUNDED: "In these decisions, a change in one can be undone by the others, however many "
+    "there are. Only their ranges limit them. Fix one, or use a richer game.",
     _AT_LIMIT: "The interval reaches an end of the trait's range, so the play may be more extreme "
     "than the rule can express.",
 }

@@ -58,11 +58,11 @@ class Decisions:
         **keys: Any,
     ) -> "Decisions":
         """`keys` are the keys of play that the hands were played with."""
-        settings = PlaySettings.without([*OF_MATCHES, "game", "stack", "rule"], **keys)
+        keys["game"] = game if game is not None and game_named(game).is_small else NO_LIMIT.name
+        played = PlaySettings.without([*OF_MATCHES, "stack", "rule"], **keys).played_game
         if not isinstance(hands, pd.DataFrame):
             hands = [hands] if isinstance(hands, str | os.PathLike) else list(hands)
-        if game is not None and game_named(game).is_small:
-            played = settings.applied_to(game_named(game))
+        if played.is_small:
             return cls(played, *read_tables(hands, tree_of(played), columns))
         if columns or (isinstance(hands, pd.DataFrame) and "state" in hands and "pot" not in hands):
             raise InputError(_NAME_THE_GAME)
@@ -86,7 +86,7 @@ class Decisions:
         if len(left := rows.loc[~rows["usable"] & (rows["cards"] == "shown"), "name"]):
             names = listed(map(repr, left.unique()))
             notes.append(f"Left out {len(left):,} decisions by {names}. {_ONLY_SHOWN}")
-        return cls(settings.applied_to(NO_LIMIT), rows, notes)
+        return cls(played, rows, notes)
 
 
 def _selected(rows: pd.DataFrame) -> pd.Series:

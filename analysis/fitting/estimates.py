@@ -15,7 +15,7 @@ from .hierarchical import fit_group
 from .moods import with_known_moods
 from .separately import fit_separately, is_enough
 from .tables import EVERYONE, FitTables
-from .theory import Theory, checked_moods, checked_rule
+from .theory import Theory, checked_rule, freed_and_fixed, moods_among
 
 TABLES = ("people", "rules", "group", "states")
 #: Its zero is optimal play. Under the other rules, optimal play itself would be called biased.
@@ -29,6 +29,7 @@ def fit(
     game: str | None = None,
     columns: Mapping[str, str] | None = None,
     free: str | Sequence[str] = (),
+    fix: Mapping[str, Any] | None = None,
     pool: bool = False,
     shrink: bool | None = None,
     shown: bool = False,
@@ -47,7 +48,9 @@ def fit(
     game, columns
         The small game of a table, and any other headings, as in `{"name": "participant.code"}`.
     free
-        Mood traits to fit too.
+        Traits to fit too, such as those of mood, or `cursedness` under `qre`.
+    fix
+        Traits to hold at a value, as in `{"precision": 5}`.
     pool
         Fit one player to everyone.
     shrink
@@ -58,13 +61,14 @@ def fit(
     table
         `"people"`, or else `"rules"`, the `"group"` or a small game's `"states"`.
     **keys
-        Keys of play that the hands were played with: `bluff_calls`.
+        Keys of play that the hands were played with: a small game's own, and `bluff_calls`.
 
     Returns
     -------
     By default a row for each person and rule, with the fitted traits. One rule's rows are a roster.
     """
-    planned = Fit(hands, rule, game, columns, free, pool, shrink, shown, **keys)
+    keys |= {"free": free, "fix": fix, "pool": pool, "shrink": shrink, "shown": shown}
+    planned = Fit(hands, rule, game=game, columns=columns, **keys)
     planned.check(table)
     return planned.run().table(table)
 
@@ -77,25 +81,26 @@ class Fit:
         hands: Hands,
         /,
         rule: RuleLike | Sequence[RuleLike] = FITTED_RULE,
+        *,
         game: str | None = None,
         columns: Mapping[str, str] | None = None,
         free: str | Sequence[str] = (),
+        fix: Mapping[str, Any] | None = None,
         pool: bool = False,
         shrink: bool | None = None,
         shown: bool = False,
         **keys: Any,
     ) -> None:
         given = rule if isinstance(rule, Sequence) and not isinstance(rule, str) else [rule]
-        rules, moods = list(dict.fromkeys(map(checked_rule, given))), checked_moods(free)
+        rules = list(dict.fromkeys(map(checked_rule, given)))
         names = [rule if isinstance(rule, str) else rule.name for rule in rules]
         if not rules or len(set(names)) < len(names):
             raise InputError("Give one rule or more, each with a name of its own.")
-        if moods and all(isinstance(rule, str) for rule in rules):
-            raise InputError(f"{names[0]} has no traits for a mood to move. Fit equilibrium.")
+        freed, fixed = freed_and_fixed(rules, free, fix or {})
         if pool and shrink:
             raise InputError("Either pool everyone into one player or shrink each, not both.")
         self.decisions = Decisions.read(hands, game, columns or {}, shown, **keys)
-        if moods:
+        if moods_among(rules, [*freed, *fixed]):
             self.decisions = with_known_moods(self.decisions)
         rows = self.decisions.rows[self.decisions.rows["usable"]]
         self.pool = pool
@@ -109,7 +114,7 @@ class Fit:
                 f"Shrinking needs {MIN_PEOPLE} people, and takes up to {MAX_PEOPLE:,}. There are "
                 f"{len(self.people):,}. Fit each alone with --no-shrink, or use --pool."
             )
-        self.theories = [Theory(rule, self.decisions, moods) for rule in rules]
+        self.theories = [Theory(rule, self.decisions, freed, fixed) for rule in rules]
 
     def check(self, table: str) -> None:
         """Refuse a table that this fit will not have."""

@@ -22,6 +22,8 @@ class Fitted:
     estimates: dict[str, dict[str, float]] = field(default_factory=dict)
     #: If people were shrunk toward one: a row for each parameter, with its `mean` and `sd`.
     group: pd.DataFrame | None = None
+    #: By name: a caveat, if the decisions cannot tell some of the parameters apart.
+    confounded: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     losses: Array = field(init=False)  # held out
     chances: Array = field(init=False)  # of each kind of action

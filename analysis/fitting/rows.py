@@ -30,12 +30,14 @@ def by_person(
             row: dict[str, Any] = {"name": name, "rule": theory.name, "decisions": len(places)}
             for column in (trait + end for trait in theory.parameters for end in ENDS):
                 row[column] = float(found.get(column, math.nan))
+            row |= theory.fixed if found else {}
             losses = _losses(fits, fitted, baseline, places)
             row |= {loss + end: losses.pop(loss + end) for loss in LOSSES for end in ENDS}
             row |= {"cards_known": known[name]}
             row |= {column: losses.pop(column) for column in ("independent_unit", "n_units")}
             shrunk = fitted.group is not None
-            row["caveats"] = "; ".join(caveats_of(row, theory.traits, shown[places].any(), shrunk))
+            said = caveats_of(row, theory.traits, shown[places].any(), shrunk)
+            row["caveats"] = "; ".join([*said, *fitted.confounded.get(name, ())])
             later = {column: found.get(column, math.nan) for column in CRITERIA} | losses
             later |= groups[theory.name]
             table.append(row | {column: v for column, v in later.items() if column not in row})
@@ -57,8 +59,12 @@ def by_trait(fits: Sequence[Fitted]) -> pd.DataFrame:
     """Return the group's `mean` and `sd` of each rule's parameters."""
     table = []
     for fitted in fits:
+        confounded = next(iter(fitted.confounded.values()), [])
         for row in fitted.group.to_dict("records") if fitted.group is not None else ():
             caveats = group_caveats(row, fitted.theory.parameters[row["trait"]])
+            caveats += [
+                said for said in confounded if row["trait"] in said.replace(",", "").split()
+            ]
             table.append(
                 {"rule": fitted.theory.name, **row, "independent_unit": "participant"}
                 | {"n_units": len(fitted.estimates), "caveats": "; ".join(caveats)}

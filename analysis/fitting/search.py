@@ -1,11 +1,14 @@
 """Finding the most likely point, on a surface with kinks, flat regions and bounds."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import optimize, stats
 
 from ...model.measures import Array
+from .caveats import CONFOUNDED
 from .likelihood import Likelihood, Sample
 from .theory import Theory
 
@@ -13,6 +16,8 @@ TOLERANCE = 0.005  # in log likelihood, where an interval's end is 1.92 below th
 MAX_STEPS = 40
 ROUGH_DECISIONS = 3000  # on which starting points are compared
 SCATTERED, CLIMBED, SCANNED = 64, 6, 13
+#: How many points test whether slopes are dependent, and what finite differences leave of 0.
+NEARBY, DEPENDENT = 9, 1e-3
 #: A point that is better by this much starts a new climb.
 BETTER = 0.05
 TIE, FAR = 0.02, 10  # in log likelihood: as good as the top, and not worth a climb
@@ -30,6 +35,25 @@ def effective(theory: Theory, name: str, decisions: pd.DataFrame) -> Theory:
         return any(np.abs(here - there).max() > 1e-9 for here, there in pairs)
 
     return theory.with_only([trait for at, trait in enumerate(theory.traits) if matters(at)])
+
+
+def confounded(space: Likelihood) -> list[str]:
+    """Return a caveat if, wherever it was tried, a change in one parameter is undone by others.
+
+    That is so when the slopes of the chances are linearly dependent (Rothenberg, 1971).
+    """
+    tangled = np.ones(len(space.span), bool)
+    for point in space.default + (_scattered(space)[1:NEARBY] - space.default) / 10:
+        slopes = space.slopes(point, np.ones(len(point), bool))
+        lengths = np.linalg.norm(slopes, axis=1)
+        slopes = slopes / np.where(lengths > 0, lengths, 1)[:, None]
+        for index in np.flatnonzero(tangled):
+            others = np.delete(slopes, index, axis=0).T
+            mimicked = others @ np.linalg.lstsq(others, slopes[index], rcond=DEPENDENT)[0]
+            tangled[index] = np.linalg.norm(slopes[index] - mimicked) < DEPENDENT
+        if tangled.sum() < 2:
+            return []
+    return [", ".join(itertools.compress(space.theory.parameters, tangled)) + CONFOUNDED]
 
 
 def _scattered(space: Likelihood) -> Array:

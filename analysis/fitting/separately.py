@@ -12,7 +12,7 @@ from .fitted import Fitted, People, criteria
 from .held_out import folds_of, held_out_losses
 from .likelihood import Likelihood, Sample
 from .profile import estimate_with_intervals, widening_for
-from .search import effective, maximise, starting_points
+from .search import confounded, effective, maximise, starting_points
 from .theory import Theory
 
 
@@ -36,6 +36,7 @@ def fit_separately(theory: Theory, people: People, advance: Callable[[float], No
         kept, (unit, units) = effective(theory, name, own), independent_units(own)
         sample = Sample(likelihood := Likelihood(kept, name, own))
         maximise(sample, starting_points(kept, name, own))
+        fitted.confounded[name] = confounded(likelihood)
         advance(0.4 * len(own))
         widening = theory.widening * (1 if unit == "deal" else widening_for(units.max() + 1))
         point = (found := estimate_with_intervals(sample, units, widening))[0]

@@ -15,7 +15,7 @@ from ...model.games.game import Game
 from ...model.games.holdem import CAPPED, LIMIT, NO_LIMIT
 from ...model.inputs.players import FOLLOWERS
 from ...model.settings.play import MAX_STACK
-from ...model.solvers.tree import kind_of, tree_of
+from ...model.solvers.tree import tree_of
 from ...runs.histories.reading import AMOUNTS
 from ...runs.histories.tree_columns import betting_records
 
@@ -71,7 +71,5 @@ def views_of(game: Game, rule: Rule, rows: pd.DataFrame) -> NDArray[Any]:
 def legal_kinds(game: Game, rows: pd.DataFrame) -> NDArray[np.bool_]:
     """Return `[decision, kind of action]`."""
     if game.is_small:
-        kinds = [set(map(kind_of, state.sequences)) for state in tree_of(game).states]
-        legal = np.array([[kind in own for kind in range(3)] for own in kinds])
-        return np.asarray(legal[rows["state"].to_numpy()])
+        return np.asarray(tree_of(game).legal[rows["state"].to_numpy()])
     return np.column_stack([rows["to_call"] > 0, np.ones(len(rows), bool), rows["max_raise"] > 0])

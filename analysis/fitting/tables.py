@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...agents.errors import InputError
+from ...agents.traits import format_number
 from ...model.notes import APPROXIMATE
 from ...model.solvers.strategies import name_of
 from ...model.table import Table
@@ -104,16 +105,18 @@ class FitTables:
         self, table: pd.DataFrame, title: str, show: list[str], notes: list[str]
     ) -> pd.DataFrame:
         game, rules = self._decisions.game, ", ".join(fitted.theory.name for fitted in self._fits)
-        sample = f"{len(self._rows):,} decisions in {game.name}"
+        sample = f"{len(self._rows):,} decisions in {game.label}"
         sample = sample if game.is_small else f"{self._decisions.rows['hand'].nunique():,} hands"
         for fitted in self._fits:
             theory = fitted.theory
             notes = [*notes, *theory.notes, *fitted.notes]
+            if held := ", ".join(f"{t} = {format_number(v)}" for t, v in theory.fixed.items()):
+                notes.append(f"These were held fixed: {held}.")
             if theory.follows_solver:
                 used = ", ".join(map(name_of, theory.games))
                 notes += [APPROXIMATE, f"Each hand is held to the nearest strategy of: {used}."]
                 notes += [_OTHER_DEPTHS] if theory.rows["off_depth"].any() else []
-            if self._pool and theory.traits != theory.rule.traits:
+            if self._pool and theory.has_moods:
                 notes.append(
                     "Pooling can pass differences between people off as moods, since those who "
                     "play worse are more often behind. Fit them alone, or use --shrink."

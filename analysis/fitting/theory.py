@@ -3,16 +3,17 @@
 import copy
 import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError, unknown
-from ...agents.mood import MOOD_TRAITS, REACTIONS
-from ...agents.player import Player, Policy, Traits
+from ...agents.mood import REACTIONS
+from ...agents.player import Player, Policy, Traits, refuse_mood
 from ...agents.rule import Rule
+from ...agents.rules import RULES, THEORIES
 from ...agents.traits import Trait, parse_names
 from ...model.engine.faults import rule_error
 from ...model.engine.lineup import Lineup
@@ -27,6 +28,8 @@ from .situations import strategies_for
 SLIPS = Trait(default=1e-6, low=1e-6, high=1.0)
 #: The range searched for `half_life` and `swing`, whose own ranges are all but endless.
 MOOD_SCALES = (1.0, 200.0)
+#: The range searched in Leduc for a `qre` player with a free bias. Beyond it, solving is slow.
+BIASED_PRECISION = Trait(default=3.0, low=0.0, high=10.0)
 #: In a small game, each trait of `equilibrium` has a kink at 0, and twice the log likelihood ratio
 #: exceeds χ²'s 3.84 too often. 5.14 is the 95% point of an even mix of 1 and 2 degrees of freedom.
 AT_KINKS = 5.14 / 3.84
@@ -47,21 +50,38 @@ def checked_rule(given: RuleLike) -> Rule | str:
     return rule
 
 
-def checked_moods(free: str | Sequence[str]) -> list[str]:
-    """Return the mood traits that are named, in their usual order."""
-    named = [word.lower().replace("-", "_") for word in parse_names(free)]
-    for trait in named:
-        if trait not in MOOD_TRAITS:
-            raise unknown("mood trait", trait, MOOD_TRAITS)
-    if named and REACTIONS.keys().isdisjoint(named):
+def freed_and_fixed(
+    rules: Sequence[Rule | str], free: str | Sequence[str], fix: Mapping[str, Any]
+) -> tuple[list[str], dict[str, Any]]:
+    """Return the traits to free and to hold. Each must belong to one of the rules at least."""
+    freed, fixed = list(map(_spelt, parse_names(free))), {_spelt(t): v for t, v in fix.items()}
+    known = {t: None for rule in rules if isinstance(rule, Rule) for t in rule.possible_traits}
+    for trait in (*freed, *fixed):
+        if not known:
+            raise InputError(f"{rules[0]} has no traits to free or fix. Fit equilibrium.")
+        if trait not in known:
+            refuse_mood(next(rule for rule in rules if isinstance(rule, Rule)), trait)
+            raise unknown("trait to free or fix:", trait, known)
+        if trait in freed and trait in fixed:
+            raise InputError(f"{trait} cannot be both free and fixed.")
+    moods = moods_among(rules, [*freed, *fixed])
+    if moods and REACTIONS.keys().isdisjoint(moods):
         raise InputError(
-            f"{named[0]} does nothing alone. Also free any of: {', '.join(REACTIONS)}."
+            f"{moods[0]} does nothing alone. Also free any of: {', '.join(REACTIONS)}."
         )
-    return [trait for trait in MOOD_TRAITS if trait in named]
+    return freed, fixed
+
+
+def _spelt(trait: str) -> str:
+    return trait.strip().lower().replace("-", "_")
+
+
+def moods_among(rules: Sequence[Rule | str], traits: Sequence[str]) -> list[str]:
+    return [t for t in traits if any(isinstance(r, Rule) and t in r.mood_traits for r in rules)]
 
 
 class Theory:
-    """A point holds the `traits`, which are the rule's and any of mood, and then the slips.
+    """A point holds the free `traits`, and then the slips. Others are `fixed`, or at default.
 
     `rows` are the usable decisions. Each has its `strategy` and, for moods, its hand's `turn`.
     `off_depth` is how far its stack is from the strategy's, in 1 / √(big blinds).
@@ -72,6 +92,7 @@ class Theory:
         rule: Rule | str,
         decisions: Decisions,
         free: Sequence[str] = (),
+        fix: Mapping[str, Any] | None = None,
     ) -> None:
         self.game, self.notes = decisions.game, list[str]()
         self.name = rule if isinstance(rule, str) else rule.name
@@ -92,15 +113,21 @@ class Theory:
         self.widening = AT_KINKS if self.game.is_small and rule in FOLLOWERS else 1.0
         #: What a player carries to follow one of the `games`. The first call may take solving.
         self.policy_for = functools.cache(self._policy)
+        if rule in THEORIES:  # It refuses hold'em.
+            self.policy_for(0)
 
-        moods = {
-            name: self.rule.mood_traits[name] for name in free if name in self.rule.mood_traits
-        }
-        moods |= {n: Trait(t.default, *MOOD_SCALES) for n, t in moods.items() if n not in REACTIONS}
-        self.traits = self.rule.traits | moods
-        self._defaults = {name: trait.default for name, trait in self.traits.items()}
-        self._played = None
-        if moods:
+        known = rule.possible_traits
+        self.fixed = {t: known[t].checked(t, v) for t, v in (fix or {}).items() if t in known}
+        freed = {*rule.fitted, *free} - {*self.fixed}
+        self.traits = {name: trait for name, trait in known.items() if name in freed}
+        for name in self.traits.keys() & rule.mood_traits.keys() - REACTIONS.keys():
+            self.traits[name] = Trait(known[name].default, *MOOD_SCALES)
+        if rule is RULES["qre"] and self.game.streets > 1 and freed - {"bluff"} > {"precision"}:
+            self.traits["precision"] = BIASED_PRECISION
+        named = {*rule.traits, *self.traits, *self.fixed}
+        self._defaults = {n: self.fixed.get(n, t.default) for n, t in known.items() if n in named}
+        self.has_moods, self._played = bool(named & rule.mood_traits.keys()), None
+        if self.has_moods:
             self._played, turns, self.notes = hands_in_order(decisions)
             self.rows["turn"] = turns[decisions.rows["usable"]]
 
@@ -109,7 +136,7 @@ class Theory:
         return {**self.traits, "slips": SLIPS}
 
     def with_only(self, traits: Sequence[str]) -> Self:
-        """Return this theory with its other traits held at their defaults."""
+        """Return this theory with its other traits held where they are by default."""
         theory = copy.copy(self)
         theory.traits = {name: self.traits[name] for name in traits}
         return theory

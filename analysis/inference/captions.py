@@ -1,11 +1,13 @@
 """What a reader must know beside the numbers: a table's title, sample and notes."""
 
+import dataclasses
 import math
 
 import pandas as pd
 
 from ...agents.rules import RULES
 from ...model.defaults import DEFAULT_RULE
+from ...model.games import game_named
 from ...model.measures import estimate, units_of
 from ...model.notes import (
     APPROXIMATE,
@@ -145,6 +147,14 @@ def _on_play(table: pd.DataFrame, show: list[str], results: Results) -> list[str
     return notes
 
 
+def _label(name: str, results: Results) -> str:
+    """Return a game's name, with the changes that all of its cells share."""
+    game, given = game_named(name), results.manifest["experiment"]
+    fixed = ((key, given.get(key, usual), usual) for key, usual in game.keys)
+    changes = [(k, value) for k, value, usual in fixed if value != usual and k not in results.swept]
+    return dataclasses.replace(game, changes=tuple(changes)).label
+
+
 def finish(table: Table, results: Results) -> pd.DataFrame:
     """Add what every table of results carries: its game, seed and sample size, and more notes."""
     cells, rows, show = results.cells, table.rows, list(table.show)
@@ -174,7 +184,9 @@ def finish(table: Table, results: Results) -> pd.DataFrame:
     if lacking and "final_share" in rows:
         lacking = ["Profit has no interval where most of its hands are in a few replicates."]
     notes = results.unfinished, *table.notes, *_on_play(rows, show, results), *lacking
-    title = f"{table.title} in {', '.join(cells['game'].unique())}"
+    title = (
+        f"{table.title} in {', '.join(_label(name, results) for name in cells['game'].unique())}"
+    )
     seed = results.manifest["experiment"]["seed"]
     whole = table.replace(title=title, show=show, notes=(), sample=sample, seed=seed)
     return whole.noting(*notes).frame()

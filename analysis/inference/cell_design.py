@@ -9,6 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from ...model.games import game_named
+from ...model.games.small import GAME_KEYS
 from ...model.measures import payoff_measure
 from ...model.settings.keys import with_keys
 from ...model.settings.run import Evolution, Network
@@ -52,6 +54,7 @@ class CellDesign:
     def idle_keys(self) -> set[str]:
         """Keys that are known to do nothing to play here."""
         idle = {"collect_every", *(["stack"] if self.game != "holdem" else [])}
+        idle |= GAME_KEYS.keys() - dict(game_named(self.game).keys).keys()
         return set() if self.model else idle if self.update == "ruin" else {*idle, "bankroll"}
 
     @property

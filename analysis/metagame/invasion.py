@@ -85,7 +85,7 @@ def invade(
     table["fixation_low"], table["fixation_high"] = map(population.fixation, (low, high))
     table = table.assign(neutral=1 / population.size).join(played.loc[:, "profit_unit":])
     names = table["mutant"].item(), table["resident"].item()
-    title = "One {} invading {} in {}, {}".format(*names, play.game, population)
+    title = "One {} invading {} in {}, {}".format(*names, play.played_game.label, population)
     whole = Table.of(played).replace(rows=table, title=title, show=[*shown, "fixation", "neutral"])
     return whole.noting(
         "Fixation is the chance that the mutant's line takes over, under the Moran process on "

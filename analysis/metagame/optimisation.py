@@ -122,7 +122,7 @@ def optimise(
     )
     in_session = scoring.session_length if design.sessions else 0
     each = " against each opponent" if len(opponents) > 1 else ""
-    title = f"The best traits against {whom} in {scoring.game}"
+    title = f"The best traits against {whom} in {scoring.played_game.label}"
     sample = "exact values" if exact else f"scored on {scoring.hands:,} fresh hands{each}"
     notes = [
         _PLATEAU if exact else _REGION,

@@ -27,6 +27,25 @@ _GAMES = {
     "kuhn": "Kuhn poker",
     "leduc": "Leduc poker",
 }
+_GAME_KEYS = {
+    "ante": "antes of {} in chips",
+    "bet": "bets of {} in chips",
+    "second_bet": "second-round bets of {} in chips",
+    "ranks": "{} ranks",
+    "suits": "{} of each rank",
+    "raises": "a limit of {} on the bets and raises in a round",
+}
+_THEORIES = {
+    "qre": "A qre player followed the logit agent quantal response equilibrium for its own traits "
+    "(McKelvey and Palfrey, 1998), on the branch that starts from even chances.",
+    "level-k": "A level-k player gave a logit response to the level below it, where level 0 picks "
+    "evenly among the legal actions.",
+}
+_BIASES = {
+    "cursedness": "Cursedness follows Eyster and Rabin (2005).",
+    "loss_aversion": "Loss aversion follows Tversky and Kahneman (1992).",
+    "probability_weighting": "Probability weights are cumulative, with Prelec's (1998) function.",
+}
 _PAIRINGS = {
     "round-robin": "every other player",
     "random": "one opponent drawn at random",
@@ -55,7 +74,7 @@ class _Study:
 
     def __init__(self, results: Results) -> None:
         self.results, self.cells = results, results.cells
-        self.designs = list(cell_designs(results))
+        self.designs, self.rules = list(cell_designs(results)), {*results.players["rule"].unique()}
         swept = tuple(f"{key}." for key in results.swept)
         fixed = flattened(results.manifest["experiment"])
         self.keys = {k: _said(v, "and") for k, v in fixed.items() if not k.startswith(swept)}
@@ -98,6 +117,7 @@ def methods(results: Results) -> str:
         stack = f" No-limit stacks were {study.keys['stack']} big blinds {when}."
     sentences = [
         f"We simulated {study.fact('game', _GAMES)} with {software}.{stack}",
+        *_game_keys(study),
         *_players(study),
         *_play(study),
         *_sessions(study),
@@ -108,6 +128,12 @@ def methods(results: Results) -> str:
         results.unfinished or "",
     ]
     return one_line(" ".join(filter(None, sentences)).replace("`", ""))
+
+
+def _game_keys(study: _Study) -> list[str]:
+    told = [text.format(study.keys[key]) for key, text in _GAME_KEYS.items() if key in study.keys]
+    some = "The game" if study.cells["game"].nunique() == 1 else "Where it applies, the game"
+    return [f"{some} was changed to have {_said(told, 'and')}."] if told else []
 
 
 def _players(study: _Study) -> list[str]:
@@ -125,6 +151,7 @@ def _players(study: _Study) -> list[str]:
         f"The {study.fact('players')} players came from {_said(origin, 'and')}.",
         f"Unless given another, they decided by the {study.keys['rule']} rule.",
         *_bluffs(study),
+        *_theories(study),
     ]
     sentences[1:1] = _types(study)
     if marks := list(dict.fromkeys(name for design in study.designs for name in design.benchmarks)):
@@ -143,11 +170,18 @@ def _bluffs(study: _Study) -> list[str]:
         "A player whose hand's strength was below 0.5 acted, with the chance given by its bluff, "
         f"as if that strength were one minus the true one, {when}."
     ]
-    if "noise" in study.results.manifest["traits"]:
+    if own := [rule for rule in ("equilibrium", *_THEORIES) if rule in study.rules]:
         sentences.append(
-            "Under the equilibrium rule, bluff was instead the share of such hands' checks that "
-            "became bets, or if negative, of their bets that became checks."
+            f"Under the {_said(own, 'or')} rule, bluff was instead the share of such hands' checks "
+            "that became bets, or if negative, of their bets that became checks."
         )
+    return sentences
+
+
+def _theories(study: _Study) -> list[str]:
+    sentences = [text for rule, text in _THEORIES.items() if rule in study.rules]
+    if sentences or "utility" in study.rules:  # A user's rule may have traits of these names.
+        sentences += [_BIASES[t] for t in study.results.manifest["traits"] if t in _BIASES]
     return sentences
 
 

@@ -27,10 +27,12 @@ NO_EVOLUTION = "none"
 SLIDER_PLAYERS = 300
 SLIDER_SCALE = 200  # of a mood's half-life and swing
 
+GAME_GROUP = "Bets and deck"
 #: The groups that fold away, each with a sentence on what it holds.
 GROUPS = {
     "Rule and traits": "How players decide. A learner learns within a session, and equilibrium "
-    "follows the solver, bent by its traits.",
+    "follows the solver, bent by its traits. qre and level-k play only the small games.",
+    GAME_GROUP: "The stakes, in chips, and the deck. Profit stays in antes.",
     "Moods": "How far recent wins and losses move a player's traits. At 0 it has no mood.",
     "Sessions and stacks": "Moods, memories and carried stacks last for a session, "
     "which is at most half of a round.",
@@ -80,8 +82,8 @@ class Controls:
         self.draws = not population.listed or size != "0"
         own = (base.population or {}).get("rule")
         rule = (None if own else RULES.get(edits.get("rule", ""))) or base.reader.rule_for(own)
-        #: Their traits, with those of mood.
-        self.traits, self._moods = rule.traits | rule.mood_traits, rule.mood_traits
+        #: Their traits, with the optional ones.
+        self.traits, self._moods = rule.possible_traits, rule.mood_traits
         self.game: Game = GAMES[edits.get("game", base.game)]
 
     def __iter__(self) -> Iterator[Control]:
@@ -91,15 +93,22 @@ class Controls:
         yield Control("hands", "Hands a round", base.hands)
         yield Control("rounds", "Rounds", base.rounds)
         yield Control("seed", "Seed", base.seed)
-        usual = [name for name in self.traits if name not in self._moods]
+        steady = [name for name in self.traits if name not in self._moods]
         grouped = (
-            [_choice("rule", "Rule", base.rule, RULES), *self._distributions(usual)],
+            [_choice("rule", "Rule", base.rule, RULES), *self._distributions(steady)],
+            [Control(k, header(k), getattr(base, k) or usual) for k, usual in self.game.keys],
             self._distributions(self._moods),
             self._sessions(),
             self._benchmarks(),
         )
         for group, controls in zip(GROUPS, grouped, strict=True):
             yield from (dataclasses.replace(control, group=group) for control in controls)
+
+    @property
+    def groups(self) -> list[str]:
+        """The groups that this game and rule have any use for."""
+        idle = {GAME_GROUP: not self.game.keys, "Moods": not self._moods}
+        return [name for name in GROUPS if not idle.get(name)]
 
     def shape(self, name: str) -> dict[str, float]:
         """Return the base's mean and spread of a trait, or its ends if it is uniform."""

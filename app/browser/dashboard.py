@@ -64,7 +64,8 @@ def Dashboard(tab: Tab) -> None:
         return json.dumps(panel | {"round": screen.round}, allow_nan=False)
 
     experiment, start = screen.experiment, tab.start.value
-    facts = [f"{players:,} players, {experiment.game}, seed {experiment.seed}.", *start.notes]
+    game = experiment.played_game.label
+    facts = [f"{players:,} players, {game}, seed {experiment.seed}.", *start.notes]
     if experiment.own_model:
         facts.insert(0, f"{experiment.own_model.__name__}:")
     if showing.over and not showing.fault:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from ...agents.errors import InputError, quietly
 from ...model import checkpoint
+from ...model.games.small import GAME_KEYS
 from ...model.progress import SOLVING, Abandoned, watched
 from ...model.settings.run import DEFAULT_GRID
 from ...model.solvers.strategies import packed_strategy
@@ -105,7 +106,7 @@ class Draft:
 
     def sidebar(self) -> list[dict[str, Any]]:
         """Return what `settings.vue` draws: groups of controls, of which the first has no name."""
-        groups: dict[str, list[dict[str, Any]]] = {name: [] for name in ("", *GROUPS)}
+        groups: dict[str, list[dict[str, Any]]] = {name: [] for name in ("", *self.controls.groups)}
         for control in self.controls:
             groups[control.group].append(
                 {name: getattr(control, name) for name in ("key", "label", "choices", "slider")}
@@ -138,7 +139,7 @@ class Draft:
 
     def _changes(self) -> dict[str, Any]:
         base, controls, values = self.base, self.controls, self._values()
-        changes: dict[str, Any] = {}
+        changes: dict[str, Any] = dict.fromkeys(GAME_KEYS.keys() - dict(controls.game.keys).keys())
         if not controls.draws:
             values.pop("population.size", None)
             changes["population"] = changes["types"] = None

@@ -9,7 +9,7 @@ import ipyvue
 from ...agents.jit import Record, new_record
 from ...agents.view import CALL, FOLD, VIEW
 from ...model.cards import evaluator
-from ...model.cards.deck import card_set, format_cards
+from ...model.cards.deck import RANKS, card_set, format_cards
 from ...model.games.betting import PLAYING, STATE, action_name, apply, start, view
 from ...model.games.game import Game
 from ...model.play.transcript import Hand
@@ -170,8 +170,12 @@ class _Table:
 def faces(game: Game, cards: list[int]) -> list[str]:
     """Return what is printed on each card. Suits play no part in a small game."""
     if game.is_small:
-        return [game.rank_names[card // game.suits] for card in cards]
+        return [face.translate({ord("T"): "10"}) for face in _letters(game, cards)]
     return [format_cards([card]).translate(_SUITS) for card in cards]
+
+
+def _letters(game: Game, cards: list[int]) -> list[str]:
+    return [game.rank_names[card // game.suits] for card in cards]
 
 
 def holding(game: Game, hole: list[int], board: list[int]) -> str:
@@ -179,8 +183,9 @@ def holding(game: Game, hole: list[int], board: list[int]) -> str:
     if game.second_unseen:
         return f"the {faces(game, hole)[0]} card"
     if game.is_small:
-        own, *others = (_RANKS[-1 - game.ranks + card // game.suits] for card in hole + board)
-        return f"a pair of {own}s" if own in others else f"a {own}"
+        own, *others = (_RANKS[RANKS.index(face)] for face in _letters(game, hole + board))
+        one = f"an {own}" if own in ("eight", "ace") else f"a {own}"
+        return f"a pair of {own}s".replace("sixs", "sixes") if own in others else one
     value = evaluator.evaluate(card_set(hole + board))
     category = evaluator.category_of(value)
     # The leading ranks and then the kickers, each from the top.

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ..console import FormatOption, Output, ToOption, note
+from ..console import FormatOption, Output, ToOption
 from .play import Changes, changed_keys
 
 
@@ -23,8 +23,8 @@ def fit(
         Option(
             "--rule",
             metavar="RULE",
-            help="equilibrium (default), utility, truncnorm, nash, solver or my_rules.py:name. "
-            "Repeat it to compare rules.",
+            help="equilibrium (default), qre, level-k, utility, truncnorm, nash, solver or "
+            "my_rules.py:name. Repeat it to compare rules.",
         ),
     ] = None,
     game: Annotated[
@@ -36,7 +36,10 @@ def fit(
     ] = None,
     free: Annotated[
         list[str] | None,
-        Option("--free", metavar="TRAIT,...", help="Mood traits to fit too, as risk_after_loss."),
+        Option("--free", metavar="TRAIT,...", help="More traits to fit, as risk_after_loss."),
+    ] = None,
+    fix: Annotated[
+        list[str] | None, Option("--fix", metavar="TRAIT=VALUE", help="Hold a trait at a value.")
     ] = None,
     pool: Annotated[bool, Option("--pool", help="Fit one player to everyone.")] = False,
     shrink: Annotated[
@@ -70,18 +73,14 @@ def fit(
     from ...agents.errors import InputError
     from ...analysis.fitting.estimates import FITTED_RULE, Fit
 
-    output, headings = Output(format, to), _headings(column or [])
+    output = Output(format, to, figure)
     if to is not None and to.resolve() in map(Path.resolve, files):
         raise InputError(f"--to would overwrite the history {to}. Name another file.")
-    if figure is not None:
-        from ...analysis import figures
-        from ...analysis.figures.files import format_of
-
-        format_of(figure)
-    keys = changed_keys(changes)
-    planned = Fit(
-        files, rule or FITTED_RULE, game, headings, free or (), pool, shrink, shown, **keys
-    )
+    options = changed_keys(changes)
+    options |= {"game": game, "free": free or (), "shown": shown}
+    options["columns"] = _pairs("--column", column, "heading", "name=participant.code")
+    options["fix"] = _pairs("--fix", fix, "value", "precision=5")
+    planned = Fit(files, rule or FITTED_RULE, pool=pool, shrink=shrink, **options)
     for wanted in (table or "people", "states" if figure else "people"):
         planned.check(wanted)
     found = planned.run()
@@ -89,20 +88,19 @@ def fit(
     names = [table or "people", *(found.summaries if output.for_reading and not table else ())]
     for name in names:
         output.show(found.table(name))
-    if figure is not None:
-        note(f"Wrote {figures.save(figures.frequencies(found.states()), figure)}")
+    output.draw("frequencies", found.states)
 
 
-def _headings(pairs: list[str]) -> dict[str, str]:
+def _pairs(option: str, given: list[str] | None, what: str, example: str) -> dict[str, str]:
     from ...agents.errors import InputError, shown
 
-    headings = {}
-    for pair in pairs:
-        name, equals, heading = map(str.strip, pair.partition("="))
-        if not equals or name.lower() in headings:
+    pairs = {}
+    for pair in given or ():
+        name, equals, value = map(str.strip, pair.partition("="))
+        if not equals or name.lower() in pairs:
             raise InputError(
-                f"--column {shown(pair)} should give one column its one heading, as in "
-                "--column name=participant.code."
+                f"{option} {shown(pair)} should give one name its one {what}, as in "
+                f"{option} {example}."
             )
-        headings[name.lower()] = heading
-    return headings
+        pairs[name.lower()] = value
+    return pairs

@@ -121,20 +121,44 @@ def solve(
     pure: Annotated[
         bool, typer.Option("--pure", help="Give the payoff table of pure plans instead.")
     ] = False,
+    over: Annotated[
+        str | None, typer.Option(metavar="TRAIT", help="Vary one of the player's traits.")
+    ] = None,
+    figure: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --over, draw a .pdf, .svg or .png.")
+    ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Of a bound's deals.")] = DEFAULT_SEED,
     changes: Changes = None,
     format: FormatOption = None,
     to: ToOption = None,
 ) -> None:
-    """Show a game's equilibrium, or how exploitable a player is."""
+    """Show a game's equilibrium, or how exploitable a player is.
+
+    With --to FILE.efg, write a small game for Gambit instead.
+    """
     from ... import model
     from ...agents.errors import InputError
     from ...model.queries.solve import has_few_plans
 
-    output = Output(format, to)
-    if pure and player:
-        raise InputError("--pure and --player give different tables. Choose one.")
     keys = {"seed": seed} | changed_keys(changes)
-    output.show(model.pure_payoffs(game, **keys) if pure else model.solve(game, player, **keys))
+    if to is not None and to.suffix.lower() == ".efg":
+        from ...runs.storage.writing import check_writable, write_whole
+
+        if player or pure or over or figure or format:
+            raise InputError("An .efg file holds only the game. Give no other option but --set.")
+        check_writable(to)
+        write_whole(to, model.to_efg(game, **keys).encode())
+        return note(f"Wrote {to}")
+    output = Output(format, to, figure)
+    if pure and (player or over):
+        raise InputError("--pure and --player give different tables. Choose one.")
+    if figure and not over:
+        raise InputError("--figure draws a policy against a trait. Add --over TRAIT.")
+    table = (
+        model.pure_payoffs(game, **keys) if pure else model.solve(game, player, over=over, **keys)
+    )
+    if not (figure and output.for_reading):  # Thousands of rows are for a file.
+        output.show(table)
+    output.draw("policy", lambda: table)
     if output.for_reading and not pure and not player and has_few_plans(game, **keys):
         output.show(model.pure_payoffs(game, **keys))

@@ -14,6 +14,7 @@ from ...agents.player import Player
 from ...agents.player_array import PlayerArray
 from ...agents.record import MAX_TRAITS, PLAYER
 from ...agents.rule import Rule
+from ...agents.traits import TRAITS
 from ...agents.view import VIEW
 from ..games.game import Game
 from .choice import NO_FAULT, fill_chances
@@ -36,15 +37,16 @@ class Lineup:
             words[:, : MAX_TRAITS + 1] = self.players.values(_numbers).view("i8")
             words[:, MAX_TRAITS + 1 :] = self.players.by_kind(self._addresses_of)
             for index in np.flatnonzero(self.players.by_kind(_has_own_data)).tolist():
-                words[index, MAX_TRAITS + 1 :] = self._addresses_of(self.players[index])
+                words[index, MAX_TRAITS + 1 :] = self._addresses_of(self.players[index], True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy makes its own records, because they hold addresses in memory."""
         return Lineup, (self.game, self.players)
 
-    def _addresses_of(self, player: Player) -> tuple[int, ...]:
+    def _addresses_of(self, player: Player, itself: bool = False) -> tuple[int, ...]:
+        """Unless it stands for `itself`, the player stands for its kind."""
         data = 0, 0
-        if (array := player.data) is not None:
+        if (itself or not _has_own_data(player)) and (array := player.data) is not None:
             self._data.append(array)
             data = array.ctypes.data, len(array)
         rule, memory, code = player.rule, 0, player.rule.code
@@ -94,11 +96,11 @@ def _has_own_data(kind: Player) -> bool:
 
 def _numbers(player: Player) -> list[str | None]:
     """Return the trait behind each number at the start of a `PLAYER`."""
-    own, bluff = list(player.rule.traits), None if "bluff" in player.rule.extra_traits else "bluff"
-    return [*own, *[None] * (MAX_TRAITS - len(own)), bluff]
+    own, plain = list(player.rule.recorded), player.rule.traits.get("bluff") is TRAITS["bluff"]
+    return [*own, *[None] * (MAX_TRAITS - len(own)), "bluff" if plain else None]
 
 
 def _session_setup(player: Player) -> tuple[Any, ...]:
     mood, memory = player.mood, player.rule.memory
-    kept = (0, 0) if memory is None else (memory.initial.ctypes.data, memory.initial.nbytes // 8)
+    kept = (0, 0) if memory is None else (memory.initial.ctypes.data, memory.words(player.data))
     return mood_record(mood), bool(mood), *kept, player.rule.code.update.address

@@ -14,7 +14,7 @@ UNLIMITED = 2**40
 GAME = np.dtype(
     [
         ("streets", "i8"),
-        ("big_blind", "i8"),  # chips; in a small game, the ante. It is also the smallest bet
+        ("big_blind", "i8"),  # chips, and the least bet of a free size; in a small game, the ante
         ("blind", "i8", 2),  # by seat; antes are equal blinds
         ("stack", "i8", 2),  # by seat, at the start of a hand
         ("opener", "i8", MAX_STREETS),  # the seat that acts first

@@ -12,7 +12,8 @@ from .betting import GAME, MAX_STREETS, UNLIMITED
 class Game:
     """The fields of `betting.GAME`, which describes them, with a name and words for the ranks.
 
-    `bluff_calls` is the key of play, which `agents/bluff.py` describes.
+    `bluff_calls` is the key of play, which `agents/bluff.py` describes. A small game has `keys` of
+    its own, with their values, and `changes` are those that differ from the standard game's.
     """
 
     name: str
@@ -32,6 +33,19 @@ class Game:
     high_must_bet: bool = False
     second_unseen: bool = False
     bluff_calls: bool = False
+    keys: tuple[tuple[str, int], ...] = ()
+    changes: tuple[tuple[str, int], ...] = ()
+
+    @property
+    def label(self) -> str:
+        """Its name for a reader, such as "kuhn (bet=2, ranks=5)"."""
+        changes = ", ".join(f"{key}={value}" for key, value in self.changes)
+        return f"{self.name} ({changes})" if changes else self.name
+
+    @property
+    def options(self) -> list[str]:
+        """The words of a command that make its changes."""
+        return [word for key, value in self.changes for word in ("--set", f"{key}={value}")]
 
     @property
     def streets(self) -> int:
@@ -60,7 +74,8 @@ class Game:
     @property
     def most_decisions(self) -> int:
         """A bound on the length of a hand: each raise, and two other actions on each street."""
-        return self.most_at_stake // self.big_blind + 1 + 2 * self.streets
+        least = min(size or self.big_blind for size in self.fixed_raise)
+        return self.most_at_stake // least + 1 + 2 * self.streets
 
     @property
     def profit_unit(self) -> str:

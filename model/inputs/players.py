@@ -9,21 +9,22 @@ from typing import Any
 from ...agents.errors import InputError, shown, unknown
 from ...agents.player import Player, Policy
 from ...agents.rule import Rule
-from ...agents.rules import NAMED_RULES, NASH, RULES, SOLVER, TABLE
+from ...agents.rules import NAMED_RULES, NASH, RULES, SOLVER, TABLE, THEORIES
 from ...agents.rules.custom import rule_from_function, rule_from_source
 from ..defaults import DEFAULT_RULE
 from ..games import require_small
 from ..games.game import Game
 from ..notes import APPROXIMATE
+from ..solvers.equilibrium import table_rows
 from ..solvers.policies import POLICIES
 from ..solvers.tree import tree_of
 from .files import Files
-from .policies import policy_from_file, policy_from_mapping, table_rows
+from .policies import policy_from_file, policy_from_mapping
 from .programs import sources_of
 
 NAMED = ("ideal", *NAMED_RULES)
 #: The rules whose players meet their own rule's `ideal`, outside an experiment.
-OWN_IDEAL = (RULES["utility"], RULES["equilibrium"])
+OWN_IDEAL = (RULES["utility"], RULES["equilibrium"], *THEORIES)
 #: The rules that follow the solver's strategy.
 FOLLOWERS = (SOLVER, RULES["equilibrium"])
 MAX_NAME = 200
@@ -131,7 +132,10 @@ class PlayerReader:
 
     def rule_for(self, given: Any) -> Rule:
         """Return the rule that a player names, or the default if it names none."""
-        return self.rule if given is None else read_rule(given, self.files)
+        rule = self.rule if given is None else read_rule(given, self.files)
+        if rule in THEORIES:  # Making the policy costs nothing yet, and refuses a large game.
+            self.policy_for(rule)
+        return rule
 
     def _without_traits(self, entry: dict[str, Any]) -> Player:
         key = "play" if "play" in entry else "table"

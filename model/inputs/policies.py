@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError, located, shown, unknown
-from ...agents.rules.equilibrium import STATE_ROW
 from ...agents.traits import Trait
 from ..solvers.tree import Information, Tree, kind_of
 from .sheets import number_text, read_sheet
@@ -21,15 +20,6 @@ _KINDS = {"fold": 0, "check": 1, "call": 1, "bet": 2, "raise": 2}
 
 #: Where it stands (for messages), the state, the action and its probability.
 Entry = tuple[str, str, str, object]
-
-
-def table_rows(tree: Tree, policy: NDArray[np.float64]) -> NDArray[Any]:
-    """Return a policy as a player carries it who never takes its card for another."""
-    rows = np.zeros(len(policy), STATE_ROW)
-    rows["information"] = tree.views["information"]
-    rows["high"] = rows["cards"] = rows["tops"] = 1
-    rows["policy"][:, 0] = policy
-    return np.sort(rows, order="information")
 
 
 def policy_from_file(tree: Tree, data: bytes, name: str) -> NDArray[np.float64]:
@@ -66,7 +56,7 @@ def state_finder(tree: Tree) -> Callable[[str], int]:
 
     def index_of(label: str) -> int:
         if (key := state_key(label)) not in places:
-            raise unknown(f"state of {tree.game.name}:", label, (s.label for s in tree.states))
+            raise unknown(f"state of {tree.game.label}:", label, (s.label for s in tree.states))
         return places[key]
 
     return index_of
@@ -90,9 +80,9 @@ def _policy(tree: Tree, entries: Iterable[Entry], name: str) -> NDArray[np.float
     missing = [s.label for s, row in zip(tree.states, policy, strict=True) if np.isnan(row).all()]
     if missing:
         raise InputError(
-            f"{name} misses {len(missing)} of the {len(policy)} states of {tree.game.name}, such "
+            f"{name} misses {len(missing)} of the {len(policy)} states of {tree.game.label}, such "
             f"as {', '.join(map(repr, missing[:3]))}. For a whole table to edit, run: "
-            f"blufflab solve {tree.game.name} --to policy.csv"
+            f"blufflab solve {' '.join([tree.game.name, *tree.game.options])} --to policy.csv"
         )
     totals = np.nansum(policy, axis=1)
     for total, state in zip(totals, tree.states, strict=True):

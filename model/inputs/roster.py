@@ -5,7 +5,7 @@ import re
 from ...agents.errors import InputError, located, nearest
 from ...agents.mood import MOOD_TRAITS, REACTIONS
 from ...agents.player import Player
-from ...agents.rules import RULES
+from ...agents.rules import OPTIONAL_TRAITS, RULES
 from ...agents.traits import TRAITS
 from .copies import COPY_KEYS, read_copies
 from .players import NAMED, PlayerReader
@@ -25,14 +25,14 @@ _ALIASES = {"confidence": ("α", "alpha", "shift"), "risk_appetite": ("β", "bet
 def read_roster(name: str, reader: PlayerReader, limit: int) -> list[Player]:
     """Return the players in a roster file, of which there may be `limit`."""
     data = reader.files.read(name)
-    traits = [*reader.rule.traits, *RULES["utility"].traits, *REACTIONS]
+    traits = [*reader.rule.recorded, *RULES["utility"].traits, *REACTIONS]
     sheet = read_sheet(data, name, list(dict.fromkeys([*_DESCRIBING, *traits])))
     if len(sheet.rows) > limit:
         raise InputError(f"{name} has {len(sheet.rows):,} rows. The limit is {limit:,} players.")
     # Other rules and moods bring columns of their own. Without them, those are a user's notes.
     for rule in {row.get("rule", "") for _, row in sheet.rows}:
         if ".py:" in rule or rule.lower() in RULES:
-            traits += reader.rule_for(rule).traits
+            traits += reader.rule_for(rule).recorded
     if not REACTIONS.keys().isdisjoint(sheet.columns):
         traits += MOOD_TRAITS
     traits = list(dict.fromkeys(traits))
@@ -67,8 +67,8 @@ def _check_header(sheet: Sheet, traits: list[str]) -> None:
         word = squeezed(heading)
         for column in (*traits, "rule"):
             wanted = squeezed(column)
-            # Most rosters have no mood, so a heading such as "loss" is no attempt at one.
-            if column in sheet.columns or column in MOOD_TRAITS:
+            # Most rosters have no optional trait, so a heading such as "loss" is no attempt at one.
+            if column in sheet.columns or column in OPTIONAL_TRAITS:
                 meant = wanted not in word and bool(nearest(word, [wanted], 0.85))
             else:
                 starts = wanted[:4] in re.split(r"[\W_]+", heading.lower())  # as in "risk level"

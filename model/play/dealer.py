@@ -143,4 +143,4 @@ class Dealer:
 
 
 def _may_remember(kind: Player) -> bool:
-    return kind.rule.memory is not None or len(kind.traits) > len(kind.rule.traits)
+    return kind.rule.memory is not None or not kind.rule.mood_traits.keys().isdisjoint(kind.traits)

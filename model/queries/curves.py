@@ -52,9 +52,8 @@ def card_names(game: Game, situation: str) -> dict[float, str]:
 def _small(game: Game) -> tuple[list[str], NDArray[Any]]:
     views = tree_of(game).views
     opening = (views["seat"] == 0) & (views["to_call"] == 0)
-    answering = (
-        (views["seat"] == 1) & (views["to_call"] > 0) & (views["pot"] == 2 + views["to_call"])
-    )
+    only_bet = views["pot"] == sum(game.blind) + views["to_call"]
+    answering = (views["seat"] == 1) & (views["to_call"] > 0) & only_bet
     views = views[(views["street"] == 0) & (opening | answering)]
     return [SITUATIONS[seat] for seat in views["seat"]], views
 

@@ -49,7 +49,7 @@ def explain(
     pressure
         By default 1.
     **keys
-        Keys of play, as in an experiment: `game`, `stack` and `bluff_calls`.
+        Keys of play, as in an experiment: `game`, its own keys, and `bluff_calls`.
 
     Returns
     -------
@@ -57,7 +57,7 @@ def explain(
     the chips that a call adds, or that a raise adds on top of the call.
     """
     settings = PlaySettings.without(OF_MATCHES, **keys)
-    game, played = settings.game, settings.played_game
+    played = settings.played_game
     lineup = Lineup(played, [settings.reader.read(player)])
     if played.is_small:
         situations = _small_views(played, hole, board, pot, to_call)
@@ -77,7 +77,7 @@ def explain(
             word = action_name(seen, action)
             rows.append(labels | facts | {"action": word, "amount": amount, "probability": chance})
     table = pd.DataFrame(rows)
-    title = f"{lineup.players[0].name} with {cards.strip()} in {game}"
+    title = f"{lineup.players[0].name} with {cards.strip()} in {played.label}"
     if notes := approximations(played, lineup.players):
         betting = _in_words(situations[0][1])
         notes.insert(0, f"Its play depends on the betting, here taken to be: {betting}.")

@@ -67,7 +67,7 @@ class Match:
         played = "exact values" if settings.exact else f"{hands:,} hands"
         played += " " + in_sessions(f"{session:,}", settings.carry_stacks) if session else ""
         rest = [*MEASURES[1:], *(OF_CARRIED_STACKS[1:] if settings.carry_stacks else ())]
-        title = f"{player.name} against {opponent.name} in {settings.game}"
+        title = f"{player.name} against {opponent.name} in {settings.played_game.label}"
         show = [*profits_shown(settings, self.players), *rest]
         notes = cautions(self.design.unit, int(units_of(sums)[0]), deals, session)
         notes += approximations(settings.played_game, self.players)
@@ -105,7 +105,7 @@ def match(
         Cores to use, by default all. They never change the result.
     **keys
         Keys of play, as in an experiment: `game`, `hands` (100,000), `seed`, `duplicate`, `exact`,
-        `stack`, `session`, `carry_stacks` and `bluff_calls`.
+        `stack`, `session`, `carry_stacks`, `bluff_calls`, and a small game's own, such as `bet`.
 
     Returns
     -------

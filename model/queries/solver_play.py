@@ -36,8 +36,7 @@ def solver_chances(game: Game, decisions: Sequence[Decision]) -> Array | None:
 
 def state_places(game: Game, decisions: Sequence[Decision]) -> list[int]:
     """Return the place of each decision's state in a small game's tree."""
-    numbers = tree_of(game).views["information"].tolist()
-    return [numbers.index(decision.seen["information"]) for decision in decisions]
+    return list(tree_of(game).places([decision.seen["information"] for decision in decisions]))
 
 
 def _solver(game: Game) -> Lineup | None:

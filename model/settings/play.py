@@ -12,6 +12,7 @@ from ...agents.errors import InputError, quietly, unknown
 from ..defaults import DEFAULT_GAME, DEFAULT_RULE, DEFAULT_SEED, DEFAULT_SESSION, DEFAULT_STACK
 from ..games import GAMES, game_named, require_small
 from ..games.game import Game
+from ..games.small import GAME_KEYS, changed_by
 from ..inputs.files import Files
 from ..inputs.players import PlayerReader
 from .keys import Keys, Whole, explained, one_of, plain, with_keys
@@ -23,6 +24,11 @@ MAX_SEED = 2**63 - 1
 MAX_SESSION = 10**7  # hands
 #: The keys that say how hands follow each other. Every other key of play bears on a single hand.
 OF_MATCHES = ("hands", "duplicate", "exact", "session", "carry_stacks", "seed")
+
+
+def _game_key(key: str) -> Any:
+    """Return a field whose default is the game's own value."""
+    return Field(default=None, ge=GAME_KEYS[key][0], le=GAME_KEYS[key][1])
 
 
 class PlaySettings(Keys):
@@ -38,6 +44,12 @@ class PlaySettings(Keys):
     carry_stacks: bool = False
     bluff_calls: bool = False
     rule: Any = DEFAULT_RULE
+    ante: Whole | None = _game_key("ante")
+    bet: Whole | None = _game_key("bet")
+    second_bet: Whole | None = _game_key("second_bet")
+    ranks: Whole | None = _game_key("ranks")
+    suits: Whole | None = _game_key("suits")
+    raises: Whole | None = _game_key("raises")
 
     _files: Files = pydantic.PrivateAttr()
 
@@ -58,6 +70,7 @@ class PlaySettings(Keys):
         return cls(**keys)
 
     def _check(self) -> None:
+        refuse_idle_keys(vars(self), [self.played_game])
         if self.carry_stacks and not self.played_game.has_stacks:
             raise InputError(
                 f"carry_stacks needs stacks, and {self.game} has none. Play holdem, or leave it "
@@ -88,11 +101,9 @@ class PlaySettings(Keys):
 
     @functools.cached_property
     def played_game(self) -> Game:
-        return self.applied_to(game_named(self.game).with_stack(self.stack))
-
-    def applied_to(self, game: Game) -> Game:
-        """Return a game with each key of play that is a field of `Game` too, but for its stacks."""
-        keys = vars(game).keys() & type(self).model_fields.keys() - {"stack"}
+        """The game with its keys, and with each other key of play that is a field of `Game`."""
+        game = changed_by(game_named(self.game).with_stack(self.stack), vars(self))
+        keys = vars(game).keys() & type(self).model_fields.keys() - {"stack", *GAME_KEYS}
         return dataclasses.replace(game, **{key: getattr(self, key) for key in keys})
 
     @property
@@ -132,6 +143,21 @@ class PlaySettings(Keys):
         """Return a copy with some keys changed. They may be dotted: `{"grid.bluff": [0, 0.5]}`."""
         with quietly(not any(key.startswith(("roster", "network")) for key in changes)):
             return type(self)(self.files, **with_keys(self.to_dict(), changes))
+
+
+def refuse_idle_keys(keys: Mapping[str, Any], games: Collection[Game]) -> None:
+    """Refuse a key of the small games that is given, where none of the games played has it."""
+    for key in GAME_KEYS:
+        if keys.get(key) is not None and not any(key in dict(game.keys) for game in games):
+            played = " or ".join(dict.fromkeys(game.name for game in games))
+            owners = ", ".join(name for name, game in GAMES.items() if key in dict(game.keys))
+            raise InputError(f"{key} is not a key of {played}. The games with it are: {owners}.")
+
+
+def without_idle_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Return keys without those of the small games that their own `game` lacks."""
+    own = dict(game_named(keys["game"]).keys)
+    return {key: value for key, value in keys.items() if key in own or key not in GAME_KEYS}
 
 
 def session_count(hands: int, duplicate: bool, session: int) -> int:

@@ -12,8 +12,8 @@ from typing import Any, Self
 import numpy as np
 
 from ...agents.errors import InputError, located
-from ...agents.mood import MOOD_TRAITS
 from ...agents.player import Player, Traits
+from ...agents.rules import OPTIONAL_TRAITS
 from ...agents.traits import TRAITS
 from ..engine.rng import Stream, generator
 from ..inputs.copies import read_copies
@@ -73,19 +73,19 @@ class Population:
                 "A listed player that is given no type is one of its own."
             )
 
-        # Whoever can have a mood trait that is named anywhere gets it, so that it can evolve.
+        # Whoever can have an optional trait that is named anywhere gets it, so that it can evolve.
         named = {t for some in self._drawn for t in some.given if t not in some.rule.traits}
         named |= {t for p in kinds for t in p.traits if t not in p.rule.traits}
         rules = [*(p.rule for p in kinds), self.reader.rule, *(some.rule for some in self._drawn)]
         of_rules = [trait for rule in dict.fromkeys(rules) for trait in rule.traits]
-        named |= {*mutating} - {*of_rules}
-        self.mood_traits = [trait for trait in MOOD_TRAITS if trait in named]
+        named |= {t for rule in rules for t in rule.optional_traits if t in mutating}
+        self.optional_traits = [trait for trait in OPTIONAL_TRAITS if trait in named]
         #: Every trait that any player or `ideal` has.
-        self.traits = list(dict.fromkeys([*TRAITS, *of_rules, *self.mood_traits]))
-        self._listed = list(map(self._with_mood_traits, listed))
+        self.traits = list(dict.fromkeys([*TRAITS, *of_rules, *self.optional_traits]))
+        self._listed = list(map(self._with_optional_traits, listed))
         self.size = len(listed) + self._grid.size + self.drawn
         #: For each drawn type, those of its traits.
-        self.distributions = [some.distributions(self.mood_traits) for some in self._drawn]
+        self.distributions = [some.distributions(self.optional_traits) for some in self._drawn]
         self._copulas = [s.copula(d) for s, d in zip(self._drawn, self.distributions, strict=True)]
 
         #: A listed player of each kind, and for each drawn type the least and most of every trait.
@@ -111,8 +111,10 @@ class Population:
     def _of_grid(self, player: Player) -> Player:
         return dataclasses.replace(player, type=self._grid_type) if self._grid_type else player
 
-    def _with_mood_traits(self, player: Player) -> Player:
-        more = {t: player.value(t) for t in self.mood_traits if t in player.rule.mood_traits}
+    def _with_optional_traits(self, player: Player) -> Player:
+        more = {
+            t: player.value(t) for t in self.optional_traits if t in player.rule.optional_traits
+        }
         return dataclasses.replace(player, traits={**player.traits, **more}) if more else player
 
     def _repeated(self) -> tuple[str, int] | None:
@@ -181,4 +183,4 @@ class Population:
 @functools.lru_cache(maxsize=1)  # A sweep may have more grids than fit in memory.
 def _listed(population: Population) -> list[Player]:
     gridded = map(population._of_grid, population._grid.players())
-    return [*population._listed, *map(population._with_mood_traits, gridded)]
+    return [*population._listed, *map(population._with_optional_traits, gridded)]

@@ -182,7 +182,8 @@ class Settings(PlaySettings):
         }
         outer = *Settings.model_fields, "replicates"
         make = functools.partial(Population, self, *given, outer_keys=outer, **options)
-        found = shared(make, Population, self.game, self.files, self.rule, given, options)
+        game = self.played_game.label
+        found = shared(make, Population, game, self.files, self.rule, given, options)
         if found.reader is not self.reader and any(p.rule in POLICIES for p in found.extremes):
             found = shared(make, Population, self.reader, given, options)  # Stacks matter to those.
         return found.with_seed(self.seed)
@@ -209,7 +210,7 @@ class Settings(PlaySettings):
         """
         design = Design.of(self, self.pairing, [*hooks, "evolve"] if self.evolution else hooks)
         design = design.with_players(self._everyone)
-        named = REACTIONS.keys() & self.initial_population.mood_traits
+        named = REACTIONS.keys() & self.initial_population.optional_traits
         if any(hooks or (self.evolution and self.evolution.mutation_of(t)) for t in named):
             design = dataclasses.replace(design, sessions=True)  # A mood may grow from 0.
         return design.with_changes() if self.hooks else design

@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from ...agents.errors import InputError, located, log, unknown
+from ...agents.player import refuse_mood
 from ...agents.rule import Rule
 from ..defaults import DEFAULT_SIZE
 from ..inputs.players import PlayerReader, checked_name
@@ -42,11 +43,11 @@ class DrawnType:
     correlation: Any
     section: str  # where it stands in the experiment
 
-    def distributions(self, mood_traits: Collection[str]) -> dict[str, Distribution]:
+    def distributions(self, optional_traits: Collection[str]) -> dict[str, Distribution]:
         return {
             name: Distribution(name, trait, self.given.get(name, trait.default), self.section)
             for name, trait in self.rule.possible_traits.items()
-            if name in self.rule.traits or name in mood_traits
+            if name in self.rule.traits or name in optional_traits
         }
 
     def copula(self, distributions: Mapping[str, Distribution]) -> Copula:
@@ -109,6 +110,7 @@ def _drawn(
     with explained(own, section, outer_keys):
         for key in own:
             if key not in rule.possible_traits:
+                refuse_mood(rule, key)
                 keys = [*(Part.model_fields if name else ["size"]), "rule", "correlation"]
                 raise unknown(f"key in [{section}]:", key, [*keys, *rule.possible_traits])
     given = {k: v for k, v in {**common, **own}.items() if k in rule.possible_traits}

@@ -1,4 +1,4 @@
-"""A small game in sequence form, found by walking the betting steps over every deal.
+"""A small game in sequence form, found by walking the betting steps with all deals at once.
 
 A sequence is a seat's own actions so far. A realisation plan gives each sequence the chance that
 the seat's own choices lead to it, and the chance of any ending is the product of the two plans.
@@ -6,17 +6,20 @@ the seat's own choices lead to it, and the chance of any ending is the product o
 
 import functools
 import itertools
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
 from ...agents.jit import Record, new_record
 from ...agents.view import CALL, FOLD, VIEW
-from ..engine.deals import DEAL, forget, see, tables_for
-from ..engine.totals import TOTALS, add, outcome
-from ..games.betting import PLAYING, STATE, action_name, apply, legal, start
+from ..engine.deals import DEAL, best_seat, forget, information, see, tables_for
+from ..engine.totals import TOTALS, outcome
+from ..games.betting import PLAYING, SHOWDOWN, SPLIT, STATE, action_name, apply, legal, start
 from ..games.game import Game
 
 ENDING = np.dtype([("sequence", "i8", 2), ("totals", TOTALS)], align=True)
@@ -46,6 +49,42 @@ def kind_of(action: int) -> int:
 
 
 @dataclass
+class Node:
+    """A point in the betting. Its arrays are by deal."""
+
+    seat: int
+    street: int
+    children: dict[int, "Node"] = field(default_factory=dict)  # by action; none at an ending
+    information: NDArray[np.int64] = field(init=False)  # at a decision, its state's number
+    chips: NDArray[np.int64] = field(init=False)  # at an ending, what seat 0 wins
+
+
+class Deals:
+    """The deals that differ in their ranks: seat 0's card, seat 1's, and any board card."""
+
+    def __init__(self, game: Game) -> None:
+        self.records, ways = list[Record](), list[int]()
+        for ranks in itertools.product(range(game.ranks), repeat=2 + game.board_cards[-1]):
+            suits = [ranks[:place].count(rank) for place, rank in enumerate(ranks)]
+            if max(suits) < game.suits:
+                self.records.append(deal := new_record(DEAL))
+                deal["cards"][: len(ranks)] = np.multiply(ranks, game.suits) + suits
+                forget(deal)
+                ways.append(math.prod(game.suits - used for used in suits))
+        #: In how many ways the suits can fall, which the chance of each is proportional to.
+        self.ways = np.array(ways)
+        state = new_record(STATE)
+        state["status"] = SHOWDOWN
+        #: The seat with the better cards, or `SPLIT`.
+        self.best = np.array([best_seat(game.record, deal, state) for deal in self.records])
+        #: `[seat, street, deal]`: a number for the cards that the seat has seen by then.
+        self.seen = np.zeros((2, game.streets, len(ways)), np.int64)
+        for seat, street in np.ndindex(2, game.streets):
+            state["seat"], state["street"] = seat, street
+            self.seen[seat, street] = [information(game.record, d, state) for d in self.records]
+
+
+@dataclass
 class Tree:
     """The information states, parents first, and the endings of a game.
 
@@ -53,6 +92,8 @@ class Tree:
     """
 
     game: Game
+    deals: Deals
+    root: Node = field(init=False)
     states: list[Information] = field(default_factory=list)
     sizes: list[int] = field(default_factory=lambda: [1, 1])  # sequences of each seat; 0 is empty
     endings: NDArray[Any] = field(default_factory=lambda: np.zeros(0, ENDING))
@@ -62,11 +103,32 @@ class Tree:
         return np.array([state.seen for state in self.states], VIEW)
 
     @functools.cached_property
-    def payoffs(self) -> NDArray[np.float64]:
-        """Seat 0's winnings for each two sequences, weighted by the chance of the cards."""
-        matrix = np.zeros(self.sizes)
-        matrix[tuple(self.endings["sequence"].T)] = self.endings["totals"]["winnings"]
-        return matrix
+    def legal(self) -> NDArray[np.bool_]:
+        """The places in a policy that stand for an action."""
+        kinds = [set(map(kind_of, state.sequences)) for state in self.states]
+        return np.array([[kind in own for kind in range(3)] for own in kinds])
+
+    @functools.cached_property
+    def payoffs(self) -> Any:
+        """Seat 0's winnings for each two sequences, weighted by the chance of the cards. Sparse."""
+        from scipy.sparse import csr_array
+
+        winnings, pairs = self.endings["totals"]["winnings"], self.endings["sequence"]
+        return csr_array((winnings, tuple(pairs.T)), tuple(self.sizes))
+
+    @functools.cached_property
+    def by_number(self) -> NDArray[np.intp]:
+        """The places of the states, in the order of their `numbers`."""
+        return np.argsort(self.views["information"])
+
+    @functools.cached_property
+    def numbers(self) -> NDArray[np.int64]:
+        """The states' `information` numbers, ascending."""
+        return np.sort(self.views["information"])
+
+    def places(self, numbers: Any) -> NDArray[np.intp]:
+        """Return the places in `states` of the states with these numbers."""
+        return np.asarray(self.by_number[np.searchsorted(self.numbers, numbers)])
 
     def plans(self, policies: NDArray[np.float64]) -> NDArray[np.float64]:
         """Return `[player, seat, sequence]`, the realisation plans of a stack of policies."""
@@ -84,20 +146,21 @@ class Tree:
         return np.array([plan[state.seat, state.parent] > 0 for state in self.states])
 
 
-@functools.cache
+@functools.lru_cache(maxsize=32)
 def tree_of(game: Game) -> Tree:
     """Return the tree of a small game."""
-    walk = _Walk(game)
-    deals = list(itertools.permutations(range(game.ranks * game.suits), 2 + game.board_cards[-1]))
-    for cards in deals:
-        deal, state = new_record(DEAL), new_record(STATE)
-        deal["cards"][: len(cards)] = cards
-        forget(deal)
-        start(game.record, state)
-        walk.visit(deal, state, (0, 0), ("",) * game.streets, 1 / len(deals))
-    tree = walk.tree
+    tree, state = Tree(game, Deals(game)), new_record(STATE)
+    start(game.record, state)
+    tree.root, empty = Node(int(state["seat"]), 0), np.zeros((len(tree.deals.ways), 2), np.int64)
+    walked = _walk(tree, tree.root, state, empty, ("",) * game.streets)
+    pairs, totals = map(np.concatenate, zip(*walked, strict=True))
+    # Deals that differ only in a card which was never turned up make the same sequences.
+    distinct, which = np.unique(pairs @ (tree.sizes[1], 1), return_inverse=True)
+    tree.endings = np.zeros(len(distinct), ENDING)
+    tree.endings["sequence"][which] = pairs
+    for name, values in zip(TOTALS.names or (), totals.T, strict=True):
+        tree.endings["totals"][name] = np.bincount(which, values) / tree.deals.ways.sum()
     tree.states.sort(key=_reading_order)
-    tree.endings = np.array([(pair, total.item()) for pair, total in walk.endings.items()], ENDING)
     return tree
 
 
@@ -106,51 +169,58 @@ def _reading_order(state: Information) -> tuple[int, ...]:
     return state.seat, state.seen["street"], state.seen["information"]
 
 
-class _Walk:
-    def __init__(self, game: Game) -> None:
-        self.game, self.tree = game, Tree(game)
-        self.known: dict[int, Information] = {}
-        self.endings: dict[tuple[int, int], Record] = {}
-        self.seen, self.result = new_record(VIEW), new_record(TOTALS)
+def _walk(
+    tree: Tree, node: Node, state: Record, sequences: NDArray[np.int64], words: tuple[str, ...]
+) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float64]]]:
+    """Fill in the tree from a node on. Yield the sequences and weighted totals of its endings.
 
-    def visit(
-        self,
-        deal: Record,
-        state: Record,
-        sequences: tuple[int, int],
-        words: tuple[str, ...],
-        chance: float,
-    ) -> None:
-        record = self.game.record
-        if state["status"] != PLAYING:
-            outcome(record, deal, state, self.result)
-            if sequences not in self.endings:
-                self.endings[sequences] = new_record(TOTALS)
-            add(self.endings[sequences], self.result, chance)
-            return
-        see(record, tables_for(self.game), deal, state, self.seen)
-        seat, street, key = int(state["seat"]), int(state["street"]), int(self.seen["information"])
-        if key not in self.known:
-            self.known[key] = self.describe(deal, sequences[seat], words[: street + 1])
-        here = self.known[key]
-        for word, action in here.actions.items():
-            after = state.copy()
-            apply(record, after, action)
-            made = here.sequences[action]
-            said = (*words[:street], f"{words[street]} {word}", *words[street + 1 :])
-            next_sequences = (sequences[0], made) if seat else (made, sequences[1])
-            self.visit(deal, after, next_sequences, said, chance)
+    `sequences` is `[deal, seat]`, with -1 where the seat's card forbade an action on the way.
+    """
+    game, deals, seat, street = tree.game, tree.deals, node.seat, node.street
+    if state["status"] != PLAYING:
+        totals, possible = _outcomes(game, state)[deals.best], (sequences >= 0).all(axis=1)
+        node.chips = np.rint(totals["winnings"] * game.big_blind).astype(np.int64)
+        weighted = structured_to_unstructured(totals) * deals.ways[:, None]
+        yield sequences[possible], weighted[possible]
+        return
+    _, firsts, which = np.unique(deals.seen[seat, street], return_index=True, return_inverse=True)
+    here = [
+        _new_state(tree, deals.records[first], state, int(sequences[first, seat]), words)
+        for first in firsts
+    ]
+    node.information = np.array([one.seen["information"] for one in here])[which]
+    actions = {action: word for one in here for word, action in one.actions.items()}
+    for action, word in sorted(actions.items()):
+        after, made = state.copy(), sequences.copy()
+        apply(game.record, after, action)
+        made[:, seat] = np.array([one.sequences.get(action, -1) for one in here])[which]
+        said = (*words[:street], f"{words[street]} {word}", *words[street + 1 :])
+        node.children[action] = Node(int(after["seat"]), int(after["street"]))
+        yield from _walk(tree, node.children[action], after, made, said)
 
-    def describe(self, deal: Record, parent: int, words: tuple[str, ...]) -> Information:
-        game, seen, sizes = self.game, self.seen.copy(), self.tree.sizes
-        seat = int(seen["seat"])
-        names = [game.rank_names[card // game.suits] for card in deal["cards"][:3]]
-        card = "unseen" if game.second_unseen and seat else names[seat]
-        board = names[2] if game.board_cards[seen["street"]] else ""
-        parts = zip((card, board), words, strict=False)
-        label = " / ".join(f"{shown}:{said}" if said else shown for shown, said in parts)
-        actions = {legal(game.record, seen, a) for a in (FOLD, CALL, int(seen["min_raise"]))}
-        sequences = dict(zip(sorted(actions), itertools.count(sizes[seat])))
-        sizes[seat] += len(sequences)
-        self.tree.states.append(Information(label, seat, card, board, seen, parent, sequences))
-        return self.tree.states[-1]
+
+def _outcomes(game: Game, state: Record) -> NDArray[Any]:
+    """Return the totals of a finished hand, by the seat with the better cards."""
+    deal, totals = new_record(DEAL), np.zeros(3, TOTALS)
+    for best in (0, 1, SPLIT):
+        deal["best"] = best
+        outcome(game.record, deal, state, totals[best])
+    return totals
+
+
+def _new_state(
+    tree: Tree, deal: Record, state: Record, parent: int, words: tuple[str, ...]
+) -> Information:
+    game, seen, sizes = tree.game, new_record(VIEW), tree.sizes
+    see(game.record, tables_for(game), deal, state, seen)
+    seat, street = int(seen["seat"]), int(seen["street"])
+    names = [game.rank_names[card // game.suits] for card in deal["cards"][:3].tolist()]
+    card = "unseen" if game.second_unseen and seat else names[seat]
+    board = names[2] if game.board_cards[street] else ""
+    parts = zip((card, board), words[: street + 1], strict=False)
+    label = " / ".join(f"{shown}:{said}" if said else shown for shown, said in parts)
+    actions = {legal(game.record, seen, a) for a in (FOLD, CALL, int(seen["min_raise"]))}
+    sequences = dict(zip(sorted(actions), itertools.count(sizes[seat])))
+    sizes[seat] += len(sequences)
+    tree.states.append(Information(label, seat, card, board, seen, parent, sequences))
+    return tree.states[-1]

@@ -51,10 +51,8 @@ def expect_matches(
 
 def response_values(tree: Tree, plans: NDArray[np.float64], seat: int) -> NDArray[np.float64]:
     """Return `[player, sequence]`: what `seat` wins from each player by its best play onward."""
-    values = np.zeros((len(plans), tree.sizes[seat]))
-    sequences, winnings = tree.endings["sequence"], tree.endings["totals"]["winnings"]
-    for (mine, theirs), won in zip(sequences[:, :: 1 - 2 * seat], winnings, strict=True):
-        values[:, mine] += (-won if seat else won) * plans[:, 1 - seat, theirs]
+    payoffs = -tree.payoffs.T if seat else tree.payoffs
+    values = np.asarray(payoffs @ plans[:, 1 - seat, : tree.sizes[1 - seat]].T).T
     for state in reversed(tree.states):
         if state.seat == seat:
             values[:, state.parent] += values[:, list(state.sequences.values())].max(axis=1)

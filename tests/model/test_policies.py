@@ -12,7 +12,8 @@ from blufflab.agents.rule import Rule
 from blufflab.agents.rules import RULES, equilibrium
 from blufflab.analysis import fit, optimise
 from blufflab.model import PokerModel, match
-from blufflab.model.inputs.policies import policy_from_mapping, table_rows
+from blufflab.model.inputs.policies import policy_from_mapping
+from blufflab.model.solvers.equilibrium import table_rows
 from blufflab.model.solvers.policies import POLICIES
 from blufflab.model.solvers.tree import tree_of
 

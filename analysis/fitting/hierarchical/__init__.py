@@ -12,7 +12,7 @@ from ..fitted import Fitted, People, criteria
 from ..held_out import FOLDS, folds_of
 from ..likelihood import Likelihood, Sample
 from ..profile import estimate_with_intervals
-from ..search import effective, maximise, starting_points
+from ..search import confounded, effective, maximise, starting_points
 from ..theory import Theory
 from .group import Group, Trial
 from .integration import Integral, Logs, extremes, integrate
@@ -31,6 +31,7 @@ def fit_group(theory: Theory, people: People, advance: Callable[[float], None]) 
     cells = space.cells[np.concatenate([*people.values()])]
     counts = sparse.csr_array((np.ones(len(rows)), (rows, cells)), (FOLDS * count, space.size))
     maximise(pooled := Sample(space), starting_points(theory, space.name, theory.rows))
+    fitted.confounded = dict.fromkeys(people, confounded(space))
     logs, step = Logs(space, counts), (1 - INTEGRATING) * len(rows) / (1 + FOLDS) / count
     integral = integrate(pooled, own, logs, lambda share: advance(INTEGRATING * share * len(rows)))
     if not integral.settled:

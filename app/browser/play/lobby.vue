@@ -2,7 +2,7 @@
   <div class="lobby">
     <div class="boxes">
       <label>Game
-        <select aria-label="Game" v-model="choice.game" @change="choose">
+        <select aria-label="Game" v-model="choice.game" @change="choice.keys = {}; choose($event)">
           <option v-for="game in lobby.games" :key="game" :value="game">{{ game }}</option>
         </select>
       </label>
@@ -19,6 +19,14 @@
       </label>
       <button @click="forget">Start afresh</button>
     </div>
+    <details v-if="lobby.keys.length" class="keys">
+      <summary>Change the bets or the deck</summary>
+      <div class="boxes">
+        <label v-for="[key, label, value, least, most] in lobby.keys" :key="choice.game + key + lobby.message">{{ label }}
+          <input type="number" :aria-label="label" :value="value" :min="least" :max="most" @change="set(key, $event)">
+        </label>
+      </div>
+    </details>
     <p class="rules">{{ lobby.rules[0] }}<br>{{ lobby.rules[1] }}</p>
     <p v-if="lobby.message" class="refusal" role="alert">{{ lobby.message }}</p>
     <p v-if="lobby.waiting" class="waiting">
@@ -40,13 +48,17 @@ module.exports = {
     lobby(now) {
       if (!now.message) return;
       const mending = this.choice.opponent === "personality";
-      this.choice = mending ? { ...this.choice, game: now.choice.game } : { ...now.choice };
+      this.choice = mending ? { ...now.choice, opponent: "personality", traits: this.choice.traits } : { ...now.choice };
     },
   },
   methods: {
     choose({ target }) {
       target.blur(); // The keys now belong to the table.
       this.sit({ ...this.choice });
+    },
+    set(key, event) {
+      this.choice.keys = { ...this.choice.keys, [key]: event.target.value };
+      this.choose(event);
     },
     sign({ target }) {
       target.blur();

@@ -37,7 +37,7 @@ def action_for(sitting: Sitting, move: str, size: object) -> int:
         raise InputError("You cannot raise now.")
     least, most, step = offered["least"], offered["most"], offered["step"]
     to = least if least == most else parse_number("The size", size or 0)
-    if not least <= to <= most or to % step:
+    if least != most and (not least <= to <= most or to % step):
         raise InputError(f"The size must be from {least:,g} to {most:,g}, in steps of {step:g}.")
     return round(float(to - offered["level"]) * game.big_blind)
 

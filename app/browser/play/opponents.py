@@ -9,6 +9,7 @@ from ....model.games.game import Game
 from ....model.inputs.files import Files
 from ....model.inputs.players import PlayerReader, parse_player
 from ..live import Live
+from ..poker_table import faces, money
 
 LEADER, PERSONALITY = "leader", "personality"
 OPPONENTS = {
@@ -22,10 +23,7 @@ _HOLDEM = (
     "You each get two cards, and share five that come in three steps. "
     "The best five of your seven win the pot, unless someone folds."
 )
-_TOSS = (
-    "Each antes 1. The first player draws a high or a low card, at even odds, and the second none."
-)
-RULES_OF = {
+_RULES_OF = {
     "holdem": (_HOLDEM, "The blinds are 0.5 and 1. Bet up to your stack, which is 100 each hand."),
     "holdem-limit": (
         _HOLDEM,
@@ -35,20 +33,33 @@ RULES_OF = {
         _HOLDEM,
         "The button always acts first. Put in up to 200 before the flop, and 2,500 a round after.",
     ),
-    "vajda": (
-        _TOSS,
-        "With high the first must bet 1, with low may give up. If called, high wins and low loses.",
-    ),
-    "coin-toss": (_TOSS, "The first bets 1 or gives up. If called, high wins and low loses."),
-    "kuhn": (
-        "There are three cards: J, Q and K. Each antes 1 and gets one.",
-        "Check or bet 1, and call or fold to a bet. Unless someone folds, the higher card wins.",
-    ),
-    "leduc": (
-        "There are two each of J, Q and K. Each antes 1 and gets one, and one is shared later.",
-        "Bets are 2 before that and 4 after, two a round. A pair wins, or else the higher card.",
-    ),
 }
+
+
+def rules_of(game: Game) -> tuple[str, str]:
+    """Return a game's rules in two lines. Amounts are in antes or big blinds, as at the table."""
+    if not game.is_small:
+        return _RULES_OF[game.name]
+    bets = [money(game, chips) for chips in game.fixed_raise]
+    if game.second_unseen:
+        choice = f"bets {bets[0]} or gives up"
+        if game.high_must_bet:
+            choice = f"must bet {bets[0]} with high, and with low bets or gives up"
+        return (
+            "Each puts 1 in the pot. The first player draws a high or a low card, at even odds.",
+            f"The first {choice}. The second folds or calls, and then high wins and low loses.",
+        )
+    deck = ", ".join(faces(game, [rank * game.suits for rank in range(game.ranks)]))
+    cards = f"From low to high the cards are {deck}, with {game.suits} of each. "
+    cards += "Each player puts 1 in the pot and gets one card."
+    most = f", up to {game.max_raises[0]} times a round" if game.max_raises[0] > 1 else ""
+    if game.streets == 1:
+        return cards, f"A bet is {bets[0]}{most}. Unless someone folds, the higher card wins."
+    return (
+        f"{cards} One more is shared after the first round.",
+        f"A bet is {bets[0]} before that and {bets[1]} after{most}. Unless someone folds, a pair "
+        "with the shared card wins, or else the higher card.",
+    )
 
 
 def opponent_for(game: Game, kind: str, traits: str, live: Live) -> Player:
@@ -79,6 +90,6 @@ def _leader(live: Live, reader: PlayerReader) -> Player:
         return dataclasses.replace(reader.read("solver"), name=player.name)
     if player.rule is not TABLE:
         return dataclasses.replace(player, policy=reader.policy_for(player.rule))
-    if reader.game.name != live.experiment.game:
-        raise InputError(f"The leader, {player.name}, can only play {live.experiment.game}.")
+    if reader.game.label != (own := live.experiment.played_game.label):
+        raise InputError(f"The leader, {player.name}, can only play {own}.")
     return player

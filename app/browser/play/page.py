@@ -10,18 +10,21 @@ import solara
 
 from ....agents.errors import InputError
 from ....agents.player import Player
+from ....analysis.tables.layout import header
 from ....model.games import GAMES
 from ....model.games.game import Game
+from ....model.games.small import GAME_KEYS
 from ....model.inputs.files import Files
 from ....model.inputs.players import MAX_NAME, PlayerReader, checked_name
 from ....model.progress import PLAYING, SOLVING, report
+from ....model.settings.play import PlaySettings
 from ..components import component, template
 from ..tab import Tab
 from .background import use_background
 from .download import file_name, file_of
 from .luck import luck
 from .moves import action_for, table_of
-from .opponents import OPPONENTS, RULES_OF, opponent_for
+from .opponents import OPPONENTS, opponent_for, rules_of
 from .portrait import portrait_of
 from .sitting import Sitting, winnings
 from .visitors import Visitor, keep, visitor_with
@@ -92,8 +95,9 @@ def PlayPage(tab: Tab, token: str, afresh: Event) -> None:
 
         return handle
 
-    def sit(choice: dict[str, str]) -> None:
-        game = GAMES[choice["game"]]
+    def sit(choice: dict[str, Any]) -> None:
+        given = {key: value for key, value in choice["keys"].items() if key in GAME_KEYS}
+        game = PlaySettings(game=choice["game"], **given).played_game
         opponent = opponent_for(game, choice["opponent"], choice["traits"], visitor.population(tab))
         rehearse(game, opponent)
         sitting = visitor.sit(game, opponent)
@@ -117,7 +121,9 @@ def PlayPage(tab: Tab, token: str, afresh: Event) -> None:
     use_background(seat, wanted, lambda task, share: set_solved(share if task == SOLVING else None))
     choice, sitting = wanted or visitor.choice, visitor.sitting
     lobby = {"games": list(GAMES), "opponents": OPPONENTS, "choice": choice, "name": visitor.name}
-    lobby |= {"rules": RULES_OF[choice["game"]], "message": message}
+    game = sitting.game if sitting and not wanted else GAMES[choice["game"]]
+    lobby |= {"rules": rules_of(game), "message": message}
+    lobby["keys"] = [(key, header(key), usual, *GAME_KEYS[key]) for key, usual in game.keys]
     lobby |= {"waiting": bool(wanted), "solved": solved}
     with solara.Div(classes=["room"]):
         Lobby(lobby=lobby, event_sit=set_wanted, event_rename=event(rename), event_afresh=afresh)

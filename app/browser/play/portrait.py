@@ -44,6 +44,7 @@ def portrait_of(played: Played, population: Sequence[Player]) -> dict[str, Any]:
         if not (game.high_must_bet and decision.seen["strength"] == 1)  # It has no choice.
     ]
     command = ["blufflab", "fit", name, *(["--game", game.name] if game.is_small else [])]
+    command += game.options
     told: dict[str, Any] = {"small": game.is_small}
     told |= {"decisions": len(decisions), "needed": caveats.MIN_DECISIONS}
     told |= {"rule": FITTED_RULE, "command": shlex.join(command), "traits": []}
@@ -53,7 +54,8 @@ def portrait_of(played: Played, population: Sequence[Player]) -> dict[str, Any]:
         return told
     with tempfile.TemporaryDirectory() as folder, quietly():
         (path := Path(folder) / name).write_bytes(file_of(played))
-        row = Fit(path, game=game.name).run().people().iloc[0]
+        keys: dict[str, Any] = dict(game.changes)
+        row = Fit(path, game=game.name, **keys).run().people().iloc[0]
     rule = RULES[FITTED_RULE]
     peers = [player for player in population if player.rule is rule]
     fitted = row[[*rule.traits]].dropna()  # The others have no effect in this game.

@@ -3,7 +3,7 @@
 import secrets
 import threading
 from collections import OrderedDict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ....agents.errors import InputError
 from ....agents.player import Player
@@ -40,7 +40,8 @@ class Visitor:
         self.sittings: list[Sitting] = []
         self.sitting: Sitting | None = None
         #: What the boxes for the game and the opponent said when the sitting began.
-        self.choice = {"game": "kuhn", "opponent": "solver", "traits": "confidence=0.2,bluff=0.3"}
+        self.choice: dict[str, Any] = {"game": "kuhn", "keys": {}, "opponent": "solver"}
+        self.choice["traits"] = "confidence=0.2,bluff=0.3"
         #: Counts changes at the table. A move names the turn that it answers, and so acts once.
         self.turn = 0
         self._population: Live | None = None
@@ -59,7 +60,7 @@ class Visitor:
                 return sitting
         return Sitting(game, opponent)
 
-    def move_to(self, sitting: Sitting, choice: dict[str, str]) -> None:
+    def move_to(self, sitting: Sitting, choice: dict[str, Any]) -> None:
         kept = [other for other in self.sittings if other.hands or other is sitting]
         self.sittings = kept if sitting in kept else [*kept, sitting]
         self.sitting, self.choice, self.turn = sitting, choice, self.turn + 1
