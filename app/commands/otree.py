@@ -1,7 +1,7 @@
 """`otree`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -32,6 +32,6 @@ def otree(
     """Write an oTree project, in which people play a small game."""
     from ..otree.writing import write_otree
 
-    keys = {"game": game, "hands": hands} | changed_keys(changes)
+    keys: dict[str, Any] = {"game": game, "hands": hands} | changed_keys(changes)
     write_otree(folder, against=against, **keys)
     note(f"Wrote {folder}. {folder / 'README.md'} says how to run it.")

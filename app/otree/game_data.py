@@ -5,14 +5,12 @@ from those, the winner of each deal. The project's README describes the fields.
 """
 
 import collections
-import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from ...agents.jit import Record, new_record
 from ...agents.player import Player
-from ...model.engine.deals import DEAL, best_seat, forget
 from ...model.engine.lineup import Lineup
 from ...model.games.betting import PLAYING, SHOWDOWN, SPLIT, STATE, apply, payoff, start
 from ...model.games.game import Game
@@ -37,6 +35,7 @@ def game_data(game: Game, computer: Player) -> dict[str, Any]:
     start(game.record, state)
     rounds = zip(game.board_cards, game.fixed_raise, game.max_raises, strict=False)
     return {
+        "game": game.label,
         "computer": computer.name,
         "ante": game.big_blind,
         "ranks": game.rank_names,
@@ -86,11 +85,7 @@ def _template(known: Information) -> str:
 
 def _winners(game: Game) -> Iterator[tuple[str, str]]:
     """Yield the ranks of each deal, such as "K J Q" with the board last, and who has the better."""
-    deal, state = new_record(DEAL), new_record(STATE)
-    state["status"] = SHOWDOWN
-    for ranks in itertools.product(range(game.ranks), repeat=2 + game.board_cards[-1]):
-        if max(map(ranks.count, ranks)) <= game.suits:
-            deal["cards"][: len(ranks)] = [rank * game.suits for rank in ranks]
-            forget(deal)
-            names = " ".join(game.rank_names[rank] for rank in ranks)
-            yield names, _WINNERS[best_seat(game.record, deal, state)]
+    deals, dealt = tree_of(game).deals, 2 + game.board_cards[-1]
+    for deal, best in zip(deals.records, deals.best.tolist(), strict=True):
+        ranks = (game.rank_names[card // game.suits] for card in deal["cards"][:dealt])
+        yield " ".join(ranks), _WINNERS[best]

@@ -57,9 +57,7 @@ def write_otree(
             "computer plays every hand from one table of probabilities. Give a player without one."
         )
 
-    changed = sorted(keys.keys() - {"rule"})
-    label = " ".join([settings.game, *(f"{k}={json.dumps(getattr(settings, k))}" for k in changed)])
-    name = re.sub("[ =]", "-", label)
+    name = "-".join(re.findall(r"\w+", settings.played_game.label))  # such as kuhn-bet-2
     files = {
         path.relative_to(PROJECT).as_posix(): path.read_text("utf-8")
         for path in PROJECT.rglob("[!.]*.*")
@@ -69,7 +67,7 @@ def write_otree(
     for constant, value in chosen.items():
         line = f"{constant} = {json.dumps(value)}"
         files["settings.py"] = re.sub(f"(?m)^{constant} = .*", line, files["settings.py"])
-    data = {"game": label} | game_data(settings.played_game, computer)
+    data = game_data(settings.played_game, computer)
     files |= {f"games/{name}.json": _as_json(data), ".gitignore": _IGNORED}
     with writing_to(folder):
         for file, text in files.items():

@@ -14,6 +14,8 @@ import pandas as pd
 
 from ...agents.errors import InputError, shown, unknown
 from ...agents.traits import parse_number
+from ..games import GAMES
+from ..games.game import Game
 from ..solvers.tree import Information, Tree, kind_of
 from .files import read_bytes
 from .headings import EXTRA, Columns, holds_decisions
@@ -48,6 +50,7 @@ def read_tables(
         tables = [_decisions(columns.of_frame(given, "The table"), tree)]
     else:
         tables = _of_files([*map(Path, given)], tree, columns, notes)
+    notes += _drop_other_games(tables, tree.game)
     if not any(row["kind"] != _IDLE for table in tables for row in table):
         found = " ".join(notes[:3]) or "Give a table with a row for each decision."
         raise InputError(f"There are no decisions to fit. {found}")
@@ -144,8 +147,11 @@ def _decisions(cells: list[dict[str, str]], tree: Tree) -> list[dict[str, Any]]:
             f"{row['place']}: the column hand holds {shown(row['hand'])}, but is for the number of "
             "the hand. If it is the card, give --column card=hand, or else rename the column."
         )
-    read = []
+    read: list[dict[str, Any]] = []
     for row in rows:
+        if _is_other_game(row["game"], tree.game.label):  # Its states may not even exist here.
+            read.append({"other_game": row["game"]})
+            continue
         label, state, kind = row["state"] or _label(tree, row["card"], row["betting"]), _IDLE, _IDLE
         try:
             if row["name"] in MISSING and row["action"]:
@@ -164,6 +170,25 @@ def _decisions(cells: list[dict[str, str]], tree: Tree) -> list[dict[str, Any]]:
         except InputError as error:
             raise InputError(f"{row['place']}: {error}") from None
     return read
+
+
+@functools.lru_cache(maxsize=256)
+def _is_other_game(cell: str, label: str) -> bool:
+    """A column called game may hold anything, so only a game's own label counts."""
+    return cell.partition(" (")[0] in GAMES and cell != label
+
+
+def _drop_other_games(tables: list[list[dict[str, Any]]], game: Game) -> list[str]:
+    """Take out the rows that say they are of another game, and return a note on them."""
+    others = [row["other_game"] for table in tables for row in table if "other_game" in row]
+    tables[:] = [[row for row in table if "other_game" not in row] for table in tables]
+    named = " and ".join([*dict.fromkeys(others)][:5])
+    if others and not any(tables):
+        raise InputError(
+            f"The column game says that the rows are of {named}, not of {game.label}. Give the "
+            "game that was played with --game, and each key in its brackets with --set."
+        )
+    return [f"Rows of another game are left out: {len(others):,}, of {named}."] if others else []
 
 
 def _tidy(column: str, cell: str) -> str:

@@ -22,7 +22,7 @@ from .sheets import (
 
 COLUMNS = (
     *("name", "state", "card", "betting", "action", "session", "hand", "profit"),
-    *("decided_by", "duplicate_deal"),
+    *("game", "decided_by", "duplicate_deal"),
 )
 EXTRA = "extra:"  # before the heading of any other column that is kept
 _FILE = "file"  # Unless a table has this heading, it stands for the file's name.

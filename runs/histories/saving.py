@@ -50,7 +50,7 @@ def save_match(match: Match, path: Path) -> None:
     if game.name not in VARIANTS and not (game.is_small and is_csv):
         instead = "name a .csv file, for a table of decisions" if game.is_small else "a small game"
         raise InputError(
-            f"Hands of {game.name} cannot be saved to {path.name}: PHH has no such game. "
+            f"Hands of {game.label} cannot be saved to {path.name}: PHH has no such game. "
             f"Play {' or '.join(VARIANTS)}, or {instead}."
         )
     if match.settings.exact:
@@ -79,20 +79,19 @@ def _as_phh(match: Match) -> Iterator[bytes]:
 
 
 def _as_table(match: Match) -> Iterator[bytes]:
-    settings, names = match.settings, [player.name for player in match.players]
+    settings, game = match.settings, match.settings.played_game
+    names = [player.name for player in match.players]
     # `fit` refuses a name such as NA, and two that differ only in their case.
     names = [_numbered(name, n) if name in MISSING else name for n, name in enumerate(names, 1)]
     if plain_name(names[0]) == plain_name(names[1]):
         names[1] = _numbered(names[1], 2)
-    yield as_csv([(*HEADINGS, "duplicate_deal") if settings.duplicate else HEADINGS])
+    yield as_csv([(*HEADINGS, "game", "duplicate_deal")])
     for hand in _hands(match):
-        rows = [row for n in (0, 1) for row in decision_rows(settings.played_game, hand, n, names)]
-        if settings.duplicate:
-            # A deal is played again in the next hand, or at the same place in the next session.
-            half, place = hand.session or (hand.number, 0)
-            deal = half // 2 * (settings.session_length if hand.session else 1) + place + 1
-            rows = [(*row, deal) for row in rows]
-        yield as_csv(rows)
+        # A deal is played again in the next hand, or at the same place in the next session.
+        half, place = hand.session or (hand.number, 0)
+        deal = half // 2 * (settings.session_length if hand.session else 1) + place + 1
+        rows = (row for player in (0, 1) for row in decision_rows(game, hand, player, names))
+        yield as_csv((*row, game.label, deal if settings.duplicate else "") for row in rows)
 
 
 def _numbered(name: str, number: int) -> str:

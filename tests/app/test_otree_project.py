@@ -5,6 +5,7 @@ import itertools
 import random
 import runpy
 import sys
+from pathlib import Path
 
 import pytest
 from scipy.stats import chisquare
@@ -16,6 +17,12 @@ from blufflab.model.solvers.tree import tree_of
 from blufflab.model.solvers.values import policies_of
 
 GAMES = [{"game": game} for game in ("vajda", "coin-toss", "kuhn", "leduc")]
+GAMES += [
+    {"game": "vajda", "ante": 3, "bet": 2},
+    {"game": "kuhn", "ante": 2, "bet": 5, "ranks": 13, "suits": 2, "raises": 4},
+    {"game": "leduc", "bet": 1, "second_bet": 3, "ranks": 4, "suits": 1, "raises": 1},
+    {"game": "leduc", "ranks": 2, "suits": 3, "raises": 3},
+]
 BIASED = "rule=equilibrium,confidence=0.2,bluff=0.3"
 
 
@@ -89,11 +96,12 @@ def test_deals_are_even_and_follow_no_seed(here):
     ("options", "size"), [("", 2), ("--against caller", 1)], ids=["pairs", "against"]
 )
 def test_the_options_become_the_settings(blufflab, options, size):
-    blufflab(f"otree a/b --game vajda --hands 7 {options}")
+    blufflab(f"otree a/b --game vajda --set bet=2 --hands 7 {options}")
     settings = runpy.run_path("a/b/settings.py")
     config = settings["SESSION_CONFIG_DEFAULTS"] | settings["SESSION_CONFIGS"][0]
     found = [config[key] for key in ("name", "game", "hands", "group_size")]
-    assert found == ["poker", "vajda", 7, size]
+    assert found == ["poker", "vajda-bet-2", 7, size]
+    assert Path("a/b/games/vajda-bet-2.json").exists()
 
 
 def test_no_secret_is_shipped_and_a_network_needs_a_password(here, monkeypatch):
@@ -119,6 +127,7 @@ def test_no_secret_is_shipped_and_a_network_needs_a_password(here, monkeypatch):
         ("--hands 0", "hands"),
         ("--set session=5", "session"),
         ("--set bte=2", "bte"),
+        ("--set second_bet=2", "second_bet"),
     ],
 )
 def test_a_refused_project_writes_nothing(blufflab, here, options, message):

@@ -27,6 +27,7 @@ pytestmark = pytest.mark.install
 
 PASSWORD, REST_KEY = secrets.token_hex(), secrets.token_hex()
 TRAITS = {"confidence": 0.15, "bluff": 0.3}
+LEDUC = "leduc-ante-2-second_bet-5"
 LABELS = ["=1+1", "<b>x</b>{{ 6 * 7 }}"]
 
 
@@ -122,7 +123,8 @@ def server(environment, tmp_path_factory):
     """Started as the README says, but on loopback. It has Kuhn, and Leduc from a second project."""
     root = tmp_path_factory.mktemp("served")
     folder = write_otree(root / "study")
-    shutil.copy(write_otree(root / "other", game="leduc") / "games/leduc.json", folder / "games")
+    other = write_otree(root / "other", game="leduc", ante=2, second_bet=5)
+    shutil.copy(other / f"games/{LEDUC}.json", folder / "games")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     variables = environment | {"OTREE_ADMIN_PASSWORD": PASSWORD, "OTREE_REST_KEY": REST_KEY}
@@ -196,11 +198,11 @@ def join(browser):  # noqa: F811
 
 
 def test_two_windows_play_each_other(server, join):
-    code, link = server.session(2, game="leduc", hands=2, treatment="long")
+    code, link = server.session(2, game=LEDUC, hands=2, treatment="long")
     ann = join(link, LABELS[0])
     ann.sees("Waiting for the others")
     bo = join(link, LABELS[1], ready=False)
-    bo.sees("add 2 chips to the pot in the first round, or 4 chips in the second")
+    bo.sees("add 2 chips to the pot in the first round, or 5 chips in the second")
     bo.click("I am ready")
     ann.sees("It is your turn")
     bo.sees("You are the second player")
@@ -237,10 +239,11 @@ def test_two_windows_play_each_other(server, join):
 
     rows = server.export(code)
     assert rows["action"].tolist() == ["bet", "call", "check", "raise", "check", "bet", "fold"]
-    assert {*rows["decided_by"], *rows["treatment"], *rows["game"]} == {"person", "long", "leduc"}
+    assert {*rows["decided_by"], *rows["treatment"]} == {"person", "long"}
+    assert fit(rows, game="leduc", ante=2, second_bet=5)["decisions"].sum() == 7
     assert rows["label"].unique().tolist() == ["'=1+1", LABELS[1]]
     for student, (_, own) in zip((ann, bo), rows.groupby("name", sort=False), strict=True):
-        total = int(own.drop_duplicates("hand")["profit"].sum())
+        total = int(2 * own.drop_duplicates("hand")["profit"].sum())
         student.sees(f"Your total in chips is {total:+}.")
         dealt = own.groupby("hand")["state"].first().str[0]
         for message in student.messages:

@@ -109,3 +109,15 @@ def test_extra_columns_are_kept_as_text(here):
         assert rows["extra:name+hand"].tolist() == ["Ann 1", "Ann 1", "Ann 2", "Bo 1"]
     with pytest.raises(InputError, match=r"class\.csv has no column 'arm'.*'Study Arm'"):
         read([here], extra=["arm"])
+
+
+def test_rows_of_another_game_are_not_fitted_as_this_one(blufflab):
+    for file, keys in {"high": "--set bet=2 --set ranks=5", "usual": ""}.items():
+        blufflab(
+            f"match name={file},play=caller folder --game kuhn {keys} --hands 10 --save {file}.csv"
+        )
+    assert "kuhn (bet=2, ranks=5), not of kuhn." in blufflab.error("fit high.csv --game kuhn")
+    rows, notes = read(["high.csv", "usual.csv"])
+    assert set(rows["name"]) == {"usual", "folder"}
+    assert notes == ["Rows of another game are left out: 20, of kuhn (bet=2, ranks=5)."]
+    assert len(read(pd.read_csv("usual.csv").assign(game="practice"))[0]) == 20

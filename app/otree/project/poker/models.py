@@ -21,7 +21,7 @@ class Subsession(BaseSubsession):
 
 
 class Group(BaseGroup):
-    game = models.StringField()  # such as "kuhn bet=2"
+    game = models.StringField()  # such as "kuhn (bet=2)"
     hands_dealt = models.IntegerField(initial=0)
     deadline = models.FloatField(initial=0)  # for the next deal; 0 until someone waits for it
 
