@@ -15,7 +15,7 @@ from . import DEFAULT_GAME, DEFAULT_HANDS
 from .game_data import game_data
 
 PROJECT = Path(__file__).with_name("project")
-_IGNORED = "__pycache__/\ndb.sqlite3\nsecret_key.env\n"
+_IGNORED = "__pycache__/\ndb.sqlite3\nsecret_key.env\nvenv/\n"
 
 
 def write_otree(

@@ -16,7 +16,7 @@ class PlayerBot(Bot):
 
 
 def call_live_method(group: Group, **_: Any) -> None:
-    """Play all of a matching group's hands."""
+    """Play all of a matching group's hands. oTree 6's `method` would have to be awaited."""
     players = group.get_players()
     for _number in range(group.session.config["hands"]):
         for player in players:
