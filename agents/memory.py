@@ -38,12 +38,13 @@ HAND = np.dtype(
 class Memory(NamedTuple):
     """`update(hand, traits, memory)` changes a copy of the one record in `initial` after a hand.
 
-    `used` gives, from the array that the player carries, how many of its numbers a game needs.
+    If its size depends on the game, `initial` has no record, and `start` makes as much of one as is
+    used, from the array that the player carries.
     """
 
     initial: NDArray[Any]
     update: Callable[[Record, Record, Record], None]
-    used: Callable[[Any], int] | None = None
+    start: Callable[[Any], NDArray[Any]] | None = None
 
-    def words(self, data: NDArray[Any] | None) -> int:
-        return self.used(data) if self.used else self.initial.nbytes // 8
+    def at_start(self, data: NDArray[Any] | None) -> NDArray[Any]:
+        return self.start(data) if self.start else self.initial

@@ -8,6 +8,7 @@ from ..prospects import BIASES
 from ..rule import Rule
 from ..traits import Trait
 from . import (
+    bayesian,
     equilibrium,
     fixed,
     learner,
@@ -52,6 +53,13 @@ def _follower(name: str) -> Rule:
 
 
 TABLE, NASH, SOLVER = map(_follower, ("table", "nash", "solver"))
+BAYESIAN = Rule(
+    bayesian.bayesian,
+    equilibrium.EXTRA_TRAITS,
+    has_traits=False,
+    with_data=True,
+    memory=bayesian.MEMORY,
+)
 _IGNORING_CARDS = fixed.caller, fixed.raiser, fixed.folder, fixed.random, fixed.tit_for_tat
 
 #: The rule of each named player but `ideal`, whose rule is the experiment's.
@@ -62,5 +70,6 @@ NAMED_RULES = {
         *(Rule(f, name=f.__name__.replace("_", "-"), has_traits=False) for f in _IGNORING_CARDS),
         RULES["learner"],
         SOLVER,
+        BAYESIAN,
     )
 }

@@ -55,4 +55,5 @@ def learn(hand: Record, traits: Record, memory: Record) -> None:
         memory.values[met, kind] += traits.learning_rate * (gain - memory.values[met, kind])
 
 
-MEMORY = Memory(np.zeros(1, [("values", "f8", (MAX_STATES, 2))]), learn, lambda met: 2 * len(met))
+VALUES = np.dtype([("values", "f8", (MAX_STATES, 2))])
+MEMORY = Memory(np.zeros(0, VALUES), learn, lambda situations: np.zeros((len(situations), 2)))

@@ -40,11 +40,12 @@ FAMILIES = {
     "sobol": SOBOL,
 }
 TRAITS = RULES["equilibrium"].traits
-#: Each column that is a cost, with its sign and its label.
+#: Each column that is a cost, with its sign, its label, and the place of its colour and marker.
 _COSTS = {
-    "exploitability_bound": (1, "To an exploiter, at least"),
-    "profit_vs_solver": (-1, "To the solver"),
-    "profit_vs_nash": (-1, "To the solver"),
+    "exploitability_bound": (1, "To an exploiter, at least", 1),
+    "profit_vs_bayesian": (-1, "To bayesian", 2),
+    "profit_vs_solver": (-1, "To the solver", 0),
+    "profit_vs_nash": (-1, "To the solver", 0),
 }
 
 
@@ -229,8 +230,9 @@ def price_of_bias(
             "the benchmark solver or exploitability = true, as in the experiment price-of-bias."
         )
     with canvas(table, ax, 2.4) as ax:
-        for name, colour, marker in zip(costs, COLOURS[1::-1], MARKERS, strict=False):
-            sign, label = _COSTS[name]
+        for name in costs:
+            sign, label, look = _COSTS[name]
+            colour, marker = COLOURS[look], MARKERS[look]
             value, low, high = (sign * end for end in ends(rows, name))
             ax.vlines(rows[trait], low, high, colour, linewidth=1)
             ax.plot(rows[trait], value, color=colour, marker=marker, markersize=3, label=label)

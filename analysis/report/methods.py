@@ -263,6 +263,12 @@ def _sessions(study: _Study) -> list[str]:
 
 def _solver(study: _Study) -> list[str]:
     manifest, sentences = study.results.manifest, []
+    if "bayesian" in study.rules:
+        given = "the experiment's" if "candidates" in study.keys else "twelve biased"
+        sentences.append(
+            f"The Bayesian player chose among best responses to {given} candidates, and the "
+            "solver's strategy, by Bayesian policy reuse (Rosman, Hawasly and Ramamoorthy, 2016)."
+        )
     if strategies := manifest["strategies"]:
         hashes = _said([f"{name}: {sha256[:12]}" for name, sha256 in strategies.items()], "and")
         sentences.append(

@@ -187,7 +187,7 @@ class Controls:
             yield Control("stack", "Stack (big blinds)", self.base.stack)
 
     def _benchmarks(self) -> Iterator[Control]:
-        for name in ("ideal", "learner", *([] if self.game.is_small else ["solver"])):
+        for name in ("ideal", "learner", "bayesian", *([] if self.game.is_small else ["solver"])):
             yield Control(f"benchmarks.{name}", f"Play {name}", name in self.base.benchmarks)
 
 

@@ -11,7 +11,7 @@ from ...model.play.transcript import Decision, Mood
 from ...model.queries.solver_play import solver_chances
 from ...model.solvers.strategies import name_of
 from .live import Live
-from .poker_table import scenes, words_for
+from .poker_table import likeliest, scenes, words_for
 
 MAX_OPPONENTS = 500  # to choose from
 
@@ -50,7 +50,7 @@ def hand_of(live: Live, index: int | None, opponent: int | None, number: int) ->
         "hands": model.settings.hands,
         "session": session,
         "scenes": scenes(game, hand, names, hand.players.index(index)),
-        "moods": [_mood(mood) for mood in hand.moods],
+        "moods": list(map(_mind, hand.moods, hand.beliefs)),
         "decisions": [
             _told(game, decision, None if solver is None else solver[place].tolist())
             for place, decision in enumerate(hand.decisions)
@@ -70,9 +70,9 @@ def name_at(live: Live, index: int) -> str:
     return f"{live.founders[line].name} (in the place of {live.founders[place].name})"
 
 
-def _mood(mood: Mood | None) -> str:
+def _mind(mood: Mood | None, belief: dict[str, float]) -> str:
     if mood is None:
-        return ""
+        return f"takes its opponent for: {likeliest(belief)}" if belief else ""
     return (
         f"mood {mood.feeling:+.2f}, so confidence {mood.confidence:.2f} "
         f"and risk appetite {mood.risk_appetite:.2f}"

@@ -1,7 +1,7 @@
 """A hand as `poker_table.vue` draws it. Every amount is in big blinds, or in antes."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import ipyvue
@@ -54,6 +54,12 @@ def word_for(game: Game, seen: Record, action: int) -> str:
 def words_for(game: Game, seen: Record) -> list[str]:
     """Return the words for a fold, a check or call, and a bet or raise."""
     return [word_for(game, seen, action) for action in (FOLD, CALL, CALL + 1)]
+
+
+def likeliest(belief: Mapping[str, float]) -> str:
+    """Return the three hypotheses that `bayesian` believes most, in words."""
+    first = sorted(belief.items(), key=lambda item: -item[1])[:3]
+    return "; ".join(f"{name}, {chance:.0%}" for name, chance in first if chance >= 0.005)
 
 
 def money(game: Game, chips: int) -> str:

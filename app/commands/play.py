@@ -11,7 +11,7 @@ from .experiments import parse_change
 
 PLAYER_HELP = (
     "Traits such as confidence=0.1,bluff=1/3,rule=utility, "
-    "or ideal, solver, nash, learner, caller, raiser, folder, random or tit-for-tat."
+    "or ideal, solver, nash, bayesian, learner, caller, raiser, folder, random or tit-for-tat."
 )
 GameOption = Annotated[
     str,

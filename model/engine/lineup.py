@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...agents.errors import InputError
 from ...agents.jit import Record, new_record
 from ...agents.mood import mood_record
-from ...agents.player import Player
+from ...agents.player import Player, Policy
 from ...agents.player_array import PlayerArray
 from ...agents.record import MAX_TRAITS, PLAYER
 from ...agents.rule import Rule
@@ -27,8 +27,7 @@ class Lineup:
 
     def __init__(self, game: Game, players: Iterable[Player]) -> None:
         self.game, self.players = game, PlayerArray.of(players)
-        # What rules get outside a session. It is a copy, in case one writes to it.
-        self._memories: dict[Rule, NDArray[Any]] = {}
+        self._starts: dict[tuple[Rule, Policy | None], NDArray[Any]] = {}  # of memories
         self._data: list[NDArray[Any]] = []  # The records hold only addresses.
         self.records = np.zeros(len(self.players), PLAYER)
         if len(self.players):
@@ -51,14 +50,27 @@ class Lineup:
             data = array.ctypes.data, len(array)
         rule, memory, code = player.rule, 0, player.rule.code
         if rule.memory:
-            memory = self._memories.setdefault(rule, rule.memory.initial.copy()).ctypes.data
+            # What it gets outside a session is a copy, in case it writes to that.
+            self._data.append(self._start_of(player).copy())
+            memory = self._data[-1].ctypes.data
         addresses = code.definition.address, code.sampler.address
         return self.game.bluff_calls, *data, memory, *addresses, rule.many_sizes
+
+    def _start_of(self, player: Player) -> NDArray[Any]:
+        if (key := (player.rule, player.policy)) not in self._starts and player.rule.memory:
+            self._starts[key] = player.rule.memory.at_start(player.data)
+        return self._starts[key]
+
+    def _session_setup(self, player: Player) -> tuple[Any, ...]:
+        mood, kept = player.mood, (0, 0)
+        if player.rule.memory:
+            kept = (start := self._start_of(player)).ctypes.data, start.nbytes // 8
+        return mood_record(mood), bool(mood), *kept, player.rule.code.update.address
 
     @functools.cached_property
     def session_setups(self) -> NDArray[Any]:
         """The players' `SESSION_SETUP` records."""
-        return np.array(list(map(_session_setup, self.players)), SESSION_SETUP)
+        return np.array(list(map(self._session_setup, self.players)), SESSION_SETUP)
 
     def memories(self, *shape: int) -> NDArray[np.int64]:
         """Return room for an array of memories, each large enough for any player's."""
@@ -98,9 +110,3 @@ def _numbers(player: Player) -> list[str | None]:
     """Return the trait behind each number at the start of a `PLAYER`."""
     own, plain = list(player.rule.recorded), player.rule.traits.get("bluff") is TRAITS["bluff"]
     return [*own, *[None] * (MAX_TRAITS - len(own)), "bluff" if plain else None]
-
-
-def _session_setup(player: Player) -> tuple[Any, ...]:
-    mood, memory = player.mood, player.rule.memory
-    kept = (0, 0) if memory is None else (memory.initial.ctypes.data, memory.words(player.data))
-    return mood_record(mood), bool(mood), *kept, player.rule.code.update.address

@@ -1,20 +1,23 @@
 """From what a user wrote, such as `confidence=0.1,bluff=1/3` or `caller`, to a player."""
 
 import dataclasses
+import functools
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from ...agents.errors import InputError, shown, unknown
+from ...agents.errors import InputError, located, shown, unknown
 from ...agents.player import Player, Policy
 from ...agents.rule import Rule
-from ...agents.rules import NAMED_RULES, NASH, RULES, SOLVER, TABLE, THEORIES
+from ...agents.rules import BAYESIAN, NAMED_RULES, NASH, RULES, SOLVER, TABLE, THEORIES
+from ...agents.rules.bayesian import MAX_CANDIDATES, NONE_OF_THESE
 from ...agents.rules.custom import rule_from_function, rule_from_source
 from ..defaults import DEFAULT_RULE
 from ..games import require_small
 from ..games.game import Game
 from ..notes import APPROXIMATE
+from ..solvers.bayesian_library import Library
 from ..solvers.equilibrium import table_rows
 from ..solvers.policies import POLICIES
 from ..solvers.tree import tree_of
@@ -28,6 +31,20 @@ OWN_IDEAL = (RULES["utility"], RULES["equilibrium"], *THEORIES)
 #: The rules that follow the solver's strategy.
 FOLLOWERS = (SOLVER, RULES["equilibrium"])
 MAX_NAME = 200
+_BELIEFS = {"very underconfident": -0.3, "underconfident": -0.1}
+_BELIEFS |= {"overconfident": 0.1, "very overconfident": 0.3}
+_STYLES = {"cautious": (-0.3, 0), "bold": (0.3, 0), "given to bluffing": (0, 1 / 3)}
+#: Whom `bayesian` expects to meet, unless it is told. They have the experiment's rule.
+DEFAULT_CANDIDATES = [
+    {
+        "name": f"{belief} and {style}",
+        "confidence": confidence,
+        "risk_appetite": risk,
+        "bluff": bluff,
+    }
+    for belief, confidence in _BELIEFS.items()
+    for style, (risk, bluff) in _STYLES.items()
+]
 
 #: A built-in rule's name, "file.py:function", or a function.
 RuleLike = str | Rule | Callable[..., None]
@@ -84,10 +101,19 @@ def rule_of_ideal(players: Iterable[Player]) -> dict[str, str]:
 
 
 class PlayerReader:
-    """Makes the players of one game. `rule` is for those that name none, and for `ideal`."""
+    """Makes the players of one game.
 
-    def __init__(self, game: Game, files: Files, rule: RuleLike = DEFAULT_RULE) -> None:
-        self.game, self.files = game, files
+    `rule` is for those that name none, and for `ideal`. `candidates` are those of `bayesian`.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        files: Files,
+        rule: RuleLike = DEFAULT_RULE,
+        candidates: Sequence[PlayerLike] | None = None,
+    ) -> None:
+        self.game, self.files, self._candidates = game, files, candidates
         self.rule = self.ideal_rule = read_rule(rule, files)
         self._policies: dict[Any, Policy] = {}
 
@@ -124,11 +150,35 @@ class PlayerReader:
 
     def policy_for(self, rule: Rule) -> Policy | None:
         """Return the policy that a rule's players follow, if any. This may take solving."""
+        if rule is BAYESIAN:
+            return self._policies.setdefault(rule, Policy(self.library))
         if (make := POLICIES.get(rule)) is None:
             return None
         if make not in self._policies:
             self._policies[make] = make(self.game, self.files.strategies)
         return self._policies[make]
+
+    @functools.cached_property
+    def library(self) -> Library:
+        """What `bayesian` knows. The candidates are checked now, and prepared on first use."""
+        given = DEFAULT_CANDIDATES if self._candidates is None else self._candidates
+        if not 0 < len(given) <= MAX_CANDIDATES:
+            raise InputError(f"There are {len(given):,} candidates. Give 1 to {MAX_CANDIDATES}.")
+        # In this reader `ideal` has the experiment's rule, and `bayesian` does not read itself.
+        reader = PlayerReader(self.game, self.files, self.rule, ["solver"])
+        players: dict[str, Player] = {}
+        for entry in given:
+            with located("candidates"):
+                if (player := reader.read(entry)).remembers:
+                    raise InputError(
+                        f"{player.name!r} has a {'mood' if player.mood else 'memory'}, so there is "
+                        "no one best response to it. Give candidates that have neither."
+                    )
+                if player.name in (*players, NONE_OF_THESE, *["solver"] * bool(player.traits)):
+                    raise InputError(f"the name {player.name!r} is taken. Pick another.")
+            if player.rule not in (SOLVER, NASH):
+                players[player.name] = player
+        return Library(self.game, [*players.values(), reader.read("solver")], self.files.strategies)
 
     def rule_for(self, given: Any) -> Rule:
         """Return the rule that a player names, or the default if it names none."""

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from ...agents.jit import Record, new_record
 from ...agents.mood import feeling
+from ...agents.player import Player
+from ...agents.rules import BAYESIAN
+from ...agents.rules.bayesian import belief_of
 from ...agents.view import VIEW
 from ..engine.choice import fill_chances
 from ..engine.deals import best_seat, tables_for
@@ -55,6 +58,8 @@ class Hand:
     #: Its session within the round, each half of a duplicate being one, and its place there.
     session: tuple[int, int] | None = None
     moods: tuple[Mood | None, ...] = (None, None)
+    #: Whom `bayesian` took its opponent for as the hand began, if chances were asked for.
+    beliefs: tuple[dict[str, float], ...] = ({}, {})
 
 
 def read_log(game: Game, hand: Record, log: NDArray[Any], players: Any, number: int) -> Hand:
@@ -122,6 +127,8 @@ class _Table(SessionTable):
                 session_setups["update"], [one.ctypes.data for one in remembered], 0
             )
             decisions = [self._with_chances(one, seated[one.seen["seat"]]) for one in decisions]
+            players = (lineup.players[index] for index in hand.players)
+            hand = dataclasses.replace(hand, beliefs=tuple(map(belief_in, players, remembered)))
         return [dataclasses.replace(hand, decisions=decisions, moods=moods)]
 
     def _with_chances(self, decision: Decision, player: Record) -> Decision:
@@ -130,6 +137,12 @@ class _Table(SessionTable):
         views = np.array([decision.seen], VIEW)
         fill_chances(self.lineup.game.record, both, views, chances, new_record(VIEW))
         return Decision(decision.seen, decision.believed, decision.action, *chances[:, 0].tolist())
+
+
+def belief_in(player: Player, memory: NDArray[Any]) -> dict[str, float]:
+    """Return whom a player with this memory takes its opponent for. Only `bayesian` has a view."""
+    data = player.data if player.rule is BAYESIAN else None
+    return {} if data is None else belief_of(data, memory)
 
 
 def _mood(m: float, session_setup: Record, player: Record) -> Mood | None:

@@ -9,6 +9,7 @@ import pydantic
 from pydantic import Field
 
 from ...agents.errors import InputError, quietly, unknown
+from ...agents.rules import BAYESIAN
 from ..defaults import DEFAULT_GAME, DEFAULT_RULE, DEFAULT_SEED, DEFAULT_SESSION, DEFAULT_STACK
 from ..games import GAMES, game_named, require_small
 from ..games.game import Game
@@ -23,7 +24,7 @@ MAX_STACK = 10_000  # big blinds
 MAX_SEED = 2**63 - 1
 MAX_SESSION = 10**7  # hands
 #: The keys that say how hands follow each other. Every other key of play bears on a single hand.
-OF_MATCHES = ("hands", "duplicate", "exact", "session", "carry_stacks", "seed")
+OF_MATCHES = ("hands", "duplicate", "exact", "session", "carry_stacks", "candidates", "seed")
 
 
 def _game_key(key: str) -> Any:
@@ -44,6 +45,7 @@ class PlaySettings(Keys):
     carry_stacks: bool = False
     bluff_calls: bool = False
     rule: Any = DEFAULT_RULE
+    candidates: list[Any] | None = None
     ante: Whole | None = _game_key("ante")
     bet: Whole | None = _game_key("bet")
     second_bet: Whole | None = _game_key("second_bet")
@@ -71,6 +73,8 @@ class PlaySettings(Keys):
 
     def _check(self) -> None:
         refuse_idle_keys(vars(self), [self.played_game])
+        if self.candidates is not None:
+            self.reader.policy_for(BAYESIAN)
         if self.carry_stacks and not self.played_game.has_stacks:
             raise InputError(
                 f"carry_stacks needs stacks, and {self.game} has none. Play holdem, or leave it "
@@ -127,8 +131,9 @@ class PlaySettings(Keys):
 
     @functools.cached_property
     def reader(self) -> PlayerReader:
-        make = functools.partial(PlayerReader, self.played_game, self.files, self.rule)
-        return shared(make, PlayerReader, repr(self.played_game), self.files, self.rule)
+        others = self.files, self.rule, self.candidates
+        make = functools.partial(PlayerReader, self.played_game, *others)
+        return shared(make, PlayerReader, repr(self.played_game), *others)
 
     @property
     def strategies(self) -> dict[str, bytes]:

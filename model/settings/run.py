@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from ...agents.errors import InputError, log, unknown
 from ...agents.mood import REACTIONS
 from ...agents.player import Player, no_exact_value
-from ...agents.rules import NAMED_RULES
+from ...agents.rules import BAYESIAN, NAMED_RULES
 from ...agents.traits import parse_number
 from ..defaults import DEFAULT_OPPONENT, DEFAULT_SELECTION, DEFAULT_SESSION
 from ..engine.rng import Stream, generator
@@ -117,6 +117,8 @@ class Settings(PlaySettings):
         if self.network and self.pairing != "network":
             log.warning('[network] has no effect here. It is used with pairing = "network".')
         self._check_field()
+        if "bayesian" in self.marks:  # Its default candidates may be unfit.
+            self.reader.policy_for(BAYESIAN)
         checked_parameters(self.own_model, self.parameters or {})
         for key in sorted(parameters_of(self.own_model).keys() & Settings.model_fields.keys()):
             raise InputError(
@@ -184,7 +186,8 @@ class Settings(PlaySettings):
         make = functools.partial(Population, self, *given, outer_keys=outer, **options)
         game = self.played_game.label
         found = shared(make, Population, game, self.files, self.rule, given, options)
-        if found.reader is not self.reader and any(p.rule in POLICIES for p in found.extremes):
+        prepared = any(player.rule in (*POLICIES, BAYESIAN) for player in found.extremes)
+        if found.reader is not self.reader and prepared:
             found = shared(make, Population, self.reader, given, options)  # Stacks matter to those.
         return found.with_seed(self.seed)
 
@@ -229,10 +232,13 @@ class Settings(PlaySettings):
 
     @property
     def strategies(self) -> dict[str, bytes]:
-        played = any(player.rule in FOLLOWERS for player in self._everyone)
-        if self.played_game.is_small or not played:
+        rules, game = {player.rule for player in self._everyone}, self.played_game
+        if game.is_small or rules.isdisjoint([*FOLLOWERS, BAYESIAN]):
             return {}
-        return {name_of(self.played_game): strategy_of(self.played_game, self.files.strategies)}
+        found = {name_of(game): strategy_of(game, self.files.strategies)}
+        if BAYESIAN in rules:
+            found[self.reader.library.name] = self.reader.library.packed()
+        return found
 
     @property
     def used_network(self) -> Network:

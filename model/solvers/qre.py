@@ -26,7 +26,7 @@ FIRST_STEP = 0.5
 CORNER = 5e-5
 #: How far a log chance may be from its response, along the branch and at its end.
 ROUGH, EXACT = 1e-6, 1e-11
-MAX_ITERATIONS = 30
+MAX_ITERATIONS, FRESH_JACOBIANS = 30, 5
 #: A step is too long if the branch bends away by more than this share of it, or if an iteration of
 #: Newton's leaves more than twice this share of the error. Either could mean another branch.
 #: If the branch is lost all the same, it is followed again with the next share.
@@ -169,10 +169,11 @@ def _land(
         _scale(direction, 0.0)
         direction[-1] = 1
         reach = work.bend * span + ROUGH
-        # The second call takes the Jacobian afresh, and so converges at once.
         if _settle(outlook, tastes, work, point, direction, ROUGH, reach) < 1:
             exact = EXACT * (1 + _norm(point))
-            return _settle(outlook, tastes, work, point, direction, exact, math.inf) < 1
+            for _ in range(FRESH_JACOBIANS):
+                if _settle(outlook, tastes, work, point, direction, exact, math.inf) < 1:
+                    return True
         _between(ends[0], ends[1], direction)
         _step(point, ends[0], direction, span / 2)
         if not _settle(outlook, tastes, work, point, direction, ROUGH, reach) < 1:

@@ -8,7 +8,7 @@ import functools
 import lzma
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -58,18 +58,21 @@ def header_in(strategy: NDArray[np.uint8]) -> Record:
 @functools.lru_cache(maxsize=64)
 def packed_strategy(game: Game) -> bytes:
     """Return a hold'em game's strategy, compressed."""
-    if packed := stored_strategy(game):
+    return kept(name_of(game), f"Solving {name_of(game)} for the solver", lambda: solved(game))
+
+
+def kept(name: str, doing: str, make: Callable[[], NDArray[np.uint8]], preset: int = 6) -> bytes:
+    """Return an array by its name, compressed. If no file has it, it is made and cached."""
+    if packed := _stored(name):
         return packed
     report(SOLVING, 0)
     with _SOLVING:
         with quietly():
-            if packed := stored_strategy(game):  # Another thread has just solved it.
+            if packed := _stored(name):  # Another thread has just made it.
                 return packed
-        log.warning(
-            "Solving %s for the solver. That is done once, and takes up to a minute.", name_of(game)
-        )
-        packed = solved(game)
-        for path in _paths(game)[1:]:
+        log.warning("%s. That is done once, and takes up to a minute.", doing)
+        packed = lzma.compress(make().data, preset=preset)
+        for path in _paths(name)[1:]:
             with contextlib.suppress(OSError):  # Without a cache, each start solves.
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
@@ -78,16 +81,20 @@ def packed_strategy(game: Game) -> bytes:
         return packed
 
 
-def _paths(game: Game) -> list[Path]:
+def _paths(name: str) -> list[Path]:
     """Return where a strategy would be shipped, and then where it is cached."""
-    name = f"{name_of(game)}.{METHOD}.xz"
+    name = f"{name}.{METHOD}.xz"
     cached = [platformdirs.user_cache_path("blufflab") / "strategies" / name]
     return [SHIPPED / name, *filter(Path.is_absolute, cached)]
 
 
 def stored_strategy(game: Game) -> bytes | None:
     """Return a hold'em game's strategy, compressed, if that takes no solving."""
-    for path in _paths(game):
+    return _stored(name_of(game))
+
+
+def _stored(name: str) -> bytes | None:
+    for path in _paths(name):
         try:
             unpacked(packed := path.read_bytes())
             return packed
@@ -104,8 +111,8 @@ def _iterations() -> Iterator[int]:
         yield done + 1
 
 
-def solved(game: Game) -> bytes:
-    """Solve a hold'em game's banded form, and return its strategy, compressed."""
+def solved(game: Game) -> NDArray[np.uint8]:
+    """Solve a hold'em game's banded form, and return its strategy."""
     from .bands import holdem_bands
     from .betting_tree import betting_tree, menu_of
     from .cfr import best_value, cfr_plus
@@ -118,7 +125,7 @@ def solved(game: Game) -> bytes:
     header["has_stacks"], header["overlooks"], header["coarse"] = game.has_stacks, 1, coarseness > 0
     most, least = (best_value(nodes, bands.chances, policy, seat) for seat in range(2))
     header["value"] = round((most - least) / 2, 4)
-    return lzma.compress(assembled(header, nodes, _in_levels(nodes, policy)).tobytes())
+    return assembled(header, nodes, _in_levels(nodes, policy))
 
 
 def _in_levels(nodes: NDArray[Any], policy: NDArray[np.float32]) -> NDArray[np.uint8]:
@@ -134,4 +141,6 @@ def _in_levels(nodes: NDArray[Any], policy: NDArray[np.float32]) -> NDArray[np.u
 if __name__ == "__main__":
     SHIPPED.mkdir(exist_ok=True)
     for shipped in (LIMIT, NO_LIMIT):
-        (SHIPPED / f"{name_of(shipped)}.{METHOD}.xz").write_bytes(solved(shipped))
+        (SHIPPED / f"{name_of(shipped)}.{METHOD}.xz").write_bytes(
+            lzma.compress(solved(shipped).data)
+        )

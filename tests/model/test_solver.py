@@ -236,9 +236,7 @@ def test_a_deep_game_gets_a_coarser_tree_and_a_note(cache, caplog):
 def test_the_shipped_strategies_are_small_and_what_the_generator_makes():
     assert sum(file.stat().st_size for file in strategies.SHIPPED.iterdir()) < 3e6
     limit = GAMES["holdem-limit"]
-    shipped, made = map(
-        strategies.unpacked, (strategies.packed_strategy(limit), strategies.solved(limit))
-    )
+    shipped, made = strategies.unpacked(strategies.packed_strategy(limit)), strategies.solved(limit)
     assert np.mean(shipped == made) > 0.99
 
 

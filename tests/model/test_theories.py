@@ -104,6 +104,8 @@ def test_exploitability_falls_as_precision_grows(game, most):
 @pytest.mark.study
 def test_qre_converges_in_leduc_to_the_highest_precision():
     assert solve("leduc", "rule=qre,precision=100")["exploitability"][0] < 0.005
+    for precision in np.linspace(0, 100, 129):
+        assert qre.qre(GAMES["leduc"], (0, 0, 0, 1, 1), precision) is not None, precision
 
 
 def test_qre_converges_over_all_ranges_in_kuhn():

@@ -8,7 +8,7 @@ from ....agents.traits import parse_number
 from ....agents.view import CALL, FOLD
 from ....model.games.betting import legal
 from ....model.games.game import Game
-from ..poker_table import money, scenes, word_for
+from ..poker_table import likeliest, money, scenes, word_for
 from .sitting import OPPONENT, PERSON, Sitting
 
 _SHARES = {"½ pot": 0.5, "Pot": 1.0}
@@ -23,6 +23,7 @@ def table_of(sitting: Sitting, name: str) -> dict[str, Any]:
     return {
         "number": hand.number + 1,
         "scene": shown[-1],
+        "belief": likeliest(sitting.belief),
         "actions": [scene["action"] for scene in shown if "action" in scene],
         "moves": {} if seen is None else _moves(game, seen, level),
     }

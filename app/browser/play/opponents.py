@@ -6,7 +6,6 @@ from ....agents.errors import InputError, quietly
 from ....agents.player import Player
 from ....agents.rules import NASH, RULES, SOLVER, TABLE
 from ....model.games.game import Game
-from ....model.inputs.files import Files
 from ....model.inputs.players import PlayerReader, parse_player
 from ..live import Live
 from ..poker_table import faces, money
@@ -15,6 +14,7 @@ LEADER, PERSONALITY = "leader", "personality"
 OPPONENTS = {
     "solver": "solver, which is hard to beat",
     "learner": "learner, which adapts to you",
+    "bayesian": "bayesian, which works out your type",
     LEADER: "The population's leader",
     PERSONALITY: "A personality",
 }
@@ -64,7 +64,8 @@ def rules_of(game: Game) -> tuple[str, str]:
 
 def opponent_for(game: Game, kind: str, traits: str, live: Live) -> Player:
     """Return one of `OPPONENTS`. This may take solving."""
-    reader = PlayerReader(game, Files(), live.experiment.reader.rule)
+    given = live.experiment
+    reader = PlayerReader(game, given.files, given.reader.rule, given.candidates)
     with quietly():
         if kind == LEADER:
             return _leader(live, reader)

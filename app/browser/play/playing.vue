@@ -24,6 +24,7 @@
       <input type="number" aria-label="Size" :min="raise.least" :max="raise.most" :step="raise.step" v-model="size">
     </div>
     <div v-else-if="table.scene.places === 5" class="sizes"></div>
+    <p v-if="table.belief" class="belief">Whom it takes you for: {{ table.belief }}.</p>
   </section>
 </template>
 

@@ -11,7 +11,7 @@ from ....model.engine.lineup import Lineup
 from ....model.games.betting import PLAYING, legal
 from ....model.games.game import Game
 from ....model.play.interactive import WaitingTables
-from ....model.play.transcript import Decision, Hand, read_log
+from ....model.play.transcript import Decision, Hand, belief_in, read_log
 from ....model.settings.play import MAX_SESSION
 
 PERSON, OPPONENT = 0, 1  # in a hand's `players`
@@ -44,6 +44,11 @@ class Sitting:
     def view(self) -> Record | None:
         """What the person sees, if it is their turn."""
         return self._tables.view() if self._to_act else None
+
+    @property
+    def belief(self) -> dict[str, float]:
+        """Whom the opponent takes the person for, if it is `bayesian`."""
+        return belief_in(self.opponent, self._tables.memories[0])
 
     def deal(self) -> None:
         """Begin the next hand, and let the opponent act if it is first."""
