@@ -237,8 +237,9 @@ def _solver(study: _Study) -> list[str]:
         )
     if manifest["exploitability"] and any(f.profit_unit == "big blinds" for f in study.designs):
         sentences.append(
-            "Exploitability in hold'em is a lower bound: what a best response from a banded game "
-            "won from the player on fresh deals."
+            "Exploitability in hold'em is a lower bound: what an exploiter won from the player on "
+            "fresh deals. It played a best response from a banded game and, where a pilot favoured "
+            "that, local best response (Lisý and Bowling, 2017) from the turn or the river on."
         )
     return sentences
 

@@ -48,24 +48,28 @@ def opening_play(settings: PlaySettings) -> pd.DataFrame:
 
 def leaks(settings: PlaySettings, given: PlayerLike) -> pd.DataFrame:
     """Return a player's exploitability bound, and the part of it that is won on each street."""
-    from ..solvers.bound import BLOCKS, HANDS, exploited, per_hand
+    from ..solvers.bound import BLOCKS, NEVER, exploited, per_hand
 
     game, player = settings.played_game, settings.reader.read(given)
-    won = exploited(game, player, settings.seed)
-    whole = per_hand(won.sum(axis=0, keepdims=True), "exploitability_bound")
+    found = exploited(game, player, settings.seed)
     table = pd.DataFrame(
         {"player": player.name, "street": STREETS}
-        | per_hand(won, "leak")
-        | {name: values.item() for name, values in whole.items()}
+        | per_hand(found.won, "leak")
+        | found.total
         | {"profit_unit": game.profit_unit, "independent_unit": "block", "n_units": BLOCKS}
     )
-    bound, _, low, _ = (values.item() for values in whole.values())
+    bound, _, low, _ = found.total.values()
     title = f"A lower bound on the exploitability of {player.name} in {game.name}: "
     title += f"{bound:.3f} ± {bound - low:.3f}"
+    method = "That opponent played a best response from a game with bands of hands"
+    if found.takeover != NEVER:
+        method += f", and local best response from the {STREETS[found.takeover]} on"
     notes = [
         LOWER_BOUND,
+        f"{method}.",
         "A leak is what that opponent wins, per hand of all, in the hands whose betting ends on a "
         "street. They sum to the bound. The mistake behind one may come earlier.",
         *approximations(game, [player]),
     ]
-    return Table(table, title, ["street", "leak"], notes, f"{HANDS:,} hands", settings.seed).frame()
+    hands = f"{2 * found.deals:,} hands"
+    return Table(table, title, ["street", "leak"], notes, hands, settings.seed).frame()

@@ -1,40 +1,89 @@
-"""A lower bound on a hold'em player's exploitability: what its exploiter wins in real play."""
+"""A lower bound on a hold'em player's exploitability: what its exploiter wins in real play.
+
+The exploiter plays a banded best response, until local best response takes over. A pilot chooses
+the street for that. The bound is then measured on fresh deals, so it gains nothing from the luck
+that made one street seem best.
+"""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import is_jitted
 from numpy.typing import NDArray
 
-from ...agents.jit import Record, kernel
+from ...agents.jit import Record, copy_record, inlined, kernel, new_record
 from ...agents.player import Player, no_exact_value
 from ..defaults import BOUND_BLOCKS
 from ..engine.choice import NO_FAULT
 from ..engine.deals import best_seat, shuffle, tables_for
-from ..engine.hand import NOBODY, new_hand, play_hand
+from ..engine.hand import DECISION, HAND_IN_PLAY, NOBODY, decisions_at, log_to, play_hand
 from ..engine.lineup import Lineup
-from ..engine.rng import Stream, generator
+from ..engine.rng import Stream, decision_draws, generator
 from ..games.betting import MAX_STREETS, payoff, start
 from ..games.game import Game
 from ..measures import Array, estimate
-from .exploiter import MENU, exploiter_of
+from .exploiter import exploiter_of
+from .local_response import take_over
+from .ranges import RANGE
 
-BLOCKS, DEALS_A_BLOCK = BOUND_BLOCKS, 3000
-HANDS = 2 * BLOCKS * DEALS_A_BLOCK
+BLOCKS, DEALS = BOUND_BLOCKS, 300_000
+#: The streets on which local best response may take over.
+TAKEOVERS = NEVER, RIVER, TURN = MAX_STREETS, 3, 2
+#: A pilot may do this much work, as ranges count it, for each deal that was asked for. The bound
+#: gets `PILOTS_WORTH` times its pilot's deals, if that is no more than were asked for.
+PILOT_WORK, PILOTS_WORTH = 300, 8
+#: Local best response is slow, and small pots add little to the variance. So a pot is played on
+#: with the chance pot / `LARGE_POT` (in big blinds), and its result is divided by that chance.
+LARGE_POT = 100
+LOG_LENGTH = 64  # A hand that takes more decisions to reach the street is not taken over.
+_LOT = -1  # in place of a decision's index, for a draw that no decision has
 
 
-def exploited(game: Game, player: Player, seed: int, menu: Array = MENU) -> Array:
-    """Return `[street, block]`: what the exploiter wins in hands that end on each street."""
+class Winnings(NamedTuple):
+    """What an exploiter won in so many duplicate deals."""
+
+    takeover: int
+    deals: int
+    won: Array  # [street, block]: big blinds a hand, from the hands that end on each street
+
+    @property
+    def total(self) -> dict[str, float]:
+        """The columns `exploitability_bound` and so on."""
+        columns = per_hand(self.won.sum(axis=0, keepdims=True), "exploitability_bound")
+        return {name: values.item() for name, values in columns.items()}
+
+
+def exploited(game: Game, player: Player, seed: int, deals: int = DEALS) -> Winnings:
+    """Return what the exploiter that has the best pilot wins, in at most so many fresh deals."""
     if player.remembers:
         raise no_exact_value(player, "Use `match` to measure it, for instance against solver")
-    lineup, won = (
-        Lineup(game, [exploiter_of(game, player, menu), player]),
-        np.zeros((MAX_STREETS, BLOCKS)),
-    )
-    keys = tuple(generator(seed, Stream.EXPLOITER).integers(2**63, size=2).tolist())
-    lineup.call(_play, tables_for(game), keys, won)
-    return won
+    lineup = Lineup(game, [exploiter_of(game, player), player])
+    if not is_jitted(player.rule.code.definition.owner):  # In plain Python, ranges take hours.
+        return played(lineup, NEVER, seed, deals)
+    pilots = [played(lineup, takeover, seed, deals, pilot=True) for takeover in TAKEOVERS]
+    # The lower end counts, so an exploiter that is measured roughly must be clearly better.
+    lows = np.nan_to_num([pilot.total["exploitability_bound_low"] for pilot in pilots], nan=-np.inf)
+    best = pilots[int(np.argmax(lows))]
+    return played(lineup, best.takeover, seed, min(PILOTS_WORTH * best.deals, deals))
+
+
+def played(lineup: Lineup, takeover: int, seed: int, deals: int, pilot: bool = False) -> Winnings:
+    """Return what a lineup's first player wins from its second, with local best response.
+
+    A pilot has deals of its own, and stops early when it has done its share of work.
+    """
+    keys, pilot_keys = generator(seed, Stream.EXPLOITER).integers(2**63, size=(2, 2)).tolist()
+    hand, log, held = new_record(HAND_IN_PLAY), np.zeros(LOG_LENGTH, DECISION), new_record(RANGE)
+    if takeover != NEVER:
+        log_to(hand, log)
+    tables, keys = tables_for(lineup.game), tuple(pilot_keys if pilot else keys)
+    won, dealt = np.zeros((MAX_STREETS, BLOCKS)), 0
+    while dealt < deals and not (pilot and held["work"] > PILOT_WORK * deals):
+        lineup.call(_play, tables, keys, takeover, hand, held, dealt, won)
+        dealt += BLOCKS
+    return Winnings(takeover, dealt, won / (2 * dealt / BLOCKS))
 
 
 def bounds(game: Game, players: Sequence[Player], seed: int, workers: int) -> dict[str, Array]:
@@ -42,17 +91,15 @@ def bounds(game: Game, players: Sequence[Player], seed: int, workers: int) -> di
     distinct = {player.behaviour: player for player in players}
     with ThreadPoolExecutor(workers) as pool:
         found = pool.map(
-            lambda player: exploited(game, player, seed).sum(axis=0), distinct.values()
+            lambda player: exploited(game, player, seed).won.sum(axis=0), distinct.values()
         )
         won = dict(zip(distinct, found, strict=True))
     return per_hand(np.array([won[player.behaviour] for player in players]), "exploitability_bound")
 
 
 def per_hand(won: Array, name: str) -> dict[str, Array]:
-    """Return the columns `name`, `name_se` and so on, for winnings by `[row, block]`."""
-    return estimate(
-        {"winnings": won, "hands": np.full(won.shape, HANDS / BLOCKS)}, "profit", False, name
-    )
+    """Return the columns `name`, `name_se` and so on, for winnings a hand by `[row, block]`."""
+    return estimate({"winnings": won, "hands": np.ones(won.shape)}, "profit", False, name)
 
 
 @kernel
@@ -61,19 +108,42 @@ def _play(
     players: NDArray[Any],
     tables: Record,
     keys: tuple[int, int],
+    takeover: int,
+    hand: Record,
+    held: Record,
+    first: int,
     won: Array,
     fault: Record,
 ) -> int:
-    hand = new_hand()
-    state, hand.capacity, hand.logged = hand.state, 0, 0
-    for number in range(BLOCKS * DEALS_A_BLOCK):
-        shuffle(game, hand.deal, keys, 0, number)
-        for swapped in range(2):
+    """Add one duplicate deal to each block, from the deal numbered `first` on."""
+    state = hand.state
+    for block in range(BLOCKS):
+        shuffle(game, hand.deal, keys, 0, first + block)
+        for seat in range(2):  # the exploiter's
             start(game, state)
-            seated = players[swapped], players[1 - swapped]
-            seat = play_hand(game, tables, hand, seated, NOBODY, fault)
-            if seat != NO_FAULT:
-                return seat ^ swapped
-            chips = payoff(state, best_seat(game, hand.deal, state)) * (1 - 2 * swapped)
-            won[state.street, number % BLOCKS] += chips / game.big_blind
+            seated, hand.logged = (players[seat], players[1 - seat]), 0
+            culprit = play_hand(game, tables, hand, seated, NOBODY, fault)
+            if culprit != NO_FAULT:
+                return culprit ^ seat
+            chips = float(payoff(state, best_seat(game, hand.deal, state)) * (1 - 2 * seat))
+            place, chance = _first_on(game, hand, seat, takeover)
+            if chance:
+                if decision_draws(hand.deal.key, 0, _LOT)[0] > chance:
+                    continue
+                chips = take_over(game, tables, hand, seated, place, held) / chance
+            if held.failed:
+                copy_record(fault, held.fault)
+                return 1
+            won[state.street, block] += chips / game.big_blind
     return NO_FAULT
+
+
+@inlined
+def _first_on(game: Record, hand: Record, seat: int, street: int) -> tuple[int, float]:
+    """Return the place of a seat's first decision on a street, and the chance to play it again."""
+    log = decisions_at(hand.log, hand.capacity)
+    for place in range(hand.logged):
+        seen = log[place].seen
+        if seen.street == street and seen.seat == seat:
+            return place, min(seen.pot / (LARGE_POT * game.big_blind), 1.0)
+    return 0, 0.0
