@@ -7,24 +7,18 @@ import resource
 import tempfile
 import time
 
-import numpy as np
 import pyspiel
 
 from blufflab.analysis import rank
 from blufflab.model import solve
 from blufflab.model.games import GAMES
-from blufflab.model.queries.match import Match
-from blufflab.model.solvers.betting_tree import menu_of
-from blufflab.model.solvers.bound import exploited, per_hand
-from blufflab.model.solvers.exploiter import MENU
 from blufflab.model.solvers.strategies import solved
 from blufflab.runs import Experiment, run
 
-MENUS = (
-    MENU,
-    menu_of([(0.6, 1.5, 4), (0.8, 2)], [(0.2, 0.5, 1.4, 3.5), (0.4, 1.4)]),
-    menu_of([(0.6, 1.5, 4, 10), (0.4, 1, 2.5)], [(0.05, 0.6, 1.5, 4), (0.15, 1, 2.5)]),
-)
+BOUNDS = {
+    "holdem": ("solver", "ideal", "rule=utility", "confidence=0.3,risk_appetite=0.3,bluff=1/3"),
+    "holdem-limit": ("solver", "ideal", "folder", "caller", "raiser"),
+}
 
 
 def cfr_plus(tolerance=0.001):
@@ -51,6 +45,12 @@ def timed(work, *arguments):
     return time.process_time() - started
 
 
+def bound(game, player):
+    started = time.process_time()
+    value, high = solve(game, player).loc[0, ["exploitability_bound", "exploitability_bound_high"]]
+    return f"{value:.3f} ± {high - value:.3f} in {time.process_time() - started:.1f} s"
+
+
 def main():
     round_robin("kuhn", 2)  # Start-up, on another game so that Leduc is not remembered.
     ours, theirs = timed(solve, "leduc"), cfr_plus()
@@ -64,14 +64,9 @@ def main():
     for game in ("holdem-limit", "holdem"):
         print(f"| Solving {game} | {timed(solved, GAMES[game]):.0f} s |")
     print(f"| Peak memory | {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB |")
-    for player in ("ideal", "rule=utility", "confidence=0.3,risk_appetite=0.3,bluff=1/3"):
-        print(f"| The bound of {player} | {timed(solve, 'holdem', player):.1f} s |")
-    for player in Match("solver", "ideal").players:
-        won = [exploited(GAMES["holdem"], player, 1, menu).sum(axis=0) for menu in MENUS]
-        found = per_hand(np.array(won), "won")
-        margins = zip(found["won"], found["won_high"] - found["won"], strict=True)
-        told = ", ".join(f"{value:.2f} ± {margin:.2f}" for value, margin in margins)
-        print(f"| What exploiters with three menus of sizes win from {player.name} | {told} |")
+    for game, players in BOUNDS.items():
+        for player in players:
+            print(f"| The bound of {player} in {game} | {bound(game, player)} |")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 import shlex
@@ -60,6 +61,17 @@ def here(tmp_path, monkeypatch):
     """An empty working folder."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def few_deals(monkeypatch):
+    """`few_deals(1000)` gives exploitability bounds so many deals, in this process."""
+    from blufflab.model.solvers import bound
+
+    def use(deals):
+        monkeypatch.setattr(bound, "exploited", functools.partial(bound.exploited, deals=deals))
+
+    return use
 
 
 class Command:

@@ -48,13 +48,13 @@ def opening_play(settings: PlaySettings) -> pd.DataFrame:
 
 def leaks(settings: PlaySettings, given: PlayerLike) -> pd.DataFrame:
     """Return a player's exploitability bound, and the part of it that is won on each street."""
-    from ..solvers.bound import BLOCKS, NEVER, exploited, per_hand
+    from ..solvers.bound import BLOCKS, NEVER, exploited
 
     game, player = settings.played_game, settings.reader.read(given)
     found = exploited(game, player, settings.seed)
     table = pd.DataFrame(
         {"player": player.name, "street": STREETS}
-        | per_hand(found.won, "leak")
+        | found.leaks
         | found.total
         | {"profit_unit": game.profit_unit, "independent_unit": "block", "n_units": BLOCKS}
     )

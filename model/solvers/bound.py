@@ -33,7 +33,7 @@ BLOCKS, DEALS = BOUND_BLOCKS, 300_000
 TAKEOVERS = NEVER, RIVER, TURN = MAX_STREETS, 3, 2
 #: A pilot may do this much work, as ranges count it, for each deal that was asked for. The bound
 #: gets `PILOTS_WORTH` times its pilot's deals, if that is no more than were asked for.
-PILOT_WORK, PILOTS_WORTH = 300, 8
+PILOT_WORK, PILOTS_WORTH = 250, 8
 #: Local best response is slow, and small pots add little to the variance. So a pot is played on
 #: with the chance pot / `LARGE_POT` (in big blinds), and its result is divided by that chance.
 LARGE_POT = 100
@@ -46,13 +46,22 @@ class Winnings(NamedTuple):
 
     takeover: int
     deals: int
-    won: Array  # [street, block]: big blinds a hand, from the hands that end on each street
+    won: Array  # [street, block]: big blinds, from the hands that end on each street
 
     @property
     def total(self) -> dict[str, float]:
-        """The columns `exploitability_bound` and so on."""
-        columns = per_hand(self.won.sum(axis=0, keepdims=True), "exploitability_bound")
+        """The columns `exploitability_bound`, `exploitability_bound_se` and so on."""
+        columns = self._per_hand(self.won.sum(axis=0, keepdims=True), "exploitability_bound")
         return {name: values.item() for name, values in columns.items()}
+
+    @property
+    def leaks(self) -> dict[str, Array]:
+        """The columns `leak`, `leak_se` and so on, with a row for each street."""
+        return self._per_hand(self.won, "leak")
+
+    def _per_hand(self, won: Array, name: str) -> dict[str, Array]:
+        hands = np.full(won.shape, 2 * self.deals / BLOCKS)
+        return estimate({"winnings": won, "hands": hands}, "profit", False, name)
 
 
 def exploited(game: Game, player: Player, seed: int, deals: int = DEALS) -> Winnings:
@@ -83,23 +92,17 @@ def played(lineup: Lineup, takeover: int, seed: int, deals: int, pilot: bool = F
     while dealt < deals and not (pilot and held["work"] > PILOT_WORK * deals):
         lineup.call(_play, tables, keys, takeover, hand, held, dealt, won)
         dealt += BLOCKS
-    return Winnings(takeover, dealt, won / (2 * dealt / BLOCKS))
+    return Winnings(takeover, dealt, won)
 
 
 def bounds(game: Game, players: Sequence[Player], seed: int, workers: int) -> dict[str, Array]:
     """Return the columns `exploitability_bound` and so on, with a row for each player."""
     distinct = {player.behaviour: player for player in players}
     with ThreadPoolExecutor(workers) as pool:
-        found = pool.map(
-            lambda player: exploited(game, player, seed).won.sum(axis=0), distinct.values()
-        )
-        won = dict(zip(distinct, found, strict=True))
-    return per_hand(np.array([won[player.behaviour] for player in players]), "exploitability_bound")
-
-
-def per_hand(won: Array, name: str) -> dict[str, Array]:
-    """Return the columns `name`, `name_se` and so on, for winnings a hand by `[row, block]`."""
-    return estimate({"winnings": won, "hands": np.ones(won.shape)}, "profit", False, name)
+        found = pool.map(lambda player: exploited(game, player, seed).total, distinct.values())
+        totals = dict(zip(distinct, found, strict=True))
+    rows = [totals[player.behaviour] for player in players]
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 
 @kernel

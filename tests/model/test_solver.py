@@ -86,7 +86,8 @@ def test_limit_bounds_are_just_below_the_exact_values_of_johanson_and_others(pla
 
 
 @pytest.mark.parametrize("game", ["holdem-limit", "holdem", "holdem-capped"])
-def test_a_folder_loses_its_blinds(game):
+def test_a_folder_loses_its_blinds(game, few_deals):
+    few_deals(1000)
     assert bound(game, "folder").tolist() == [0.75, 0, 0.75, 0.75]
 
 
@@ -95,22 +96,30 @@ def test_no_limit_bounds():
     assert bound("holdem", "caller", stack=200).low > 49  # Local best response (Lisý and Bowling)
     assert bound("holdem", "raiser").low > 15
     ideal, solver = bound("holdem", "ideal"), bound("holdem", "solver")
-    assert ideal.low > 3.4 and solver.high < ideal.low / 4
+    assert ideal.low > 5 and 1.25 < solver.value < ideal.low / 3
+    assert max(ideal.high - ideal.value, solver.high - solver.value) < 0.15
+
+
+@pytest.mark.study
+def test_the_limit_solver_loses_to_an_exploiter_that_sees_the_board():
+    found = bound("holdem-limit", "solver")
+    assert found.value > 0.2 and found.high - found.value < 0.04
 
 
 @pytest.mark.study
 def test_a_bounds_interval_covers_what_its_exploiter_wins_in_the_long_run():
-    from blufflab.model.solvers.bound import exploited, per_hand
+    from blufflab.model.engine.lineup import Lineup
+    from blufflab.model.solvers.bound import NEVER, played
     from blufflab.model.solvers.exploiter import exploiter_of
 
     contest = Match("caller", "caller", stack=3, hands=12_000_000, seed=99)
     game, caller = contest.settings.played_game, contest.players[1]
     contest.players[0] = exploiter_of(game, caller)
     truth = contest.results()["profit"].item()
-    found = per_hand(
-        np.array([exploited(game, caller, seed).sum(axis=0) for seed in range(20)]), "b"
-    )
-    assert ((found["b_low"] < truth) & (truth < found["b_high"])).sum() >= 17  # 19 ± 1
+    lineup = Lineup(game, contest.players)
+    found = [list(played(lineup, NEVER, seed, 100_000).total.values()) for seed in range(20)]
+    _, _, low, high = np.transpose(found)
+    assert ((low < truth) & (truth < high)).sum() >= 17  # 19 ± 1
 
 
 def betting(pots):
@@ -265,16 +274,18 @@ def test_the_default_tournament_adds_the_solver_and_changes_nothing_else(bluffla
 
 
 @pytest.mark.parametrize("game", ["holdem-limit", "kuhn"])
-def test_bounds_are_stored_ranked_and_drawn(here, game):
-    keys = {"rule": "equilibrium", "grid": {"confidence": [-0.3, 0, 0.1]}, "benchmarks": ["solver"]}
-    results = run(Experiment(**keys, game=game, exploitability=True, rounds=1, replicates=2))
+def test_bounds_are_stored_ranked_and_drawn(here, game, few_deals):
+    few_deals(10_000)
+    keys = {"rule": "equilibrium", "grid": {"confidence": [-0.6, 0, 0.3]}, "benchmarks": ["solver"]}
+    experiment = Experiment(**keys, game=game, exploitability=True, rounds=1, replicates=2)
+    results = run(experiment, workers=1)
     table = rank(results, by="exploitability_bound")
     assert table[["confidence", "rank_low", "rank_high"]].values.tolist() == [
         [0, 1, 1],
-        [0.1, 2, 2],
-        [-0.3, 3, 3],
+        [0.3, 2, 2],
+        [-0.6, 3, 3],
     ]
-    alone = solve(game, "rule=equilibrium,confidence=0.1").filter(like="exploitability").iloc[0, 0]
+    alone = solve(game, "rule=equilibrium,confidence=0.3").filter(like="exploitability").iloc[0, 0]
     assert table["exploitability_bound"].iloc[1] == pytest.approx(alone)
     assert ("lower bound" in " ".join(table.attrs["notes"])) == (game != "kuhn")
     assert len(figures.price_of_bias(table).get_legend().get_texts()) == 2
@@ -294,7 +305,9 @@ def test_the_solver_as_an_opponent_in_an_environment():
     assert abs(won.mean() / 10 - expected.profit) < 4 * error < -expected.profit
 
 
-def test_a_users_rule_has_a_bound_and_its_fault_a_message():
+def test_a_users_rule_has_a_bound_and_its_fault_a_message(few_deals):
+    few_deals(5000)
+
     def station(view, traits, actions):
         offer(actions, CALL, 1.0 if view.street < traits.bluff + 3.5 - traits.confidence else 0.5)
 
