@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import is_jitted
 from numpy.typing import NDArray
 
 from ...agents.jit import Record, copy_record, inlined, kernel, new_record
@@ -69,8 +68,8 @@ def exploited(game: Game, player: Player, seed: int, deals: int = DEALS) -> Winn
     if player.remembers:
         raise no_exact_value(player, "Use `match` to measure it, for instance against solver")
     lineup = Lineup(game, [exploiter_of(game, player), player])
-    if not is_jitted(player.rule.code.definition.owner):  # In plain Python, ranges take hours.
-        return played(lineup, NEVER, seed, deals)
+    if not hasattr(player.rule.code.definition.owner, "py_func"):
+        return played(lineup, NEVER, seed, deals)  # Ranges would take a rule in plain Python hours.
     pilots = [played(lineup, takeover, seed, deals, pilot=True) for takeover in TAKEOVERS]
     # The lower end counts, so an exploiter that is measured roughly must be clearly better.
     lows = np.nan_to_num([pilot.total["exploitability_bound_low"] for pilot in pilots], nan=-np.inf)
