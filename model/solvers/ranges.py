@@ -16,8 +16,9 @@ from ..engine.choice import consult, new_actions, new_view
 from ..engine.deals import DEAL, appraise
 
 MOST, SLOTS = len(HOLDINGS), 4096
-#: Work is counted and not timed, so that it is the same on every machine. An offer counts as 1.
-CALL_WORK, HOLDING_WORK = 4, 5
+#: Work is counted and not timed, so that it is the same on every machine. An offer counts as 1,
+#: unless it is one of a rule's `many_sizes`, each of which takes an integral.
+CALL_WORK, HOLDING_WORK, SIZE_WORK = 4, 5, 2
 
 _HOLDINGS = np.dtype(
     [
@@ -136,7 +137,7 @@ def fill_likelihoods(game: Record, player: Record, held: Record, seen: Record, a
             if not consult(game, player, imagined, strength, actions):
                 held.failed = True
                 copy_record(held.fault, imagined)
-            held.work += CALL_WORK + actions.count
+            held.work += CALL_WORK + actions.count * (SIZE_WORK if player.many_sizes else 1)
             for index in range(actions.count):
                 if actions.action[index] == action:
                     kinds.chance[kind] += chance * actions.probability[index]

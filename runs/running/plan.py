@@ -23,7 +23,7 @@ SMALL_HANDS, SMALL_RUNS, SMALL_AGENT_ROUNDS = 2_000_000, 20, 100_000
 PILOT_SECONDS = 0.1
 MAX_PILOTS = 6
 # Rough costs, in seconds, of what a pilot does not do or is too short to see.
-PER_RUN, PER_PLAYER, PER_ROW, PER_BOUND = 0.01, 5e-5, 3e-7, 12.0
+PER_RUN, PER_PLAYER, PER_ROW, PER_BOUND = 0.01, 5e-5, 3e-7, 10.0
 PER_AGENT_STEP, PER_AGENT_RECORD = 1.2e-5, 6e-6
 clock = time.perf_counter
 
