@@ -87,11 +87,11 @@ def played(lineup: Lineup, takeover: int, seed: int, deals: int, pilot: bool = F
     if takeover != NEVER:
         log_to(hand, log)
     tables, keys = tables_for(lineup.game), tuple(pilot_keys if pilot else keys)
-    won, dealt = np.zeros((MAX_STREETS, BLOCKS)), 0
+    won, dealt = np.zeros((BLOCKS, MAX_STREETS)), 0
     while dealt < deals and not (pilot and held["work"] > PILOT_WORK * deals):
         lineup.call(_play, tables, keys, takeover, hand, held, dealt, won)
         dealt += BLOCKS
-    return Winnings(takeover, dealt, won)
+    return Winnings(takeover, dealt, won.T)
 
 
 def bounds(game: Game, players: Sequence[Player], seed: int, workers: int) -> dict[str, Array]:
@@ -127,22 +127,22 @@ def _play(
             culprit = play_hand(game, tables, hand, seated, NOBODY, fault)
             if culprit != NO_FAULT:
                 return culprit ^ seat
-            chips = float(payoff(state, best_seat(game, hand.deal, state)) * (1 - 2 * seat))
             place, chance = _first_on(game, hand, seat, takeover)
-            if chance:
-                if decision_draws(hand.deal.key, 0, _LOT)[0] > chance:
-                    continue
-                chips = take_over(game, tables, hand, seated, place, held) / chance
-            if held.failed:
-                copy_record(fault, held.fault)
-                return 1
-            won[state.street, block] += chips / game.big_blind
+            if not chance:
+                chips = payoff(state, best_seat(game, hand.deal, state)) * (1 - 2 * seat)
+                won[block, state.street] += chips / game.big_blind
+            elif decision_draws(hand.deal.key, 0, _LOT)[0] < chance:
+                weight = 1 / (chance * game.big_blind)
+                take_over(game, tables, hand, seated, place, held, weight, won[block])
+                if held.failed:
+                    copy_record(fault, held.fault)
+                    return 1
     return NO_FAULT
 
 
 @inlined
 def _first_on(game: Record, hand: Record, seat: int, street: int) -> tuple[int, float]:
-    """Return the place of a seat's first decision on a street, and the chance to play it again."""
+    """Return where a seat first acts on a street, and the chance of playing on from there, or 0."""
     log = decisions_at(hand.log, hand.capacity)
     for place in range(hand.logged):
         seen = log[place].seen

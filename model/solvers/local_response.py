@@ -5,6 +5,7 @@ could only fold or call, and the hand were then checked down.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...agents.jit import Record, copy_record, inlined, kernel
 from ...agents.view import CALL, FOLD
@@ -26,14 +27,17 @@ def take_over(
     seated: tuple[Record, Record],
     place: int,
     held: Record,
-) -> float:
+    weight: float,
+    won: NDArray[np.float64],
+) -> None:
     """Go back to the decision at `place` in a hand's log, and play on as the seat that made it.
 
-    Return an unbiased estimate of the chips that it wins, with two kinds of luck taken out: which
-    holding of its range the player really has, and whether the player folds to a raise.
+    Add `weight` times the chips that it wins to `won[street]`, for the hand's last street. Two
+    kinds of luck are taken out, each of which has a mean of 0 on every street: which holding of its
+    range the player really has, and whether the player folds to a raise.
     """
     state, log, seen = hand.state, decisions_at(hand.log, hand.capacity), new_view()
-    seat, luck = log[place].seen.seat, 0.0
+    seat = log[place].seen.seat
     player = seated[0] if seat else seated[1]
     start(game, state)
     open_range(held, hand.deal, seat, log[place].seen.street)
@@ -51,13 +55,13 @@ def take_over(
         if play_hand(game, tables, hand, seated, seat, held.fault) != NO_FAULT:
             held.failed = True
         elif action > CALL:
-            luck += (if_folds if log[0].action == FOLD else if_stays) - value
+            luck = (if_folds if log[0].action == FOLD else if_stays) - value
+            won[seen.street] -= weight * luck
         for answer in range(hand.logged):
             observe(game, tables, player, held, log[answer])
 
-    if state.status == SHOWDOWN:
-        return float(_stake(state) * (2 * equity(held) - 1) - luck)
-    return float(_stake(state) * (-1 if state.seat == seat else 1) - luck)
+    wins = equity(held) if state.status == SHOWDOWN else 0.0 if state.seat == seat else 1.0
+    won[state.street] += weight * _stake(state) * (2 * wins - 1)
 
 
 @kernel

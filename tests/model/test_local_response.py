@@ -67,7 +67,10 @@ class LateHands:
         self.holes, self.board = cards[:4].reshape(2, 2).tolist(), cards[4:].tolist()
 
     def take_over(self):
-        return take_over(self.game, card_tables(), self.hand, self.seated, self.place, self.held)
+        """Return the score by street."""
+        won, hand = np.zeros(4), self.hand
+        take_over(self.game, card_tables(), hand, self.seated, self.place, self.held, 1.0, won)
+        return won
 
     def real_winnings(self):
         stake = self.state["put"].min()
@@ -158,13 +161,15 @@ def test_it_reads_neither_the_players_cards_nor_the_river_to_come(street):
     ("game", "player", "street"), [("holdem", "ideal", RIVER), ("holdem-limit", "solver", TURN)]
 )
 def test_its_score_is_what_the_real_cards_win_with_less_variance(game, player, street, hands):
-    late, scores = LateHands(lineup_of("caller", player, game=game), street), np.zeros((hands, 2))
-    for row in scores:
+    late = LateHands(lineup_of("caller", player, game=game), street)
+    scored, real = np.zeros((2, hands, 4))
+    for hand in range(hands):
         late.play()
-        row[:] = late.take_over(), late.real_winnings()
-    scored, real = scores.T
-    assert abs(np.mean(scored - real)) < 3.5 * np.std(scored - real) / hands**0.5
-    assert scored.var() < 0.8 * real.var()
+        scored[hand] = late.take_over()
+        real[hand, late.state["street"]] = late.real_winnings()
+    for errors in (*(scored - real).T[street:], (scored - real).sum(axis=1)):
+        assert abs(errors.mean()) < 3.5 * errors.std() / hands**0.5
+    assert scored.sum(axis=1).var() < 0.8 * real.sum(axis=1).var()
 
 
 def test_against_a_caller_it_bets_the_river_with_the_better_half_of_its_hands():

@@ -211,12 +211,13 @@ STEPS = {"confidence": 0.2, "risk_appetite": 0.6, "bluff": 0.5}
 @pytest.mark.study
 @pytest.mark.parametrize("trait", STEPS)
 def test_exploitability_grows_in_both_directions(trait):
+    unbiased = bound("holdem-limit", "solver")
     for sign in (-1, 1):
         players = [f"rule=equilibrium,{trait}={sign * k * STEPS[trait]}" for k in range(3)]
         exact = [solve("leduc", player)["exploitability"][0] for player in players]
         assert exact[0] == 0 < exact[1] < exact[2]
         some, more = (bound("holdem-limit", player) for player in players[1:])
-        assert bound("holdem-limit", "solver").high < some.low and some.high < more.low
+        assert unbiased.high < some.low and some.high < more.low
 
 
 def test_a_strategy_is_solved_once_and_again_if_it_is_damaged(cache, caplog):
