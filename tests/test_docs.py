@@ -26,7 +26,8 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
-def test_examples_run(page, here, needs):
+def test_examples_run(page, here, needs, few_deals):
+    few_deals(5000)
     namespace = {"__name__": "__main__"}
     for language, title, text in examples(page):
         if title:
