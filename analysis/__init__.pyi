@@ -4,6 +4,7 @@ from .fitting.estimates import fit
 from .metagame.invasion import invade
 from .metagame.optimisation import optimise
 from .metagame.pairwise import payoffs
+from .power_analysis import power
 from .ranking import rank
 from .replication import replicate
 from .report import write_report
@@ -20,6 +21,7 @@ __all__ = [
     "invade",
     "optimise",
     "payoffs",
+    "power",
     "profit_by_hand",
     "rank",
     "replicate",

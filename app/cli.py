@@ -42,6 +42,7 @@ COMMANDS: list[Callable[..., None]] = [
     reports.report,
     reports.replicate,
     fit.fit,
+    fit.power,
     otree.otree,
     serve.serve,
 ]

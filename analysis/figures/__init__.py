@@ -6,16 +6,19 @@ from .intervals import price_of_bias, ranking, trait_effects
 from .lines import across_cells, profit_against_trait
 from .matrices import heat_map, invasibility, payoff_matrix
 from .play import actions, frequencies, policy, profit_against_hands_won
+from .treatments import contrasts, power
 
 __all__ = [
     "across_cells",
     "actions",
     "bankrolls",
+    "contrasts",
     "frequencies",
     "heat_map",
     "invasibility",
     "payoff_matrix",
     "policy",
+    "power",
     "price_of_bias",
     "profit_against_hands_won",
     "profit_against_trait",

@@ -64,12 +64,16 @@ def canvas(table: pd.DataFrame, ax: Axes | None, height: float = 2.6) -> Iterato
 
 
 def panels_for(
-    table: pd.DataFrame, ax: Axes | None, facets: list[str], sharey: bool = True
+    table: pd.DataFrame,
+    ax: Axes | None,
+    facets: list[str],
+    sharey: bool = True,
+    height: float = 2.1,
 ) -> Iterator[tuple[Axes, pd.DataFrame]]:
     """Yield titled axes for each combination of some columns, with its rows, to draw on now."""
     groups = list(table.groupby(facets, sort=False)) if facets else []
     if len(groups) < 2:
-        with canvas(table, ax) as ax:
+        with canvas(table, ax, 0.5 + height) as ax:
             yield ax, table
         return
     if ax is not None or len(groups) > MAX_PANELS:
@@ -80,7 +84,7 @@ def panels_for(
     across = 2 if len(groups) in (2, 4) else 3
     down = -(-len(groups) // across)
     with styled():
-        figure = _figure(table, 0.5 + 2.1 * down, 2 * COLUMN_WIDTH)
+        figure = _figure(table, 0.5 + height * down, 2 * COLUMN_WIDTH)
         axes = figure.subplots(down, across, sharey=sharey, squeeze=False).ravel()
         for spare in axes[len(groups) :]:
             spare.remove()

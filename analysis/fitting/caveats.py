@@ -8,9 +8,11 @@ from ...agents.traits import Trait
 from ...model.inputs.players import MAX_NAME, NAMED
 from ...model.inputs.roster import SUMMARIES
 from ...model.inputs.sheets import squeezed
+from ...model.measures import MIN_UNITS
 
 MIN_DECISIONS, MIN_DEALS = 100, 20  # to fit a person alone
 MIN_PEOPLE, MAX_PEOPLE = 10, 10_000  # to fit a group, which takes 0.1 MB for each
+MAX_TREATMENTS = 50
 # Shares of a trait's range. An interval wider than the first says little. One that runs into an
 # end of the range and is wider than the second bounds the trait on one side only.
 UNINFORMATIVE, ONE_SIDED = 1 / 2, 1 / 3
@@ -22,7 +24,10 @@ NO_GAIN, SLIPS = "no better than the baseline", "mostly slips"
 _SHRUNK = "shrunk toward the group"
 UNIDENTIFIED, _AT_LIMIT, _NO_EFFECT = " not identified", " at its limit", " has no effect"
 CONFOUNDED = " cannot be told apart"
+FEW_UNITS = "too few independent units"
 MEANINGS = {
+    FEW_UNITS: f"An interval needs {MIN_UNITS} participants, or as many clusters, since one "
+    "person's decisions say nothing of how people differ. So there is none.",
     _TOO_FEW: f"A fit needs {MIN_DECISIONS} decisions with known cards, from {MIN_DEALS} deals. "
     "The traits are left empty.",
     _NO_EFFECT: "It changes none of these decisions, so it is neither estimated nor counted.",
@@ -50,6 +55,7 @@ def caveats_of(
     caveats = [SHOWDOWN] if shown else []
     if math.isnan(row["slips"]):
         return [_TOO_FEW, *caveats]
+    caveats += [FEW_UNITS] if math.isnan(row["slips_low"]) else []
     caveats += [name + _NO_EFFECT for name in traits if math.isnan(row[name])]
     for name, trait in traits.items():
         found = on_interval(name, trait, row[f"{name}_low"], row[f"{name}_high"])

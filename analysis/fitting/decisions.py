@@ -1,22 +1,27 @@
 """What `fit` is given, as one kind of table whether it was hand histories or a small game's."""
 
+import dataclasses
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ...agents.errors import InputError
+from ...agents.errors import InputError, unknown
 from ...model.cards.starting import card_tables
-from ...model.games import game_named
+from ...model.games import game_labelled, game_named
 from ...model.games.game import Game
 from ...model.games.holdem import NO_LIMIT
 from ...model.inputs.decision_tables import EXTENSIONS, read_tables
+from ...model.inputs.headings import EXTRA
+from ...model.inputs.sheets import MISSING
 from ...model.settings.play import OF_MATCHES, PlaySettings
+from ...model.settings.types import check_spellings
 from ...model.solvers.tree import tree_of
 from ...model.table import Table
 from ...runs.histories.reading import ACTIONS, AMOUNTS, File, read_hands
@@ -46,6 +51,7 @@ class Decisions:
     game: Game
     rows: pd.DataFrame
     notes: list[str]
+    left_out: Sequence[str] = ()  # people, on request
 
     @classmethod
     def read(
@@ -55,15 +61,47 @@ class Decisions:
         game: str | None,
         columns: Mapping[str, str],
         shown: bool = False,
+        extra: Mapping[str, str] | None = None,
         **keys: Any,
-    ) -> "Decisions":
-        """`keys` are the keys of play that the hands were played with."""
+    ) -> list["Decisions"]:
+        """Return the decisions of the game, and then of any others that treatments played.
+
+        `keys` are the keys of play that the hands were played with. `extra` gives the heading of
+        any `treatment` and `cluster`, which become columns.
+        """
         keys["game"] = game if game is not None and game_named(game).is_small else NO_LIMIT.name
         played = PlaySettings.without([*OF_MATCHES, "stack", "rule"], **keys).played_game
         if not isinstance(hands, pd.DataFrame):
             hands = [hands] if isinstance(hands, str | os.PathLike) else list(hands)
-        if played.is_small:
-            return cls(played, *read_tables(hands, tree_of(played), columns))
+        extra = extra or {}
+        if not played.is_small:
+            return [cls._of_histories(hands, played, game, columns, shown)._labelled(extra)]
+        others, headings = set[str]() if "treatment" in extra else None, [*extra.values()]
+        parts = [cls(played, *read_tables(hands, tree_of(played), columns, headings, others))]
+        for label in sorted(others or ()):
+            other = dataclasses.replace(game_labelled(label), bluff_calls=played.bluff_calls)
+            parts.append(cls(other, *read_tables(hands, tree_of(other), columns, headings, set())))
+        return [part._labelled({c: EXTRA + h for c, h in extra.items()}) for part in parts]
+
+    def _labelled(self, sources: Mapping[str, str]) -> "Decisions":
+        rows = self.rows
+        for column, source in sources.items():
+            if source not in rows:
+                raise unknown("column:", source, rows.columns)
+            labels = rows[source].astype(object).fillna("").astype(str)
+            for index in rows.index[labels.isin(MISSING) & rows["usable"]][:1]:
+                where = rows["place"][index] if "place" in rows else f"Row {index}"
+                raise InputError(f"{where}: {source.removeprefix(EXTRA)} is empty. Fill it in.")
+            check_spellings(
+                labels[rows["usable"]].unique(), f"values of {source.removeprefix(EXTRA)}"
+            )
+            rows = rows.assign(**{column: labels})
+        return dataclasses.replace(self, rows=rows)
+
+    @classmethod
+    def _of_histories(
+        cls, hands: Any, played: Game, game: str | None, columns: Mapping[str, str], shown: bool
+    ) -> "Decisions":
         if columns or (isinstance(hands, pd.DataFrame) and "state" in hands and "pot" not in hands):
             raise InputError(_NAME_THE_GAME)
         rows = _checked(hands) if isinstance(hands, pd.DataFrame) else _histories(hands)
@@ -87,6 +125,36 @@ class Decisions:
             names = listed(map(repr, left.unique()))
             notes.append(f"Left out {len(left):,} decisions by {names}. {_ONLY_SHOWN}")
         return cls(played, rows, notes)
+
+
+def with_units(parts: Sequence[Decisions], without: Sequence[str]) -> list[Decisions]:
+    """Leave some people out, and number the others' independent `unit`.
+
+    That is the person, or the cluster. Clusters that have a person in common become one.
+    """
+    rows = pd.concat(part.rows for part in parts)
+    for name in without:
+        if name not in (known := rows["name"].unique().tolist()):
+            raise unknown("name to leave out:", name, known)
+    rows, graph = rows[rows["usable"] & ~rows["name"].isin(without)], nx.Graph()
+    if rows.empty:
+        raise InputError("Everyone is left out, so there is nothing to fit.")
+    pairs = {*zip(rows["name"], rows.get("cluster", rows["name"]), strict=True)}
+    graph.add_edges_from((("name", name), ("cluster", cluster)) for name, cluster in pairs)
+    joined = sorted(sorted(nodes) for nodes in nx.connected_components(graph))
+    units = {name: k for k, nodes in enumerate(joined) for kind, name in nodes if kind == "name"}
+    notes = [f"Left out {listed(map(repr, without))}, as asked."] if without else []
+    if len(joined) < len({cluster for _, cluster in pairs}):
+        notes.append(
+            f"Clusters with a person in common count as one, which leaves {len(joined):,}."
+        )
+    found = []
+    for part in parts:
+        names = part.rows["name"].astype(object)
+        own = part.rows.assign(unit=names.map(units).fillna(-1).astype(int))
+        own["usable"] &= own["unit"] >= 0
+        found.append(Decisions(part.game, own, [*part.notes, *notes], without))
+    return [part for part in found if part.rows["usable"].any()]
 
 
 def _selected(rows: pd.DataFrame) -> pd.Series:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,20 @@ from .theory import Theory
 
 #: For a row of the table: a name, and the places of its decisions among a theory's `rows`.
 People = dict[str, np.ndarray]
+
+
+class Spread(NamedTuple):
+    """How uncertain a treatment's parameters are."""
+
+    parameters: list[str]
+    deviations: Array  # [half-sample, parameter], from the estimate
+    unseen: Array  # variance that they do not show
+    freedom: float  # degrees of it
+    units: set[int]
+
+    @property
+    def variance(self) -> Array:
+        return np.asarray((self.deviations**2).mean(axis=0) + self.unseen)
 
 
 @dataclass
@@ -24,6 +39,7 @@ class Fitted:
     group: pd.DataFrame | None = None
     #: By name: a caveat, if the decisions cannot tell some of the parameters apart.
     confounded: dict[str, list[str]] = field(default_factory=dict)
+    spreads: dict[str, Spread] = field(default_factory=dict)  # by treatment
     notes: list[str] = field(default_factory=list)
     losses: Array = field(init=False)  # held out
     chances: Array = field(init=False)  # of each kind of action

@@ -15,11 +15,11 @@ def frequencies(fitted: Fitted) -> pd.DataFrame:
     """Return a row for each action of each state that someone met."""
     rows, game = fitted.theory.rows, fitted.theory.game
     tree, nash = tree_of(game), equilibrium(game)[1]
-    reached, several = tree.reached(nash), rows["name"].nunique() >= MIN_UNITS
+    reached, several = tree.reached(nash), rows["name"].nunique() > 1
     table = []
     for index, places in sorted(rows.groupby("state").indices.items()):
         state, met = tree.states[index], rows.iloc[places]
-        units = pd.factorize(met["name"])[0] if several else np.arange(len(met))
+        units = pd.factorize(met["unit"])[0] if several else np.arange(len(met))
         for word, action in state.actions.items():
             taken = (met["kind"] == kind_of(action)).to_numpy(float)
             table.append(

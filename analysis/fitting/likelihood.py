@@ -63,13 +63,11 @@ class Likelihood:
 
     def slopes(self, point: Array, free: NDArray[np.bool_]) -> Array:
         """Return `[free parameter, cell]`: the derivatives of `chances`."""
-        here, rows = self._chosen(*point[:-1]), []
-        for index in np.flatnonzero(free[:-1]):
-            step = STEP * self.span[index]
-            step *= 1 if point[index] + step <= self.high[index] else -1
-            moved = point[:-1].copy()
-            moved[index] += step
-            rows.append((self._chosen(*moved) - here) * ((1 - point[-1]) / step))
+        here, traits = self._chosen(*point[:-1]), np.flatnonzero(free[:-1])
+        steps = STEP * self.span[traits]
+        steps = np.where(point[traits] + steps <= self.high[traits], steps, -steps)[:, None]
+        moved = point[:-1] + steps * np.eye(len(point) - 1)[traits]
+        rows = (self._consult(moved) - here) * (1 - point[-1]) / steps if len(traits) else []
         return np.array([*rows, self._slip - here] if free[-1] else rows)
 
     def chances_at(self, points: Array) -> Array:
@@ -78,15 +76,20 @@ class Likelihood:
         return np.asarray((1 - slips) * self._consult(points[:, :-1]) + slips * self._slip)
 
     def reported(self, found: Array) -> Array:
-        """Return `[(estimate, low, high), parameter]`, with the least noise taken for none.
-
-        Play that has none is blurred by that much, so its biases are known no more closely.
-        The intervals also allow for stacks that are not the strategy's.
-        """
+        """Return `[(estimate, low, high), parameter]`, with the least noise taken for none."""
         none = self._floored & np.isclose(found, self.low)
-        blurred = np.isin([*self.theory.parameters], ["confidence", "risk_appetite"])
-        found = found + np.outer([0, -1, 1], blurred * self.low[none[0]].sum() + self._off_depth)
+        found = found + np.outer([0, -1, 1], self.blur(found[0]))
         return np.where(none, 0.0, found.clip(self.low, self.high))
+
+    def blur(self, point: Array) -> Array:
+        """Return what is added to each side of an interval in hold'em.
+
+        Play that has no noise is blurred by the least, so its biases are known no more closely.
+        Stacks that are not the strategy's can also look like a bias.
+        """
+        least = self.low[self._floored & np.isclose(point, self.low)].sum()
+        blurred = np.isin([*self.theory.parameters], ["confidence", "risk_appetite"])
+        return np.asarray(blurred * least + self._off_depth)
 
     def _consult(self, traits: Array) -> Array:
         parts = [self.theory.chances(self.name, traits, *part) for part in self._parts]

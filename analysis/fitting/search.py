@@ -26,7 +26,7 @@ TIE, FAR = 0.02, 10  # in log likelihood: as good as the top, and not worth a cl
 def effective(theory: Theory, name: str, decisions: pd.DataFrame) -> Theory:
     """Return the theory without the traits that change the chance of none of these decisions."""
     space = Likelihood(theory, name, decisions)
-    points = _scattered(space)[: SCATTERED // 2]
+    points = scattered(space)[: SCATTERED // 2]
 
     def matters(index: int) -> bool:
         moved = points.copy()
@@ -43,7 +43,7 @@ def confounded(space: Likelihood) -> list[str]:
     That is so when the slopes of the chances are linearly dependent (Rothenberg, 1971).
     """
     tangled = np.ones(len(space.span), bool)
-    for point in space.default + (_scattered(space)[1:NEARBY] - space.default) / 10:
+    for point in space.default + (scattered(space)[1:NEARBY] - space.default) / 10:
         slopes = space.slopes(point, np.ones(len(point), bool))
         lengths = np.linalg.norm(slopes, axis=1)
         slopes = slopes / np.where(lengths > 0, lengths, 1)[:, None]
@@ -56,7 +56,7 @@ def confounded(space: Likelihood) -> list[str]:
     return [", ".join(itertools.compress(space.theory.parameters, tangled)) + CONFOUNDED]
 
 
-def _scattered(space: Likelihood) -> Array:
+def scattered(space: Likelihood) -> Array:
     """Return the default, and points all over the ranges. They are fixed, so need no seed."""
     spread = stats.qmc.Sobol(len(space.span), scramble=False).random(SCATTERED)
     points = np.vstack([space.default, space.low + space.span * (spread + 0.5 / SCATTERED)])
@@ -68,7 +68,7 @@ def starting_points(theory: Theory, name: str, decisions: pd.DataFrame) -> list[
     """Return the tops of the likeliest hills, as far as a part of the decisions can tell."""
     rough = Sample(Likelihood(theory, name, decisions[:: -(-len(decisions) // ROUGH_DECISIONS)]))
     space = rough.likelihood
-    points = _scattered(space)
+    points = scattered(space)
     starts = [points[0], *sorted(points[1:], key=rough, reverse=True)[: CLIMBED - 1]]
     tops = [climb(rough, start, tolerance=BETTER) for start in starts]
     tops.append(maximise(rough, []))

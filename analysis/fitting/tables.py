@@ -7,6 +7,7 @@ import pandas as pd
 
 from ...agents.errors import InputError
 from ...agents.traits import format_number
+from ...model.measures import MIN_UNITS
 from ...model.notes import APPROXIMATE
 from ...model.solvers.strategies import name_of
 from ...model.table import Table
@@ -17,13 +18,23 @@ from .fitted import Fitted, People
 from .frequencies import frequencies
 from .held_out import baseline_losses
 from .rows import CRITERIA, EXCESS, LOSSES, by_person, by_rule, by_trait
+from .separately import independent_units
+from .treatments import contrasts, in_order
 
 EVERYONE = "everyone"
 _OTHER_DEPTHS = "Some stacks differ from their strategy's. The intervals are widened for that."
 
 
 class FitTables:
-    def __init__(self, decisions: Decisions, people: People, fits: Sequence[Fitted], pool: bool):
+    def __init__(
+        self,
+        decisions: Decisions,
+        people: People,
+        fits: Sequence[Fitted],
+        pool: bool,
+        by: str | None = None,
+    ) -> None:
+        self._by, self._parts = by, [self]
         self._decisions, self._people, self._fits, self._pool = decisions, people, fits, pool
         self._rows = rows = fits[0].theory.rows
         self._baseline = np.zeros(len(rows))
@@ -32,18 +43,52 @@ class FitTables:
         hands = decisions.rows.drop_duplicates(["name", "hand", "cards"])
         self._hands = hands[hands["name"].isin(rows["name"])]
         self._several, self._shrunk = len(fits) > 1, fits[0].group is not None
-        #: The tables that sum up this fit, beside that of the people.
-        self.summaries = ["group"] if self._shrunk else []
-        self.summaries += ["rules"] if self._several and fits[0].estimates else []
+
+    def beside(self, others: Sequence["FitTables"]) -> "FitTables":
+        """Add the treatments that played other games."""
+        self._parts += others
+        return self
+
+    @property
+    def summaries(self) -> list[str]:
+        """The tables that sum up this fit, beside that of the people."""
+        compared = self._several and self._fits[0].estimates and len(self._parts) == 1
+        contrasted = sum(len(part._fits[0].spreads) for part in self._parts) > 1
+        wanted = {"group": self._shrunk, "rules": compared, "contrasts": contrasted}
+        return [name for name, so in wanted.items() if so]
 
     def table(self, name: str) -> pd.DataFrame:
         tables = {"people": self.people, "rules": self.rules, "group": self.group}
-        return (tables | {"states": self.states})[name]()
+        return (tables | {"states": self.states, "contrasts": self.contrasts})[name]()
+
+    def _by_person(self) -> pd.DataFrame:
+        owners = self._hands["treatment" if self._by else "name"]
+        owners = np.full(len(owners), EVERYONE) if self._pool else owners
+        known = (self._hands["cards"] == "dealt").groupby(owners, observed=True).mean()
+        return by_person(self._fits, self._people, self._baseline, dict(known))
+
+    def contrasts(self) -> pd.DataFrame:
+        table = contrasts([fitted for part in self._parts for fitted in part._fits])
+        if table.empty:
+            raise InputError(
+                f"Contrasts need a trait that was fitted for two values of {self._by}, each with "
+                f"{MIN_DECISIONS} decisions from {MIN_DEALS} deals."
+            )
+        unit = independent_units(pd.concat(part._rows for part in self._parts))[0]
+        table.insert(len(table.columns) - 1, "independent_unit", unit)
+        notes = [f"A difference is the trait of the group less that of the other {self._by}."]
+        if table["trait"].nunique() > 1 or table["group"].nunique() > 1:
+            notes.append("Each interval holds by itself, with no allowance for their number.")
+        show = ["rule", "trait", "group", "versus", "difference"]
+        notes += Table.of(self.people()).notes
+        return self._dressed(table, f"Contrasts by {self._by}", show, notes)
 
     def people(self) -> pd.DataFrame:
-        owners = np.full(len(self._hands), EVERYONE) if self._pool else self._hands["name"]
-        known = (self._hands["cards"] == "dealt").groupby(owners, observed=True).mean()
-        table = by_person(self._fits, self._people, self._baseline, dict(known))
+        table = pd.concat((part._by_person() for part in self._parts), ignore_index=True)
+        if self._by:
+            order = {name: place for place, name in enumerate(in_order({*table["name"]}))}
+            table = table.sort_values("name", key=lambda names: names.map(order), kind="stable")
+            table = table.reset_index(drop=True)
         table["name"], renamed = caveats.roster_names(table["name"].tolist())
         labels = table["name"].map(repr)
         if self._several and not self._shrunk and self._fits[0].estimates:
@@ -51,12 +96,12 @@ class FitTables:
         notes = caveats.notes_on(labels, table["caveats"])
         rows = self._decisions.rows
         seen = self._rows if self._decisions.game.is_small else rows[rows["cards"] != "unknown"]
-        if unseen := sorted({*rows["name"]} - {*seen["name"]}, key=str):
+        if unseen := sorted({*rows["name"]} - {*seen["name"], *self._decisions.left_out}, key=str):
             lacking = "choice to make" if self._decisions.game.is_small else "known hole cards"
             notes.append(f"Left out {caveats.listed(map(repr, unseen))}, with no {lacking}.")
         if self._shrunk:
             notes += Table.of(self.group()).notes
-        elif len(self._people) > max(2 * len(self._fits[0].estimates), 2):
+        elif not self._by and len(self._people) > max(2 * len(self._fits[0].estimates), 2):
             shrink = "--shrink or " if len(self._people) >= MIN_PEOPLE else ""
             notes.append(
                 f"Most people have too few decisions to be fitted alone. Try {shrink}--pool."
@@ -80,6 +125,10 @@ class FitTables:
             notes.append(f"The comparison leaves out {left_out:,} with too few decisions.")
         if (self._rows["cards"] == "shown").any():
             notes.append(caveats.MEANINGS[caveats.SHOWDOWN])
+        if (table["n_units"] < MIN_UNITS).any():
+            notes.append(
+                f"{caveats.MEANINGS[caveats.FEW_UNITS]} Each person's own rows have theirs."
+            )
         weak = table.loc[table["log_loss_gain_low"] <= 0, "rule"]
         notes += caveats.notes_on("the rule " + weak, [caveats.NO_GAIN] * len(weak))
         show = ["rule", *CRITERIA, LOSSES[0], EXCESS if self._several else LOSSES[1]]
@@ -105,7 +154,8 @@ class FitTables:
         self, table: pd.DataFrame, title: str, show: list[str], notes: list[str]
     ) -> pd.DataFrame:
         game, rules = self._decisions.game, ", ".join(fitted.theory.name for fitted in self._fits)
-        sample = f"{len(self._rows):,} decisions in {game.label}"
+        parts = (f"{len(p._rows):,} decisions in {p._decisions.game.label}" for p in self._parts)
+        sample = " and ".join(parts)
         sample = sample if game.is_small else f"{self._decisions.rows['hand'].nunique():,} hands"
         for fitted in self._fits:
             theory = fitted.theory
@@ -116,7 +166,7 @@ class FitTables:
                 used = ", ".join(map(name_of, theory.games))
                 notes += [APPROXIMATE, f"Each hand is held to the nearest strategy of: {used}."]
                 notes += [_OTHER_DEPTHS] if theory.rows["off_depth"].any() else []
-            if self._pool and theory.has_moods:
+            if (self._pool or self._by) and theory.has_moods:
                 notes.append(
                     "Pooling can pass differences between people off as moods, since those who "
                     "play worse are more often behind. Fit them alone, or use --shrink."
@@ -127,4 +177,5 @@ class FitTables:
             sample += "; held-out log loss in nats a decision"
         title = f"{title} under the rule{'s' if self._several else ''} {rules}"
         show = [column for column in show if column != "rule" or self._several]
-        return Table(table, title, show, (), sample).noting(*self._decisions.notes, *notes).frame()
+        read = [note for part in self._parts for note in part._decisions.notes]
+        return Table(table, title, show, (), sample).noting(*read, *notes).frame()

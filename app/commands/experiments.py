@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from ...runs.running.plan import Plan
 
 MAX_ROWS = 60  # that `run` prints for reading
-BUNDLED_HELP = "tournament, landscape, field-bias, evolution, tilt, bluffing or price-of-bias"
+BUNDLED_HELP = (
+    "tournament, landscape, field-bias, evolution, tilt, bluffing, price-of-bias or theories"
+)
 
 
 def run(

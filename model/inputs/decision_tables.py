@@ -38,19 +38,25 @@ def read_tables(
     tree: Tree,
     headings: Mapping[str, str],
     extra: Sequence[str] = (),
+    other_games: set[str] | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the rows of a DataFrame, or of files and folders, each once, and notes on them.
 
     A row has its `place` in its `file`, a `name`, a `state` as an index, and the `kind` of its
     action, or -1. `hand` and `profit` stay text. `headings` gives any other heading of a column.
-    The text under each heading in `extra` is kept too, in the column `extra:HEADING`.
+    The text under each heading in `extra` is kept too, in the column `extra:HEADING`. The labels
+    of any other games in the table are added to `other_games`, or else given in a note.
     """
     columns, notes = Columns(headings, extra), list[str]()
     if isinstance(given, pd.DataFrame):
         tables = [_decisions(columns.of_frame(given, "The table"), tree)]
     else:
         tables = _of_files([*map(Path, given)], tree, columns, notes)
-    notes += _drop_other_games(tables, tree.game)
+    if other_games is None:
+        notes += _drop_other_games(tables, tree.game)
+    else:
+        other_games |= {row["other_game"] for rows in tables for row in rows if "other_game" in row}
+        _drop_other_games(tables, tree.game)
     if not any(row["kind"] != _IDLE for table in tables for row in table):
         found = " ".join(notes[:3]) or "Give a table with a row for each decision."
         raise InputError(f"There are no decisions to fit. {found}")

@@ -145,13 +145,13 @@ def counts(parts: Mapping[str, Part], size: int) -> list[int]:
     return [int(count) for count in whole]
 
 
-def check_spellings(names: Iterable[str]) -> None:
-    """Refuse two types that were probably meant as one."""
+def check_spellings(names: Iterable[str], what: str = "types") -> None:
+    """Refuse two names that were probably meant as one."""
     spelt: dict[str, str] = {}
     for name in dict.fromkeys(names):
         first = spelt.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
         if first != name:
-            raise InputError(f"The types {first!r} and {name!r} look alike. Spell them one way.")
+            raise InputError(f"The {what} {first!r} and {name!r} look alike. Spell them one way.")
 
 
 @contextlib.contextmanager
