@@ -40,7 +40,7 @@ class FitTables:
         self._baseline = np.zeros(len(rows))
         for places in people.values():
             self._baseline[places] = baseline_losses(decisions.game, rows.iloc[places])
-        hands = decisions.rows.drop_duplicates(["name", "hand", "cards"])
+        hands = decisions.rows.drop_duplicates(["name", "hand", "cards", *["treatment"] * bool(by)])
         self._hands = hands[hands["name"].isin(rows["name"])]
         self._several, self._shrunk = len(fits) > 1, fits[0].group is not None
 

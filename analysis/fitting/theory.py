@@ -1,5 +1,6 @@
 """What is fitted: a rule and its parameters, set up for one table of decisions."""
 
+import contextlib
 import copy
 import dataclasses
 import functools
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from ...agents.errors import InputError, unknown
 from ...agents.mood import REACTIONS
 from ...agents.player import Player, Policy, Traits, refuse_mood
+from ...agents.player_array import PlayerArray
 from ...agents.rule import Rule
 from ...agents.rules import RULES, THEORIES
 from ...agents.traits import Trait, parse_names
@@ -113,6 +115,7 @@ class Theory:
         self.widening = AT_KINKS if self.game.is_small and rule in FOLLOWERS else 1.0
         #: What a player carries to follow one of the `games`. The first call may take solving.
         self.policy_for = functools.cache(self._policy)
+        self._lineup = functools.lru_cache(maxsize=64)(self._new_lineup)
         if rule in THEORIES:  # It refuses hold'em.
             self.policy_for(0)
 
@@ -144,10 +147,20 @@ class Theory:
     def _policy(self, strategy: int) -> Policy | None:
         return PlayerReader(self.games[strategy], Files()).policy_for(self.rule)
 
+    def _new_lineup(self, strategy: int, size: int) -> Lineup:
+        player = Player("", self.rule, policy=self.policy_for(strategy))
+        return Lineup(self.game, PlayerArray.of([player])[np.zeros(size, int)])
+
     def chances(
         self, name: str, traits: Array, strategy: int, views: NDArray[Any], turns: NDArray[np.int64]
     ) -> Array:
         """Return `[row of traits, view, kind of action]`, without slips."""
+        if self._played is None and self.rule not in THEORIES:
+            # A search tries thousands of points, so one lineup is given each in turn.
+            lineup = self._lineup(strategy, len(traits))
+            lineup.overwrite(self._defaults | dict(zip(self.traits, traits.T, strict=True)))
+            with contextlib.suppress(InputError):  # It is tried again below, to name the traits.
+                return lineup.chances(views)
         players = []
         for values in traits.tolist():
             own = Traits(self._defaults | dict(zip(self.traits, values, strict=True)))

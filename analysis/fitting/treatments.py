@@ -15,13 +15,13 @@ from scipy.linalg import hadamard
 
 from ...model.measures import MIN_UNITS, Array, Z, with_interval
 from .fitted import Fitted, People, Spread
-from .likelihood import Likelihood, Sample
+from .likelihood import Sample
 from .search import CLIMBED, TIE, climb, plainest, scattered
 from .separately import fit_separately
 from .theory import Theory
 
 #: With more units than this, some share a place in the design, and are left out together.
-MOST_PLACES = 63
+MOST_PLACES, STRIDE = 63, 11
 #: In log likelihood: a point that fits the whole so much worse is no start for a half.
 HOPELESS = 40
 
@@ -30,8 +30,9 @@ def fit_treatments(
     theory: Theory, people: People, advance: Callable[[float], None], units: int
 ) -> Fitted:
     """`people` holds the treatments. `units` counts the independent units of all of them."""
-    places = min(units, MOST_PLACES)
-    design = hadamard(max(1 << places.bit_length(), 16))[1:, 1 : places + 1] > 0
+    size = max(1 << min(units, MOST_PLACES).bit_length(), 16)
+    # Neighbouring columns of this matrix are alike, so a treatment's units take every eleventh.
+    design = hadamard(size)[:, 1 + STRIDE * np.arange(size - 1) % (size - 1)] > 0
     spreads = {}
 
     def intervals(sample: Sample, own: pd.DataFrame) -> Array:
@@ -52,31 +53,26 @@ def _half_samples(sample: Sample, units: Array, design: Any) -> tuple[Array, Spr
     space, names = sample.likelihood, [*sample.likelihood.theory.parameters]
     for start in sorted(scattered(space), key=sample, reverse=True)[:CLIMBED]:
         climb(sample, start, tolerance=TIE)
-    point, top, sizes = plainest(sample), sample.best[0], np.unique(units, return_counts=True)[1]
-    if len(sizes) < MIN_UNITS:
+    point, top = plainest(sample), sample.best[0]
+    if len({*units}) < MIN_UNITS:
         unknown = np.full((len(design), len(point)), math.nan)
         return point, Spread(names, unknown, unknown[0], 1, {*units})
     places = units % design.shape[1]
     starts = np.array([tried for value, tried in sample.tried if value > top - HOPELESS])
-    by_place = [_by_place(space, start, places, design.shape[1]) for start in starts]
-    halves = []
-    for half, best in zip(design, (design @ np.transpose(by_place)).argmax(axis=1), strict=True):
-        kept = half[places]
-        halves.append(
-            climb(Sample(space, kept), starts[best], tolerance=TIE)[1] if kept.any() else point
-        )
-    # Units of unequal size count as fewer (Kish, 1965).
-    weights = np.bincount(places).astype(float)
-    count = weights.sum() ** 2 / (weights**2).sum()
-    deviations = (np.array(halves) - point) * math.sqrt(count / max(count - 1, 1))
+    logs = (np.log(space.chances(start)[space.cells]) for start in starts)
+    by_place = np.array([np.bincount(places, each, design.shape[1]) for each in logs])
+    halves = np.array([point] * len(design))
+    weights = np.bincount(places, minlength=design.shape[1]) / len(places)
+    shares = design @ weights  # A half is seldom exactly half, and a smaller one strays further.
+    for index in np.flatnonzero((shares > 0) & ~design[:, weights > 0].all(axis=1)):
+        start = starts[np.argmax(by_place @ design[index])]
+        halves[index] = climb(Sample(space, design[index, places]), start, tolerance=TIE)[1]
+    count = 1 / (weights**2).sum()  # Units of unequal size count as fewer (Kish, 1965).
+    deviations = (halves - point) * 2 * shares[:, None] * math.sqrt(count / max(count - 1, 1))
     # On a flat ridge no half moves, so the variance is at least what the likelihood itself allows.
     near = np.array([tried for value, tried in sample.tried if value > top - Z**2 / 2])
     unseen = np.maximum((np.ptp(near, axis=0) / (2 * Z)) ** 2 - (deviations**2).mean(axis=0), 0)
     return point, Spread(names, deviations, unseen, max(count - 1, 1), {*units})
-
-
-def _by_place(space: Likelihood, point: Array, places: Array, count: int) -> Any:
-    return np.bincount(places, np.log(space.chances(point)[space.cells]), count)
 
 
 def contrasts(fits: Sequence[Fitted]) -> pd.DataFrame:

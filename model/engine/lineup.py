@@ -1,7 +1,7 @@
 """Players as the kernels take them, and their rules' faults as errors."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -71,6 +71,13 @@ class Lineup:
     def session_setups(self) -> NDArray[Any]:
         """The players' `SESSION_SETUP` records."""
         return np.array(list(map(self._session_setup, self.players)), SESSION_SETUP)
+
+    def overwrite(self, traits: Mapping[str, Any]) -> None:
+        """Give players of one rule other traits in their records only, which play then follows."""
+        numbers = self.records.view("f8").reshape(len(self.records), -1)
+        for place, trait in enumerate(_numbers(self.players.catalogue.kinds[0])):
+            if trait in traits:
+                numbers[:, place] = traits[trait]
 
     def memories(self, *shape: int) -> NDArray[np.int64]:
         """Return room for an array of memories, each large enough for any player's."""

@@ -113,8 +113,10 @@ def _least_norm(
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads = False, 1
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-12
-    settings.reduced_tol_gap_rel = settings.reduced_tol_feas = ROUNDING
+    settings.static_regularization_constant = 1e-7  # Many of the equations follow from others.
     program = norm, np.zeros(columns), matrix, np.eye(1, rows)[0], cones, settings
     solution = clarabel.DefaultSolver(*program).solve()
-    solved = (clarabel.SolverStatus.Solved, clarabel.SolverStatus.AlmostSolved)
-    return np.array(solution.x) if solution.status in solved else None
+    # In a large game rounding may stop it short of those tolerances, so its status is too strict.
+    gap = abs(solution.obj_val - solution.obj_val_dual)
+    close = solution.r_prim < 10 * ROUNDING and gap < SLACK * solution.obj_val
+    return np.array(solution.x) if close else None

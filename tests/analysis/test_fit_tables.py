@@ -148,7 +148,7 @@ def test_the_command_compares_draws_and_writes_a_roster(blufflab, here):
     ("text", "options", "message"),
     [
         (SHORT, "--free risk_after_loss", "columns hand and profit"),
-        (SHORT, "--free tilt", "Unknown mood trait"),
+        (SHORT, "--free tilt", "Unknown trait to free"),
         (SHORT, "--free swing", "does nothing alone"),
         (SHORT, "--free risk_after_loss --rule nash", "no traits"),
         (SHORT, "--shrink", "needs 10 people"),

@@ -20,7 +20,7 @@ from blufflab.app.browser.play import visitors
 from blufflab.app.browser.play.download import file_name, file_of
 from blufflab.app.browser.play.luck import luck
 from blufflab.app.browser.play.moves import table_of
-from blufflab.app.browser.play.opponents import RULES_OF, opponent_for
+from blufflab.app.browser.play.opponents import opponent_for, rules_of
 from blufflab.app.browser.play.portrait import portrait_of
 from blufflab.app.browser.play.sitting import own_decisions, winnings
 from blufflab.app.browser.play.visitors import Visitor, visitor_with
@@ -81,7 +81,7 @@ def test_every_game_hides_the_cards_and_downloads_what_fit_reads(game, here, blu
     tables = play(visitor, 40)
     seated(game, "random", visitor.name, visitor)
     tables += play(visitor, 170 if game.ranks == 2 else 70 if game.is_small else 40)
-    assert len(RULES_OF[game.name]) == 2
+    assert len(rules_of(game)) == 2
     for table in tables:
         scene = json.loads(json.dumps(table, allow_nan=False))["scene"]
         if scene["street"] != "Showdown":

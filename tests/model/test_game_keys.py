@@ -49,6 +49,11 @@ def test_any_game_is_solved():
         assert solve(game, "nash", **keys)["exploitability"][0] < 1e-8, keys
 
 
+@pytest.mark.study
+def test_the_whole_deck_is_solved():
+    assert solve("leduc", "nash", ranks=13, suits=4)["exploitability"][0] < 1e-8
+
+
 @pytest.mark.parametrize(("game", "keys", "_"), CHANGED)
 @pytest.mark.parametrize(
     "player", ["rule=qre,cursedness=0.4,bluff=0.2", "rule=equilibrium,confidence=0.2,noise=0.5"]
