@@ -18,7 +18,7 @@ from ..model.measures import (
     SESSION_MEASURES,
     units_of,
 )
-from ..model.notes import LOWER_BOUND
+from ..model.notes import LOWER_BOUND, Note
 from ..model.play.ledger import PAIRWISE_BLOCKS
 from ..model.table import Table
 from ..runs.results import Results, ResultsLike, load
@@ -30,17 +30,18 @@ from .inference.panel import Panel, estimate_of, panels, split_measure, stacked
 from .inference.types import type_panels
 from .metagame.invasion import Selection
 from .rank_methods import BOUND, Order
-from .tables.layout import words
+from .tables.layout import CODE, words
 
 MAX_STACKED = 100_000  # rows times units, of panels that are estimated together
 _OF_PLAYERS = ("nash_average", "alpha_rank", "exploitability", BOUND)
+_OF_THE_FIELD = (*_OF_PLAYERS, FINAL_SHARE)
 _RESAMPLED = f"Its intervals, from resampling {PAIRWISE_BLOCKS} blocks of deals, are approximate."
 
 
 def rank(
     results: ResultsLike,
     by: str | None = None,
-    against: str = FIELD,
+    against: str | None = None,
     *,
     group: str | None = None,
     size: int | None = None,
@@ -57,7 +58,8 @@ def rank(
         where the population evolves. It may also be `nash_average`, `alpha_rank`, `exploitability`
         or `exploitability_bound` (the last two least first).
     against
-        The field or a benchmark. It applies to every measure without `_vs_` in its name.
+        The field or a benchmark: by default the experiment's `against`, or else the field. It
+        applies to every measure without `_vs_` in its name.
     group
         With `"type"`, the types are ranked.
     size, selection
@@ -70,7 +72,7 @@ def rank(
     """
     results = load(results)
     measure, opponents = split_measure(by or "profit", against, _OF_PLAYERS)
-    opponents = opponents or FIELD
+    opponents = opponents or (FIELD if measure in _OF_THE_FIELD else usual_opponents(results))
     if measure in _OF_PLAYERS and opponents != FIELD:
         raise InputError(f"{measure} is not measured against {opponents}. Leave `against` out.")
     if group not in (None, "type"):
@@ -95,10 +97,33 @@ def rank(
     notes += _notes(table, measure, population)
     show = _shown(table, results, list(used), opponents, learning)
     whom = f" against {'the field' if opponents == FIELD else opponents}"
-    ways = (words(m) + ("" if m in (*_OF_PLAYERS, FINAL_SHARE) else whom) for m in used)
+    ways = (words(m) + ("" if m in _OF_THE_FIELD else whom) for m in used)
     title = f"{'Types' if group else 'Players'} ranked by {' or '.join(ways)}"
     title = title.replace(words(BOUND), "exploitability bound")
     return finish(Table(table, title, show, notes), results)
+
+
+def usual_opponents(results: Results) -> str:
+    """Return whom the experiment's question is about. Under evolution, that is the field."""
+    cells = results.cells
+    evolves = ((cells["update"] != "") | cells["hooks"].str.contains("evolve")).any()
+    return FIELD if evolves else str(results.manifest["experiment"].get("against", FIELD))
+
+
+def leaders(ranking: pd.DataFrame, most: int, advice: str = "") -> pd.DataFrame:
+    """Return a ranking cut to `most` rows: the best of each cell, and if they fit, replicate."""
+    if len(ranking) <= most:
+        return ranking
+    rows, keys = ranking, [key for key in ("cell", "replicate") if key in ranking]
+    if len(keys) == 2 and rows.groupby(keys).ngroups > most:
+        rows = rows[rows["replicate"] == rows.groupby("cell")["replicate"].transform("min")]
+    groups = rows.groupby(keys or (lambda row: 0), sort=False)
+    short = groups.head(max(most // 2 // groups.ngroups, 1)).head(most)
+    text = f"These are the best {len(short)} of {len(ranking):,} rows."
+    for key in keys:
+        shown, count = short[key].nunique(), ranking[key].nunique()
+        text += f" They come from {'all' if shown == count else f'{shown} of'} {count:,} {key}s."
+    return Table.of(short).noting(Note(text, advice=advice)).frame()
 
 
 def _stacks(everyone: Iterable[Panel]) -> Iterator[list[Panel]]:
@@ -200,7 +225,7 @@ def _notes(table: pd.DataFrame, measure: str, population: Selection) -> list[str
     if "members" in table:
         notes.append("A type's traits are the means of its members at the start.")
     elif _twins(table):
-        notes.append("Some players play identically: `plays_like` names the first of each kind.")
+        notes.append("Some players play identically. Each plays like the first of its kind.")
     if table.loc[table["confidence"].notna(), "rule"].nunique() > 1:
         notes.append("The same trait value means different things under different rules.")
     if "extinct" in table and table["extinct"].any():
@@ -211,7 +236,7 @@ def _notes(table: pd.DataFrame, measure: str, population: Selection) -> list[str
     if measure == "nash_average":
         notes.append(
             "The Nash average is the profit against the equilibrium mix of this field "
-            "(`nash_weight`), so it is at most 0."
+            "(the Nash weights), so it is at most 0."
         )
     if measure == "alpha_rank":
         notes.append(
@@ -236,7 +261,7 @@ def _shown(
     labels = list(table.columns[: table.columns.get_loc("rank")])
     varied = [key for key in ("rule", *results.manifest["traits"]) if table[key].nunique() > 1]
     # A name made from the traits says nothing beside them.
-    made_up = "name" in table and table["name"].str.fullmatch(r"c\S+ r\S+ b[\d./e-]+( .*)?").all()
+    made_up = "name" in table and table["name"].str.fullmatch(CODE).all()
     traits = [key for key in table if key in varied or (made_up and key in TRAITS)]
     cells = list(cell_designs(results))
     own = (name for design in cells for name in design.benchmarks if name not in NAMED)

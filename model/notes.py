@@ -19,12 +19,19 @@ class Kind(Enum):
 
 
 class Note(str):
-    kind: Kind
+    """A note ends in any `advice`, which is for whoever runs the study and not for its readers."""
 
-    def __new__(cls, text: str, kind: Kind = Kind.REMARK) -> Self:
-        note = super().__new__(cls, text)
-        note.kind = kind
+    kind: Kind
+    advice: str
+
+    def __new__(cls, text: str, kind: Kind = Kind.REMARK, advice: str = "") -> Self:
+        note = super().__new__(cls, f"{text} {advice}".strip())
+        note.kind, note.advice = kind, advice
         return note
+
+
+def without_advice(note: str) -> str:
+    return note.removesuffix(note.advice).rstrip() if isinstance(note, Note) else note
 
 
 def note_kind(note: str) -> Kind:
@@ -37,8 +44,9 @@ def note_kind(note: str) -> Kind:
 
 SELDOM_DIFFER = Note(
     "An estimate has no interval where its units nearly all came out alike, as when few deals are "
-    f"played differently: it needs {MIN_DIFFERING} that differ, or a quarter of all. Play more.",
+    f"played differently: it needs {MIN_DIFFERING} that differ, or a quarter of all.",
     Kind.CAUTION,
+    advice="Play more.",
 )
 APPROXIMATE = Note(
     "In hold'em the solver is an approximation: an equilibrium of a game with bands of hands and a "
@@ -49,12 +57,10 @@ LOWER_BOUND = Note(
     "on fresh deals. A perfect opponent would win at least as much, and perhaps far more.",
     Kind.CAUTION,
 )
-BLUFF_CALLS = Note(
-    "Here a player also bluffed when it faced a bet (`bluff_calls`), and so called with weak hands."
-)
+BLUFF_CALLS = Note("Here a player also bluffed when it faced a bet, and so called with weak hands.")
 BY_HANDS = Note(
     "With carried stacks, profit is per hand played, so it makes a quick win or loss look large. "
-    "`session_profit` says who wins most.",
+    "Session profit says who wins most.",
     Kind.CAUTION,
 )
 
@@ -63,7 +69,7 @@ def withheld(table: Table) -> list[str]:
     """Return the note for a table that shows an estimate with enough units and no interval."""
     rows = table.rows
     shown = [name for name in table.show if f"{name}_se" in rows]
-    lacking = (rows[name].notna() & rows[f"{name}_se"].isna() for name in shown)
+    lacking = (rows[name].notna() & rows[f"{name}_low"].isna() for name in shown)
     enough = rows["n_units"] >= MIN_UNITS
     return [SELDOM_DIFFER] if any((some & enough).any() for some in lacking) else []
 
@@ -87,9 +93,9 @@ def cautions(independent_unit: str, units: int, deals: float | None, session: in
             more += f", or a shorter session: a block holds whole sessions, of {session:,} hands"
         text = (
             f"No intervals: they need {MIN_UNITS} independent units, here {independent_unit}s, "
-            f"and there {'is' if units == 1 else 'are'} {units}. Use more {more}."
+            f"and there {'is' if units == 1 else 'are'} {units}."
         )
-        return [Note(text, Kind.NO_INTERVALS)]
+        return [Note(text, Kind.NO_INTERVALS, f"Use more {more}.")]
     if deals is not None and deals < MIN_DEALS:
         text = (
             f"Only {deals:,.0f} deals a pairing. Winnings have heavy tails, so below {MIN_DEALS} "

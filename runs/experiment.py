@@ -173,6 +173,8 @@ class Experiment(Replicates, Settings):
             if "session" in values and settings.design.sessions and short:
                 raise InputError(f"In the sweep, {settings.shortening}")
         first = self.cells[0]
+        if "against" in first.values:
+            raise InputError("against changes no play, so it cannot be swept. Use rank --against.")
         games = {cell.settings.played_game: None for cell in self.cells}
         refuse_idle_keys(vars(self) | first.values, games)
         for key in self.log or ():
@@ -232,6 +234,10 @@ def _changed(keys: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
         sweep |= {key: [value] for key, value in changes.items() if key.startswith(inside)}
     if isinstance(keys.get("log"), list) and "log" not in changes:  # A fixed key has no scale.
         keys["log"] = [key for key in keys["log"] if not (isinstance(key, str) and key in changes)]
+    for key in {"benchmarks", "sweep.benchmarks"} & changes.keys():
+        kept = isinstance(changes[key], list) and keys.get("against") in changes[key]
+        if not kept and "against" not in changes:  # It goes with its benchmark.
+            keys.pop("against", None)
     if keys.get("sweep") == {}:
         del keys["sweep"]
     return keys

@@ -118,8 +118,9 @@ class Results:
             how = f"Only blufflab {self.manifest['versions']['blufflab']} can finish them."
         return Note(
             f"{UNFINISHED_OPENING}: {done:,} of {planned:,} runs are complete, and "
-            f"{self.runs['rounds'].sum():,} of {rounds:,} rounds. {how}",
+            f"{self.runs['rounds'].sum():,} of {rounds:,} rounds.",
             Kind.UNFINISHED,
+            advice=how,
         )
 
 

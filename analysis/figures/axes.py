@@ -89,7 +89,8 @@ def panels_for(
         for spare in axes[len(groups) :]:
             spare.remove()
         for panel, (values, rows) in zip(axes, groups, strict=False):
-            named = (f"{header(k)}: {as_text(v)}" for k, v in zip(facets, values, strict=True))
+            said = (format_number(v) if isinstance(v, float) else as_text(v) for v in values)
+            named = (f"{header(key)}: {value}" for key, value in zip(facets, said, strict=True))
             panel.set_title("\n".join(short_names(named, 36)))
             yield panel, rows
 

@@ -19,7 +19,6 @@ from ..tables.effects import LEVELS, swept_keys
 from ..tables.layout import SHARES, header, words
 from .axes import (
     MARKERS,
-    canvas,
     check,
     colours_by,
     ends,
@@ -35,6 +34,7 @@ from .axes import (
 from .style import COLOURS, DASHES
 
 MAX_TICKS = 8
+MAX_FACETS = 6
 _TRAITS = list(dict.fromkeys([*(t for r in RULES.values() for t in r.traits), *OPTIONAL_TRAITS]))
 _CELLS = 'effects(results, kind="mean,final")'
 
@@ -97,9 +97,8 @@ def across_cells(
     def label(rows: pd.DataFrame) -> str:
         if kind == "mean":
             return measure_label(rows, outcome)
-        return short_names([f"{'Final' if kind == 'final' else 'Change in'} {words(outcome)}"], 40)[
-            0
-        ]
+        what = "Change in" if kind == "change" else kind.capitalize()
+        return short_names([f"{what} {words(outcome)}"], 40)[0]
 
     if log is None:
         bunched = table[x].dtype.kind in "iuf" and is_uneven(table[x]) and table[x].min() >= 0
@@ -126,7 +125,8 @@ def profit_against_trait(
 ) -> Axes:
     """Draw each player by one trait and a measure, with 95% intervals.
 
-    Lines join players who differ in nothing else.
+    A line joins players who differ in nothing else. If they differ in just one more thing than the
+    colours show, new axes have a panel for each of its few values, and the first is returned.
 
     Parameters
     ----------
@@ -148,15 +148,19 @@ def profit_against_trait(
     others = [n for n in ("type", "rule", *_TRAITS, "replicate") if n != trait and n in table]
     others = [name for name in others if table[name].nunique() > 1]
     hue = hue or next((name for name in others if name != "replicate"), None)
-    with canvas(table, ax) as ax:
-        rest, drawn = [name for name in others if name != hue], table.iloc[thinned(table, ax)]
-        _draw(ax, drawn, ends(drawn, by), trait, hue, _styles(table, hue), rest)
-        _axis(ax, table[trait], log)
+    rest, styles, axes = [name for name in others if name != hue], _styles(table, hue), []
+    few = len(rest) == 1 and table[rest[0]].notna().all() and table[rest[0]].nunique() <= MAX_FACETS
+    facets = rest if few and styles and ax is None else []
+    for panel, rows in panels_for(table.sort_values(facets), ax, facets):
+        drawn = rows.iloc[thinned(rows, panel)]
+        _draw(panel, drawn, ends(drawn, by), trait, hue, styles, rest)
+        _axis(panel, table[trait], log)
         if by.startswith(PROFITS) and by != "profit_sd":
-            zero_line(ax)
-        ax.set_ylabel(measure_label(table, by))
-        legend_of([ax], header(hue or ""))
-    return ax
+            zero_line(panel)
+        panel.set_ylabel(measure_label(table, by))
+        axes.append(panel)
+    legend_of(axes, header(hue or ""))
+    return axes[0]
 
 
 def _styles(table: pd.DataFrame, hue: str | None) -> dict[Any, dict[str, Any]] | None:
@@ -188,7 +192,10 @@ def _draw(
     styles: dict[Any, dict[str, Any]] | None,
     rest: list[str],
 ) -> None:
-    """Draw points with their bars. A line's points agree in `hue` and the `rest`."""
+    """Draw points with their bars. A line's points agree in `hue` and the `rest`.
+
+    Where that would make several lines of one look, there are none.
+    """
     value, low, high = estimates
     places, many = rows[x], len(rows) > 60
     numbers = places.dtype.kind in "iuf"
@@ -206,7 +213,8 @@ def _draw(
         keys = rest or (lambda row: 0)
         few = numbers and own[x].nunique() <= 25
         lines = [r.index for _, r in own.groupby(keys, dropna=False, sort=False)] if few else []
-        for line in (line for line in lines if len(line) == own.loc[line, x].nunique() > 1):
+        lines = [line for line in lines if len(line) == own.loc[line, x].nunique() > 1]
+        for line in lines if len(lines) == 1 else ():
             look = {key: style[key] for key in ("color", "linestyle") if key in style}
             ax.plot(at[line], value[line], linewidth=0.8, **look)
         dots: dict[str, Any] = style | {"linestyle": "none", "markersize": 2 if many else 3.5}

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 
 from ...agents.errors import InputError, unknown
 from ...model.games import game_named
+from ...model.games.game import Game
 from ...model.queries.curves import ACTION_COLUMNS, SITUATIONS, card_names
 from ..tables.layout import header
 from .axes import (
@@ -28,7 +29,7 @@ from .style import COLOURS, DASHES
 
 _FILLS = ["0.88", COLOURS[5], COLOURS[1]]  # From light to dark, so they also differ in grey.
 _WORDS = dict(zip(SITUATIONS, [("fold", "check", "bet"), ("fold", "call", "raise")], strict=True))
-_MAX_BARS = 10  # A small game has only a few strengths.
+_MAX_BARS = 13  # A small game has a strength for each rank.
 MOST_ROWS = 36
 MOST_PANELS = 6
 _NEEDED = ["rule", "state", "action", "decisions", "observed", "nash", "fitted"]
@@ -65,7 +66,7 @@ def actions(
     *,
     player: int | None = None,
     situation: str = SITUATIONS[1],
-    game: str | None = None,
+    game: str | Game | None = None,
 ) -> Axes:
     """Draw one player's exact chance of each action, by hand strength.
 
@@ -81,7 +82,7 @@ def actions(
         `"facing a bet"` or `"first to act"`: on the river in hold'em, and in the first round of a
         small game.
     game
-        A small game, whose cards then name the bars.
+        A small game, whose cards then name the bars: its name, or an experiment's `played_game`.
     """
     check(table, "results.curves", ["id", "situation", "strength", *ACTION_COLUMNS], ["cell"])
     if situation not in SITUATIONS:
@@ -98,7 +99,8 @@ def actions(
     table = table if player is None else table[table["id"] == player]
     check(table, "results.curves", [], ["replicate"])
     chances = table.groupby("strength")[ACTION_COLUMNS].mean()
-    cards = card_names(game_named(game), situation) if game else {}
+    played = game_named(game) if isinstance(game, str) else game
+    cards = card_names(played, situation) if played else {}
     cards = cards if {*cards} == {*chances.index} else {}  # It was played with another deck.
     with canvas(table, ax, 2.2) as ax:
         tops, few = chances.cumsum(axis=1), len(chances) <= _MAX_BARS

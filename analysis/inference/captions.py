@@ -1,6 +1,5 @@
 """What a reader must know beside the numbers: a table's title, sample and notes."""
 
-import dataclasses
 import math
 
 import pandas as pd
@@ -23,6 +22,7 @@ from ...model.table import Table
 from ...runs.results import Results
 from ...runs.schemas import FIELD
 from ..tables.digits import span
+from ..tables.layout import words
 from .cell_design import cell_designs, values_of
 from .panel import Panel
 
@@ -31,6 +31,15 @@ LUCKY = 1.0
 _LUCK = {
     "moran": "fitness is the exponential of a noisy profit, which rewards variance",
     "imitation": "a large gap counts little more than a small one, which rewards winning often",
+}
+_GAMES = {
+    "holdem": "no-limit hold'em",
+    "holdem-limit": "limit hold'em",
+    "holdem-capped": "capped hold'em",
+    "vajda": "Vajda's game",
+    "coin-toss": "the coin-toss game",
+    "kuhn": "Kuhn poker",
+    "leduc": "Leduc poker",
 }
 
 
@@ -46,9 +55,9 @@ def notes_on(panel: Panel) -> list[str]:
         cause = "under evolution" if design.update else "where players or pairs change"
         text = (
             f"No intervals: each replicate draws its own {design.redrawn}, and {cause} "
-            "a replicate is one observation. For the population, see `effects`."
+            "a replicate is one observation."
         )
-        notes.append(Note(text, Kind.NO_INTERVALS))
+        notes.append(Note(text, Kind.NO_INTERVALS, "For the population, see `effects`."))
     else:
         notes += cautions(design.independent_unit, units, deals, design.session)
         if design.redrawn:
@@ -82,9 +91,9 @@ def _on_lines(panel: Panel) -> list[str]:
         text = (
             "Players or pairs could change between rounds. A row is a founder with any "
             "descendants, over all the rounds that they played. Traits are those of its first "
-            "round: the table `rounds` has the later ones."
+            "round."
         )
-        notes.append(Note(text, Kind.FOUNDERS))
+        notes.append(Note(text, Kind.FOUNDERS, "The table `rounds` has the later ones."))
     elif design.update:
         text = "A row is a founder with all its descendants. Traits are the founder's."
         notes.append(Note(text, Kind.FOUNDERS))
@@ -93,7 +102,7 @@ def _on_lines(panel: Panel) -> list[str]:
     if panel.selects:
         text = (
             "Profit is no measure of success here: those who take over play their own kind, and "
-            "those who die out have few hands. `final_share` is."
+            "those who die out have few hands. The final share is."
         )
         notes.append(Note(text, Kind.CAUTION))
     return notes
@@ -111,11 +120,9 @@ def on_luck(panel: Panel) -> list[str]:
         luck *= _share_played(panel)
     if not design.evolution.selection * luck > LUCKY:
         return []
-    text = (
-        f"Rounds are short for this selection, so luck is selected too: {_LUCK[design.update]}. "
-        "Check any conclusion with more hands a round, or in a small game with exact = true."
-    )
-    return [Note(text, Kind.CAUTION)]
+    text = f"Rounds are short for this selection, so luck is selected too: {_LUCK[design.update]}."
+    advice = "Check any conclusion with more hands a round, or in a small game with exact = true."
+    return [Note(text, Kind.CAUTION, advice)]
 
 
 def describe_field(results: Results) -> str:
@@ -149,10 +156,13 @@ def _on_play(table: pd.DataFrame, show: list[str], results: Results) -> list[str
 
 def _label(name: str, results: Results) -> str:
     """Return a game's name, with the changes that all of its cells share."""
-    game, given = game_named(name), results.manifest["experiment"]
-    fixed = ((key, given.get(key, usual), usual) for key, usual in game.keys)
-    changes = [(k, value) for k, value, usual in fixed if value != usual and k not in results.swept]
-    return dataclasses.replace(game, changes=tuple(changes)).label
+    given = results.manifest["experiment"]
+    changes = ", ".join(
+        f"{words(key)} {given[key]}"
+        for key, usual in game_named(name).keys
+        if given.get(key, usual) != usual and key not in results.swept
+    )
+    return _GAMES.get(name, name) + (f" ({changes})" if changes else "")
 
 
 def finish(table: Table, results: Results) -> pd.DataFrame:
@@ -184,9 +194,8 @@ def finish(table: Table, results: Results) -> pd.DataFrame:
     if lacking and "final_share" in rows:
         lacking = ["Profit has no interval where most of its hands are in a few replicates."]
     notes = results.unfinished, *table.notes, *_on_play(rows, show, results), *lacking
-    title = (
-        f"{table.title} in {', '.join(_label(name, results) for name in cells['game'].unique())}"
-    )
+    games = " and ".join(_label(name, results) for name in cells["game"].unique())
+    title = f"{table.title} in {games}"
     seed = results.manifest["experiment"]["seed"]
     whole = table.replace(title=title, show=show, notes=(), sample=sample, seed=seed)
     return whole.noting(*notes).frame()

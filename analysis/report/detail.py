@@ -9,9 +9,12 @@ import pandas as pd
 
 from ...agents.errors import InputError, shown
 from ...model.games import game_named
+from ...model.games.game import Game
+from ...model.games.small import changed_by
 from ...model.queries.curves import SITUATIONS
 from ...runs.labels import as_text
 from ...runs.results import Results
+from ...runs.schemas import FIELD
 from .. import figures
 from ..figures import intervals
 from ..figures.axes import short_names
@@ -20,7 +23,7 @@ from ..inference.cell_design import CellDesign, cell_designs
 from ..metagame.pairwise import payoffs
 from ..ranking import rank
 from ..session_course import profit_by_hand
-from ..tables.layout import words
+from ..tables.layout import CODE, CODES, words
 from .section import BARS, Exhibit, Section, file_name, retitled
 
 MAX_MATRIX = 300  # players
@@ -39,7 +42,7 @@ def one_cell(results: Results, cell: int) -> tuple[Results, str]:
     if runs.empty:
         raise InputError(f"Cell {cell} has no finished round. {results.unfinished}")
     design = next(cell_designs(results, [cell]))
-    values = ", ".join(f"{key} = {as_text(value)}" for key, value in design.swept.items())
+    values = ", ".join(f"{words(key)} {as_text(value)}" for key, value in design.swept.items())
     where = f", cell {cell} ({values})" if values else ""
     if design.redrawn and design.replicates > 1:
         runs, cells = runs.nsmallest(1, "replicate"), cells.assign(replicates=1)
@@ -59,7 +62,9 @@ def players(chosen: Results, design: CellDesign, where: str) -> Section:
     section.draw("ranking", figures.ranking(table, hue=hue), f"Players from best to worst. {BARS}")
     varied = [trait for trait in chosen.manifest["traits"] if table[trait].nunique() > 1]
     by = "final_share" if design.update else design.payoff
-    marks = [f"{design.payoff}_vs_{name}" for name in design.benchmarks if len(varied) == 1]
+    others = [name for name in (FIELD, *design.benchmarks) if name != table["against"].iloc[0]]
+    marks = [f"{design.payoff}_vs_{name}" for name in others if len(varied) == 1]
+    section.remarks += [CODES] if table["name"].str.fullmatch(CODE).any() else []
     for trait, measure in itertools.product(varied, [by, *marks]):
         with section.optional(f"figure of {words(trait)}"):
             drawn = figures.profit_against_trait(table, trait=trait, by=measure)
@@ -71,9 +76,11 @@ def players(chosen: Results, design: CellDesign, where: str) -> Section:
             caption = f"What {words(trait)} costs a player who is otherwise the solver. {BARS}"
             drawn = figures.price_of_bias(table, trait=trait)
             section.draw(file_name("price", trait), drawn, caption)
-    if min(table["confidence"].nunique(), table["risk_appetite"].nunique()) > 1:
+    plane = table[["confidence", "risk_appetite"]].dropna()
+    # If each trait is only ever varied alone, the middle square would mix unlike players.
+    if len(plane) and (plane != plane.mode().iloc[0]).all(axis=1).any():
         for name, measure in (("heat-map", by), ("heat-map-vs-ideal", f"{design.payoff}_vs_ideal")):
-            if measure in table:
+            if measure == by or "ideal" in others:
                 caption = f"The {words(measure)} of each confidence and risk appetite."
                 section.draw(name, figures.heat_map(table, by=measure), caption)
     scatter = figures.profit_against_hands_won(table, hue=hue)
@@ -92,11 +99,12 @@ def players(chosen: Results, design: CellDesign, where: str) -> Section:
                     "A star marks a value that resists invasion."
                 )
                 section.draw("invasibility", figures.invasibility(pairs), caption)
-    section.exhibits += [*_actions(chosen, design.game, table), *tables]
+    game = changed_by(game_named(design.game), chosen.manifest["experiment"] | {**design.swept})
+    section.exhibits += [*_actions(chosen, game, table), *tables]
     return section
 
 
-def _actions(chosen: Results, game: str, ranking: pd.DataFrame) -> Iterator[Exhibit]:
+def _actions(chosen: Results, game: Game, ranking: pd.DataFrame) -> Iterator[Exhibit]:
     curves, players = chosen.curves, chosen.players
     curves = curves[curves["replicate"] == curves["replicate"].min()]
     ranked = ranking[ranking["id"].isin(curves["id"])]
@@ -114,15 +122,14 @@ def _actions(chosen: Results, game: str, ranking: pd.DataFrame) -> Iterator[Exhi
                 figures.actions(curves, ax, player=player, situation=situation, game=game)
                 ax.set_ylabel(ax.get_ylabel() if player == shown["id"].iloc[0] else "")
             column[0].set_title(f"{role}\n{name}", pad=16)
-    small = game_named(game).is_small
-    when = "in the first round" if small else "on the river, after one raise before the flop"
-    caption = f"The exact chance of each action {when}."
+    river = "on the river, after one raise before the flop"
+    caption = f"The exact chance of each action {'in the first round' if game.is_small else river}."
     yield Exhibit("actions", figure=figure, caption=caption)
 
 
 def sessions(chosen: Results, design: CellDesign, where: str) -> Section:
     section = Section(f"Through a session{where}")
-    for group in ("field", *design.benchmarks):
+    for group in (FIELD, *design.benchmarks):
         with section.optional(f"figure against {group}"):
             table, ranked = profit_by_hand(chosen, group), rank(chosen, against=group)["id"]
             spread = np.linspace(0, len(ranked) - 1, min(len(ranked), MAX_LINES)).round()

@@ -8,6 +8,7 @@ from ...agents.mood import MOOD_TRAITS, REACTIONS
 from ...agents.traits import format_number
 from ...model.inputs.files import stored_name
 from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS
+from ...model.notes import without_advice
 from ...model.table import SWEPT
 from ...runs.experiment import ENGINE_VERSION
 from ...runs.manifest import INPUTS
@@ -125,9 +126,9 @@ def methods(results: Results) -> str:
         *_own_model(study),
         *_sweep(study),
         *_statistics(study),
-        results.unfinished or "",
+        without_advice(results.unfinished or ""),
     ]
-    return one_line(" ".join(filter(None, sentences)).replace("`", ""))
+    return one_line(" ".join(filter(None, sentences)))
 
 
 def _game_keys(study: _Study) -> list[str]:

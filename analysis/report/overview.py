@@ -5,7 +5,7 @@ import contextlib
 import pandas as pd
 
 from ...agents.errors import InputError
-from ...model.table import SHARE
+from ...model.table import SHARE, Table
 from ...runs.results import Results
 from .. import figures
 from ..figures.histories import reporter_over_time
@@ -13,7 +13,7 @@ from ..figures.intervals import FAMILIES
 from ..inference.cell_design import cell_designs
 from ..inference.outcomes import follows_population, reported
 from ..ranking import rank
-from ..tables.effects import FITTED, SOBOL, swept_keys
+from ..tables.effects import FITTED, LEFT_OUT, SOBOL, swept_keys
 from ..tables.layout import words
 from ..trait_effects import effect_table, effects
 from .section import BARS, Exhibit, Section, file_name
@@ -34,11 +34,12 @@ _AVERAGED = (
 def cells(results: Results) -> Section:
     section, sampled = Section("Cells of the sweep"), "sampling" in results.manifest["experiment"]
     with section.optional("table of cells"):
-        table = effects(results, kind=["final", "mean"])
+        table = effects(results, kind=["final", "mean", *([] if sampled else ["best"])])
         keys = swept_keys(table)
         varied = (
             (rows, outcome, key)
-            for outcome, rows in table.groupby("outcome", sort=False)
+            for kind in ("final", "best", "mean")
+            for outcome, rows in table[table["kind"] == kind].groupby("outcome", sort=False)
             if rows["effect"].nunique() > 1
             for key in (keys if sampled else [None])
         )
@@ -46,6 +47,8 @@ def cells(results: Results) -> Section:
             with section.optional(f"figure of {words(outcome)}"):
                 drawn = figures.across_cells(rows, x=key)
                 caption = f"Each cell's {rows['kind'].iloc[0]} {words(outcome)}. {BARS}"
+                if rows["kind"].iloc[0] == "best":
+                    caption += " It is that of the player who won most, and a bar spans any ties."
                 section.draw(file_name("cells", outcome, key), drawn, caption)
         section.exhibits.append(Exhibit("cells", table))
     return section
@@ -62,11 +65,11 @@ def types(results: Results) -> Section:
 def fitted(results: Results) -> Section:
     section = Section("Effects")
     with section.optional("effects"):
-        table = (
-            effects(results, kind=[*FITTED, *SOBOL])
-            if results.swept
-            else effect_table(results, means=False)
-        )
+        table = effect_table(results, means=False)
+        if poor := LEFT_OUT in (Table.of(table).parts or {}):
+            table = table[~table["kind"].isin(FITTED)]
+        if results.swept:  # The cells have a section of their own.
+            table = table[table["kind"].isin([*FITTED, *SOBOL])]
         for family, kinds in FAMILIES.items():
             rows = table[table["kind"].isin(kinds) & table["effect"].notna()]
             if family == "ends":  # Reporters have scales of their own, and so figures of their own.
@@ -79,7 +82,10 @@ def fitted(results: Results) -> Section:
                     name = file_name("effects", "" if family == "surface" else family, outcome)
                     caption = _CAPTIONS[family].format(words(outcome or ""))
                     section.draw(name, figures.trait_effects(some), f"{caption} {BARS}")
-        section.exhibits.append(Exhibit("effects", table))
+        if len(table):
+            section.exhibits.append(Exhibit("effects", table))
+        elif poor:
+            section.remarks.append("A quadratic fits poorly, so no fitted effects are shown.")
     if results.swept and "sampling" not in results.manifest["experiment"]:
         with contextlib.suppress(InputError):  # Only a population that changes has any.
             section.exhibits.append(Exhibit("changes", effects(results, kind="change")))

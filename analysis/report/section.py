@@ -22,6 +22,7 @@ class Exhibit:
     table: Any = None
     figure: Figure | None = None
     caption: str = ""
+    excerpt: Any = None  # what the page shows of a table, if not its first rows
 
 
 @dataclass

@@ -15,13 +15,13 @@ from ..figures import files as figure_files
 from ..figures.axes import UNFINISHED
 from ..figures.style import styled
 from ..inference.cell_design import cell_designs
-from ..ranking import rank
+from ..ranking import leaders, rank
 from ..tables import FORMATS, write_file
 from ..tables.tex_text import escaped, with_definitions
 from . import detail, overview
 from .methods import methods
-from .page import GENERATOR, page
-from .section import Exhibit, Section, retitled
+from .page import GENERATOR, MAX_ROWS, page
+from .section import BARS, Exhibit, Section
 
 PAGE = "index.html"
 MAX_TYPESET_ROWS = 500  # A longer table is data, and is written only as CSV.
@@ -130,10 +130,11 @@ def contents(results: Results, cell: int | None) -> list[Section]:
             last = [detail.sessions(chosen, design, where)] if design.session else []
         last.append(detail.bankrolls(chosen, design.profit_unit, where))
     else:
-        players = [Section("Players", remarks=["For one cell in detail, give `--cell N`."])]
+        players = [Section("Players")]
     if where and players and not all(f.changes and f.redrawn for f in cell_designs(results)):
-        everyone = retitled(rank(results), ", in every cell and replicate")
-        players[0].exhibits.append(Exhibit("ranking-all", everyone))
+        everyone = rank(results)
+        best = leaders(everyone, MAX_ROWS)
+        players[0].exhibits.append(Exhibit("ranking-all", everyone, excerpt=best))
     types = [overview.types(results)] if results.manifest["types"] else []
     history, effects = overview.over_time(results, cell), overview.fitted(results)
     if results.swept:
@@ -142,7 +143,10 @@ def contents(results: Results, cell: int | None) -> list[Section]:
         sections = [*types, history, effects, *players, *last]
     else:
         sections = [*types, *players, effects, *last]
-    for exhibit in (e for section in sections for e in section.exhibits if results.unfinished):
+    exhibits = [exhibit for section in sections for exhibit in section.exhibits]
+    for exhibit in exhibits if (results.cells["independent_unit"] == "exact").all() else ():
+        exhibit.caption = exhibit.caption.replace(BARS, "Values are exact.")
+    for exhibit in exhibits if results.unfinished else ():
         if exhibit.figure is not None:
             with styled():
                 exhibit.figure.suptitle(**UNFINISHED)

@@ -54,8 +54,8 @@ def estimates(values: Any, low: Any, high: Any, kinds: pd.Series) -> list[str]:
         ends = zip(_all_fixed(low, decimal_places), _all_fixed(high, decimal_places), strict=True)
         tails = [f" [{first or '?'}, {last or '?'}]" for first, last in ends]
     else:
-        tails = [f" ± {margin}" for margin in _all_fixed(margins, decimal_places)]
-    known = (~np.isnan(values) & ~np.isnan(margins) & among_sampled).tolist()
+        tails = [f" ± {margin or '?'}" for margin in _all_fixed(margins, decimal_places)]
+    known = (~np.isnan(values) & np.where(np.isnan(margins), sampled.any(), among_sampled)).tolist()
     return [a + b if told else a for a, b, told in zip(middles, tails, known, strict=True)]
 
 
@@ -80,9 +80,10 @@ def plain(values: pd.Series, name: str) -> list[str]:
 
 
 def rank(place: Any, low: Any, high: Any) -> str:
+    """Return a rank with its range, which is `(?)` if it is not known."""
     if pd.isna(place):
         return ""
-    return f"{place:.0f}" + ("" if pd.isna(low) or low == high else f" ({low:.0f}–{high:.0f})")
+    return f"{place:.0f} (?)" if pd.isna(low) else f"{place:.0f} ({low:.0f}–{high:.0f})"
 
 
 def span(counts: Any) -> str:

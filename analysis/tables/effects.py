@@ -5,15 +5,18 @@ from typing import Any
 
 import pandas as pd
 
+from ...model.notes import Note
 from ...model.table import HEADING, Table
 from ...runs.labels import as_text
 from .layout import header, words
 
-LEVELS = ("mean", "final", "change")
+LEVELS = ("mean", "best", "final", "change")
 FITTED = ("slope", "curvature", "interaction")
 SOBOL = ("sobol_first", "sobol_total", "noise")
 KINDS = (*LEVELS, *FITTED, *SOBOL)
+LEFT_OUT = "left out"  # among a table's `parts`, if its fitted terms are not to be printed
 MAX_ACROSS = 5  # values of a key that fit side by side on a page
+_HEADINGS = {"final": "Final values", "best": "The best player's traits", "mean": "Mean scores"}
 _ENDS = ("", "_low", "_high")
 _NEEDED = (
     "outcome",
@@ -50,22 +53,20 @@ def _parts(table: Table) -> Iterator[Table]:
     kinds = set(cells["kind"])
     if keys := swept_keys(cells):
         by = f"by {' and '.join(map(words, keys))}" if len(keys) < 4 else "by cell"
-        narrow = [key for key in keys if cells[key].nunique() <= MAX_ACROSS]
-        across = max(reversed(narrow), key=lambda key: cells[key].nunique(), default=None)
-        hint = ["`--kind change` prints the changes since round 0."] if "change" in kinds else []
-        for kind, heading in (("final", "Final values"), ("mean", "Mean scores")):
+        hint = Note("", advice="`--kind change` prints the changes since round 0.")
+        for kind, heading in _HEADINGS.items():
             if kind in kinds:
                 part = _part(table, [kind], f"{heading} {by}{game}", ["cell", "kind"])
-                yield _spread(_ordered(part, ["outcome", "against", "type", *keys]), across).noting(
-                    *hint
-                )
-                hint = []
+                part = _spread(_ordered(part, ["outcome", "against", "type", *keys]), keys)
+                yield part.noting(hint if kind == "final" and "change" in kinds else None)
         if kinds == {"change"}:
             yield _part(table, ["change"], f"Changes {by}{game}", ["cell", "kind"])
     else:
         yield _part(table, ["final", "change"], table.title)
-        yield _part(table, ["mean"], f"Mean scores{game}", ["kind"])
-    yield _part(table, FITTED, f"Fitted effects{game}")
+        for kind in ("best", "mean"):
+            yield _part(table, [kind], _HEADINGS[kind] + game, ["kind"])
+    if LEFT_OUT not in (table.parts or {}):
+        yield _part(table, FITTED, f"Fitted effects{game}")
     yield _part(table, SOBOL, f"Sobol indices{game}")
 
 
@@ -73,6 +74,7 @@ def _part(table: Table, kinds: Sequence[str], title: str, left_out: Sequence[str
     """Return the rows of some kinds, with their own notes."""
     rows, said = table.rows[table.rows["kind"].isin(kinds)], table.parts or {}
     show = [name for name in table.show if name not in left_out and rows[name].notna().any()]
+    show = [name for name in show if name != "profit_unit" or "best" not in kinds]
     # A trait that is frozen at one value is not worth its rows, unless it was asked for.
     moves = rows.groupby(["outcome", "kind"])["effect"].transform("nunique") != 1
     moves |= (rows["effect_se"] != 0) | (rows["independent_unit"] != "replicate")
@@ -93,15 +95,24 @@ def _ordered(table: Table, keys: list[str]) -> Table:
     return table.replace(rows=rows, show=list(dict.fromkeys([*keys, *table.show])))
 
 
-def _spread(table: Table, key: str | None) -> Table:
-    """Return the table with a column of estimates for each value of `key`."""
+def _spread(table: Table, keys: list[str]) -> Table:
+    """Return the table with a column of estimates for each value of one key, if any fills them."""
     rows, value = table.rows, "value"
-    labels = [name for name in table.show if name not in (key, value)]
-    if key is None or rows.duplicated([*labels, key]).any():
+    labels = [name for name in table.show if name != value]
+
+    def fills(key: str) -> bool:
+        sizes = rows.groupby([name for name in labels if name != key], dropna=False).size()
+        return bool(MAX_ACROSS >= sizes.max() == sizes.min() == rows[key].nunique())
+
+    key = max(filter(fills, reversed(keys)), key=lambda key: rows[key].nunique(), default=None)
+    if key is None or rows.duplicated(labels).any():
         return table
+    labels.remove(key)
     row = rows.groupby(labels, sort=False, dropna=False).ngroup()
     wide = rows.groupby(row).first().drop(columns=[key, value])
     wide["n_units"] = rows.groupby(row)["n_units"].min()
+    if "ideal_rule" in rows:
+        wide["ideal_rule"] = " or ".join(rows["ideal_rule"].unique())
     columns: dict[str, Any] = {}
     for level, some in rows.groupby(key, sort=False):
         name = f"{header(key.rpartition('.')[2])} = {as_text(level)}"

@@ -155,10 +155,11 @@ def _number(text: str) -> str:
 
 
 def _breakable(text: str, width: float) -> str:
-    """Let a word that is wider than its column break anywhere."""
-    return " ".join(
+    """Let a word that is wider than its column break anywhere, but none after a minus sign."""
+    joined = " ".join(
         r"\allowbreak{}".join(map(escaped, unicodedata.normalize("NFC", word)))
         if width_of(word) > width
         else escaped(word)
         for word in text.split(" ")
     )
+    return re.sub(r"-(?:\\allowbreak\{\})?(?=\d)", r"\\mbox{-}", joined)

@@ -8,12 +8,15 @@ import pandas as pd
 
 from ...agents.errors import InputError, shown
 from ...model.measures import CONFIDENCE_LEVEL, LAST_TENTH
+from ...model.notes import without_advice
 from ...model.table import SHARE, Table
 from . import digits
 
 #: Estimates that are shares of 1, shown in per cent.
 SHARES = {"hands_won", "showdowns", "sessions_won", "final_share", "alpha_rank"}
-TENDENCY = "Tendency is bets and raises less checks and folds, as a share of all actions."
+#: A name that is made from a player's traits.
+CODE = r"c\S+ r\S+ b[\d./e+-]+(?: .*)?"
+CODES = "In a name such as c-0.1 r+0.3 b1/6, c is confidence, r is risk appetite and b is bluff."
 _HEADERS = {
     "profit_sd": "SD of one hand",
     "n_hands": "Hands",
@@ -73,7 +76,7 @@ class Layout:
 def layout(table: Table) -> Layout:
     """Return the readable few columns of a table, each estimate together with its interval."""
     columns = [_column(table.rows, name) for name in _shown(table)]
-    notes = list(map(one_line, table.notes))
+    notes = [one_line(note) for note in map(without_advice, table.notes) if note]
     return Layout(one_line(table.title), columns, one_line(_note(table, columns)), notes)
 
 
@@ -138,7 +141,8 @@ def _column(table: pd.DataFrame, name: str) -> Column:
         texts = {text: _text(name, text) for text in {v for v in listed if isinstance(v, str)}}
         cells = [texts[v] if isinstance(v, str) else _text(name, v) for v in listed]
         return Column(title, cells, False, name)
-    if not has_interval(table, name):
+    exact = name == "rank" and {*table.get("independent_unit", ())} == {"exact"}
+    if exact or not has_interval(table, name):
         return Column(title, digits.plain(values, name), True, name)
     ends = values, table[f"{name}_low"], table[f"{name}_high"]
     if name == "rank":
@@ -188,8 +192,8 @@ def _note(whole: Table, columns: list[Column]) -> str:
     if {"effect_low", "difference"} & set(table):
         for name in sorted(SHARES & {*listed("outcome"), *listed("measure")}):
             parts.append(f"{header(name)} is a share of 1.")
-    if any(column.name == "tendency" for column in columns):
-        parts.append(TENDENCY)
+    if "tendency" in measured:
+        parts.append("Tendency is bets and raises less checks and folds, as a share of actions.")
     marks = [name for mark, name in (("±", "±"), ("[", "A pair in brackets")) if marked(mark)]
     if marks and listed("independent_unit") != ["exact"]:
         source = ""
@@ -200,8 +204,12 @@ def _note(whole: Table, columns: list[Column]) -> str:
             source = f", from {digits.span(counts)} {kinds}"
         subject = " or ".join(marks).replace("or A", "or a")
         parts.append(f"{subject} is a {CONFIDENCE_LEVEL:.0%} interval{source}.")
-    if marked("(", ranks=True):
+    if marked("–", ranks=True):
         parts.append("Ranges of ranks hold jointly.")
+    if marked("?") or marked("?", ranks=True):
+        parts.append("A question mark stands for an interval that is not known.")
+    if any(re.fullmatch(CODE, cell) for c in columns if not c.numeric for cell in set(c.cells)):
+        parts.append(CODES)
     facts = [whole.sample] if whole.sample else []
     if whole.seed is not None and listed("independent_unit") != ["exact"]:
         facts.append(f"seed {whole.seed}")

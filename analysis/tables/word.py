@@ -1,6 +1,7 @@
 """A Word document whose tables are ruled as journals rule them."""
 
 import io
+import re
 from typing import Any
 
 from ...model.table import Table
@@ -46,7 +47,7 @@ def to_docx(table: Table) -> bytes:
         if laid.footnote:
             note.paragraph_format.space_before = Pt(4)
             note.add_run("Note: ").italic = True
-            note.add_run(laid.footnote.replace("`", ""))
+            _write(note, laid.footnote.replace("`", ""))
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()
@@ -71,7 +72,7 @@ def _add_table(document: Any, part: list[Fitted], size: int) -> None:
             options.append(_element("tblHeader"))  # It is repeated on every page.
         for cell, text, fitted in zip(row.cells, texts, part, strict=True):
             paragraph = cell.paragraphs[0]
-            paragraph.add_run(text)
+            _write(paragraph, text)
             if fitted.column.numeric:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
             if number in (0, last):
@@ -82,6 +83,14 @@ def _add_table(document: Any, part: list[Fitted], size: int) -> None:
                 cell._tc.get_or_add_tcPr().append(rules)
             if number == 0:
                 cell.vertical_alignment = WD_CELL_VERTICAL_ALIGNMENT.BOTTOM
+
+
+def _write(paragraph: Any, text: str) -> None:
+    """Add text in which no line can end at a minus sign."""
+    for number, piece in enumerate(re.split(r"-(?=\d)", text)):
+        run = paragraph.add_run(piece)
+        if number:
+            run._r.insert(0, _element("noBreakHyphen"))
 
 
 def _element(tag: str, **attributes: str) -> Any:

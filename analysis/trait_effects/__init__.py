@@ -16,8 +16,9 @@ from ...runs.schemas import FIELD
 from ..inference.captions import describe_field, finish
 from ..inference.cell_design import cell_designs
 from ..inference.outcomes import follows_population
-from ..tables.effects import FITTED, KINDS, LEVELS, SOBOL
+from ..tables.effects import FITTED, KINDS, LEFT_OUT, LEVELS, SOBOL
 from . import levels, surfaces
+from .best import of_best
 from .sobol import WAITING, of_sobol_design
 
 _LAST = ["outcome", "against", "kind", "term", *(f"effect{end}" for end in ENDS)]
@@ -51,9 +52,11 @@ def effects(
     Returns
     -------
     A row for each `outcome`, `kind` and `term`, with its `effect` and interval. A cell has a `mean`
-    score, and under evolution a `final` value and its `change`. A quadratic surface over traits and
-    swept keys has an average `slope`, a `curvature` and an `interaction`. A Sobol design has
-    `sobol_first` and `sobol_total` indices, and a share of `noise`.
+    score and the traits of its `best` player, and under evolution a `final` value and its `change`.
+    A quadratic surface over traits and swept keys has an average `slope`, a `curvature` and an
+    `interaction`. A Sobol design has `sobol_first` and `sobol_total` indices, and a share of
+    `noise`. With no `kind`, a poor fit's terms are in the rows but are not printed, and the best
+    traits are added.
     """
     return effect_table(load(results), True, against, outcome, kind, log)
 
@@ -89,6 +92,9 @@ def effect_table(
     fitted = not set(kinds).isdisjoint(FITTED)
     if fitted and not all(evolving):
         parts += surfaces.of_traits(results, against, logs)
+    poor = any(surfaces.fits_poorly(part).any() for part in parts)
+    if poor and not kind and "sampling" not in experiment:
+        kinds.append("best")
     # Until a run has ended, a user's model still has the effects of its traits.
     ended = not parts or results.runs["finished"].any()
     if against is None and ended and any(follows_population(results, design) for design in cells):
@@ -98,16 +104,19 @@ def effect_table(
         parts += surfaces.of_ends(results, ends, logs) if fitted else ()
     parts += of_sobol_design(results, against) if not set(kinds).isdisjoint(SOBOL) else ()
     parts += levels.of_scores(results, against) if "mean" in kinds else ()
+    parts += of_best(results, against) if "best" in kinds and not any(evolving) else ()
     table = _chosen(parts, outcomes, kinds, kind)
 
     notes = [describe_field(results)] if (table["against"] == FIELD).any() else []
-    misfit = surfaces.on_lack_of_fit(table)
-    own = table.pop("notes") + table["kind"].map(lambda kind: misfit if kind in FITTED else [])
+    terms = table["kind"].isin(FITTED)
+    left_out = not kind and surfaces.fits_poorly(table).any() and not terms.all()
+    misfit = surfaces.on_lack_of_fit(table, left_out)
+    own = table.pop("notes") + (terms | left_out).map(lambda said: misfit if said else [])
     notes += [*(note for note in own.explode().dropna() if note not in misfit), *misfit]
     if results.unfinished and experiment.get("sampling", {}).get("method") == "sobol":
         notes.append(WAITING)
-    few = table[table["effect"].notna() & table["effect_se"].isna()].query(f"n_units < {MIN_UNITS}")
-    if len(few):
+    unsure = table[table["effect"].notna() & table["effect_low"].isna()]
+    if len(few := unsure[unsure["n_units"] < MIN_UNITS]):
         unit = few["independent_unit"].iloc[0]
         notes.append(f"An interval needs {MIN_UNITS} independent units, here {unit}s.")
     shown = [*table.loc[:, :"effect"], *(["neutral_drift"] if "neutral_drift" in table else [])]
@@ -116,6 +125,7 @@ def effect_table(
     whole = Table.of(finish(Table(table, title, show, notes, log=logs), results))
     said = own.explode().dropna().groupby(table["kind"]).unique()
     by_kind = {kind: list(map(str, some)) for kind, some in said.items()}
+    by_kind |= {LEFT_OUT: []} if left_out else {}
     return whole.replace(parts=by_kind | {HEADING: [whole.title, *whole.show]}).frame()
 
 

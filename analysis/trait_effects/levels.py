@@ -23,7 +23,7 @@ from ..inference.estimates import Estimates
 from ..inference.outcomes import FinalState, field_mean, final_state
 from ..inference.panel import by_cell
 from ..inference.types import by_type
-from ..tables.layout import TENDENCY, words
+from ..tables.layout import words
 from .rows import noted, outcomes_of
 
 _LEVELS = (np.arange(100) + 0.5) / 100  # Each distribution is stood for by these quantiles.
@@ -32,8 +32,9 @@ _DRIFT = (
     "Neutral drift is the change to expect with no selection: mutation alone pushes a trait away "
     "from the ends of its range. Only a change whose interval leaves it out is due to selection."
 )
-_NO_DRIFT = (
-    "A change with no neutral drift beside it may be mutation's. Compare with selection = 0."
+_NO_DRIFT = Note(
+    "A change with no neutral drift beside it may be mutation's.",
+    advice="Compare with selection = 0.",
 )
 _PLACES = "Neutral drift takes every place to be alike, which on most networks they are not."
 _GINI = "Luck alone raises the Gini coefficient."
@@ -146,7 +147,8 @@ def of_scores(results: Results, against: str | None) -> Iterator[pd.DataFrame]:
         design = cell[0].design
         types = by_type(cell, results.manifest["traits"]) if results.manifest["types"] else None
         notes = notes_on(types) if types else [] if len(cell) > 1 else notes_on(cell[0])
-        for opponents in (g for g in cell[0].groups if against in (None, g)):
+        chosen = (group for group in cell[0].groups if against in (None, group))
+        for opponents in sorted(chosen, key=lambda group: group == FIELD and not types):
             # Within the whole field, one player's gain is another's loss.
             even = opponents == FIELD and not types
             for measure in ["tendency"] if even else outcomes_of(design.carry_stacks):
@@ -159,4 +161,4 @@ def of_scores(results: Results, against: str | None) -> Iterator[pd.DataFrame]:
                     found = field_mean(cell, measure, opponents).columns("effect")
                 said = [] if types else ["A mean is over all the hands of a cell's field."]
                 rows = pd.DataFrame(labels | found | {"profit_unit": design.profit_unit})
-                yield noted(rows, [*said, *([TENDENCY] if even else []), *notes])
+                yield noted(rows, [*said, *notes])

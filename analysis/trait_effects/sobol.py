@@ -33,13 +33,14 @@ _SHARES = (
 )
 _ONE_RUN = Note(
     "With one replicate, noise cannot be told from the keys' effects, so there are no Sobol "
-    "indices. Raise `replicates`: only the new ones are played.",
+    "indices.",
     Kind.NO_INTERVALS,
+    advice="Raise `replicates`: only the new ones are played.",
 )
 _TOO_SMALL = Note(
-    "An interval wider than 1 says nothing of a share, whose estimate may fall outside 0 to 1. "
-    "Raise `sampling.size` or `replicates`.",
+    "An interval wider than 1 says nothing of a share, whose estimate may fall outside 0 to 1.",
     Kind.CAUTION,
+    advice="Raise `sampling.size` or `replicates`.",
 )
 
 

@@ -12,6 +12,7 @@ from ...model.table import SWEPT
 from ...runs.results import Results
 from ...runs.schemas import FIELD
 from ...runs.sweeps import flattened
+from ..fitting.caveats import listed
 from ..inference.captions import notes_on
 from ..inference.cell_design import CellDesign, cell_designs
 from ..inference.estimates import Estimates
@@ -26,8 +27,10 @@ from .rows import outcomes_of
 POOR_FIT = 0.02
 _NOT_FACTORS = ("cell", "seed", "replicates", "collect_every")
 _OF_PLAYERS = ("types.", "population.", "grid.", "players.")
-_PER_UNIT = "Effects are per unit of each term, in the best quadratic fit to this design."
-_AVERAGE = "A slope is an average over the whole design. The slope at any one point may differ."
+_PER_UNIT = (
+    "Effects are per unit of each term, in the best quadratic fit. A slope is an average over the "
+    "whole design."
+)
 
 
 def of_traits(results: Results, against: str | None, log: list[str]) -> Iterator[pd.DataFrame]:
@@ -58,10 +61,10 @@ def _of_traits(
     surface = fit_surface(whole.rename(columns=named), [named.get(key, key) for key in log])
     if of_field:
         text = (
-            f"The terms in {', '.join(of_field)} hold a player's own traits fixed. They are "
-            "effects of meeting other opponents, not of having that value: for that, see the cells."
+            f"The terms in {', '.join(map(words, of_field))} hold a player's own traits fixed. "
+            "They are effects of meeting other opponents, not of having that value."
         )
-        notes.append(Note(text, Kind.CAUTION))
+        notes.append(Note(text, Kind.CAUTION, "For that, see the cells."))
     if not surface.terms:
         return
     design = list(cell_designs(results, cells))
@@ -149,44 +152,51 @@ def _rows(
         | columns
         | {"span": spans}
         | fit.lack_of_fit()
-        | {"notes": [[_PER_UNIT, *[_AVERAGE][: t.kind == "slope"], *notes] for t in terms]}
+        | {"notes": [[_PER_UNIT, *notes]] * len(terms)}
     )
 
 
 def _explained(surface: Surface) -> Iterator[str]:
     if surface.confounded:
-        yield f"This design cannot tell apart from other terms: {', '.join(surface.confounded)}."
+        terms = listed(map(words, surface.confounded))
+        yield f"This design cannot tell apart from other terms: {terms}."
     for key in surface.uneven:
-        text = (
-            f"The values of {key} leave most of their range empty, so no curve is fitted to it. "
-            f"Read the cells, or try a log scale: `--log {key.split()[-1]}`."
-        )
-        yield Note(text, Kind.CAUTION)
+        text = f"The values of {words(key)} leave most of their range empty, so it has no curve."
+        advice = f"Read the cells, or try a log scale: `--log {key.split()[-1]}`."
+        yield Note(text, Kind.CAUTION, advice)
     if len(surface.basis) == surface.basis.shape[1] > 2:
         yield "The fit has a term for every point, so nothing tests it between them."
 
 
-def on_lack_of_fit(table: pd.DataFrame) -> list[str]:
-    """Return notes that give each surface's lack of fit, and warn where it is large."""
+def fits_poorly(rows: pd.DataFrame) -> pd.Series:
+    """Return which rows are terms of a surface whose lack of fit is large, and surely above 0."""
+    misfit = rows.reindex(columns=["lack_of_fit", "lack_of_fit_low"])
+    return (misfit["lack_of_fit"] >= POOR_FIT) & (misfit["lack_of_fit_low"] != 0)
+
+
+def on_lack_of_fit(table: pd.DataFrame, left_out: bool) -> list[str]:
+    """Return notes that give each surface's lack of fit, and a warning if any is large."""
     if "lack_of_fit" not in table:
         return []
     fits = table.dropna(subset="lack_of_fit").drop_duplicates(["outcome", "against", "profit_unit"])
     told, poor = [], []
-    for row in fits.itertuples():
+    for row, fails in zip(fits.itertuples(), fits_poorly(fits), strict=True):
         name = words(row.outcome) + ("" if pd.isna(row.against) else f" against {row.against}")
         name += f" in {row.profit_unit}" if fits["profit_unit"].nunique() > 1 else ""
         unsure = row.lack_of_fit_se > 0
         ends = f" ({row.lack_of_fit_low:.0%} to {row.lack_of_fit_high:.0%})" if unsure else ""
         few = f" (no interval from under {MIN_UNITS} units)" if pd.isna(row.lack_of_fit_se) else ""
         told.append(f"{name} {row.lack_of_fit:.0%}{ends}{few}")
-        if row.lack_of_fit >= POOR_FIT and row.lack_of_fit_low != 0:
-            poor.append(name)
+        poor += [name] if fails else []
     notes = [
         f"Lack of fit, the share of variance that is neither fitted nor noise: {'; '.join(told)}."
     ]
-    warning = (
-        f"A quadratic fits poorly: {'; '.join(poor)}. A slope may then have the wrong sign at the "
-        "values that you care about, and a peak or dip may not be there. Read the cells or the "
-        "ranking, or `compare` neighbours."
+    warning = f"A quadratic fits poorly: {'; '.join(poor)}."
+    if left_out:
+        advice = "`--kind slope,curvature,interaction` prints them all the same."
+        return [Note(f"{warning} So no fitted effects are shown.", Kind.CAUTION, advice)]
+    warning += (
+        " A slope may then have the wrong sign at some values, and a peak or dip may not be there."
     )
-    return [*notes, Note(warning, Kind.CAUTION)] if poor else notes
+    advice = "Read the cells or the ranking, or `compare` neighbours."
+    return [*notes, Note(warning, Kind.CAUTION, advice)] if poor else notes

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -27,13 +28,16 @@ NO_EVOLUTION = "none"
 SLIDER_PLAYERS = 300
 SLIDER_SCALE = 200  # of a mood's half-life and swing
 
-GAME_GROUP = "Bets and deck"
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
+
+GAME_GROUP, MOOD_GROUP = "Bets and deck", "Moods and tilt"
 #: The groups that fold away, each with a sentence on what it holds.
 GROUPS = {
     "Rule and traits": "How players decide. A learner learns within a session, and equilibrium "
     "follows the solver, bent by its traits. qre and level-k play only the small games.",
     GAME_GROUP: "The stakes, in chips, and the deck. Profit stays in antes.",
-    "Moods": "How far recent wins and losses move a player's traits. At 0 it has no mood.",
+    MOOD_GROUP: "How far recent wins and losses move a player's traits. At 0 it has no mood. "
+    "For tilt, raise Risk after loss.",
     "Sessions and stacks": "Moods, memories and carried stacks last for a session, "
     "which is at most half of a round.",
     "Benchmarks": "Outsiders whom everyone also plays. In a small game, nash joins them.",
@@ -60,6 +64,7 @@ class Control:
             return text == "True"
         if not isinstance(self.given, int | float):
             return text
+        text = text.replace(",", "") if _THOUSANDS.fullmatch(text) else text
         with contextlib.suppress(ValueError):
             return int(text)  # A seed has more digits than a float.
         # A parameter of a user's model is judged by the model.
@@ -69,6 +74,13 @@ class Control:
                 return int(number) if whole else number
         example = "a whole number, such as 100" if whole else "a number, such as 0.25 or 1/4"
         raise InputError(f"Type {example}.")
+
+    def position(self, text: str) -> Any:
+        """Return where the slider stands beside this text."""
+        try:
+            return self.read(text)
+        except InputError:
+            return self.given
 
 
 class Controls:
@@ -107,7 +119,7 @@ class Controls:
     @property
     def groups(self) -> list[str]:
         """The groups that this game and rule have any use for."""
-        idle = {GAME_GROUP: not self.game.keys, "Moods": not self._moods}
+        idle = {GAME_GROUP: not self.game.keys, MOOD_GROUP: not self._moods}
         return [name for name in GROUPS if not idle.get(name)]
 
     def shape(self, name: str) -> dict[str, float]:

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import pandas as pd
 import solara
+from solara.server import kernel_context
 
 from ...agents.errors import InputError
 from ...analysis import export
@@ -14,6 +15,7 @@ from ...runs import Experiment
 from .choices import Choices
 from .components import component, template
 from .downloads import experiment_file, experiment_name
+from .live import Live
 from .panels import panels
 from .sidebar import Buttons
 from .tab import Tab
@@ -46,7 +48,7 @@ def Dashboard(tab: Tab) -> None:
     tab.drawn.clear()
     solara.use_effect(tab.drawn.set, None)
     live, showing = tab.live.value, tab.showing.value
-    made = solara.use_reactive((live, Choices()))
+    made = solara.use_reactive((cast(Live | None, None), Choices()))
 
     def chosen() -> Choices:
         choices: Choices = made.value[1]
@@ -65,7 +67,8 @@ def Dashboard(tab: Tab) -> None:
 
     experiment, start = screen.experiment, tab.start.value
     game = experiment.played_game.label
-    facts = [f"{players:,} players, {game}, seed {experiment.seed}.", *start.notes]
+    facts = [f"{players:,} players, {game}, seed {experiment.seed}."]
+    facts += start.notes if experiment == start.experiment else []
     if experiment.own_model:
         facts.insert(0, f"{experiment.own_model.__name__}:")
     if showing.over and not showing.fault:
@@ -94,10 +97,13 @@ def Dashboard(tab: Tab) -> None:
 @component
 def Work(tab: Tab) -> None:
     progress, round = tab.activity.value.progress, tab.showing.value.round + 1
+    pages = kernel_context.get_current_context().page_status.values()
+    if kernel_context.PageStatus.CONNECTED not in pages:  # Its browser died without a word.
+        tab.pause()
     with solara.Div(classes=["work"] if progress else []):
         if progress:
             task, share, held = progress
-            words = {PLAYING: f"Playing round {round:,}", SOLVING: "Solving the game, once"}
+            words = {PLAYING: f"Playing round {round:,}", SOLVING: "Solving, once only"}
             text = f"Round {round:,} is stopped" if held else words.get(task, task)
             solara.Text(f"{text}: {share:.1%}" if task in words else text, classes=["task"])
             solara.v.ProgressLinear(value=100 * share, height=8, rounded=True)

@@ -72,7 +72,7 @@ class Draft:
         """The experiment or what is wrong with it, or None if telling would take solving."""
         return unless_solving(lambda: self._outcome)
 
-    def begin(self, against: str) -> Live:
+    def begin(self, against: str | None) -> Live:
         """Return a new run. This may take a minute, if a strategy must be solved."""
 
         def begin() -> Live:
@@ -98,19 +98,21 @@ class Draft:
                 shown[key].read(self.edits[key])
             except InputError as unread:
                 return {key: str(unread)} | self._without(key).errors
-        # The one that the error names, or else the latest without which it would not arise.
-        for key in sorted(suspects, key=lambda key: not str(error).startswith(key)):
-            if str((rest := self._without(key)).outcome) != str(error):
-                return {key: _plain(str(error))} | rest.errors
-        return {}
+        # The box that the error names, or else the latest edit that causes it, or that changes it.
+        named = next((key for key in shown if re.match(rf"{re.escape(key)}[ :]", str(error))), None)
+        rests = {key: self._without(key) for key in suspects}
+        causes = [key for key, rest in rests.items() if str(rest.outcome) != str(error)]
+        causes.sort(key=lambda key: (key != named, isinstance(rests[key].outcome, InputError)))
+        return {named or causes[0]: _plain(str(error))} | rests[causes[0]].errors if causes else {}
 
     def sidebar(self) -> list[dict[str, Any]]:
         """Return what `settings.vue` draws: groups of controls, of which the first has no name."""
         groups: dict[str, list[dict[str, Any]]] = {name: [] for name in ("", *self.controls.groups)}
         for control in self.controls:
+            text = self.edits.get(control.key, control.text())
             groups[control.group].append(
                 {name: getattr(control, name) for name in ("key", "label", "choices", "slider")}
-                | {"value": self.edits.get(control.key, control.text())}
+                | {"value": text, "position": control.position(text) if control.slider else None}
                 | {"switch": isinstance(control.given, bool), "error": self.errors.get(control.key)}
             )
         return [

@@ -1,12 +1,11 @@
 <template>
   <section class="panel hand" :data-round="round">
-    <header v-if="hand.missing"><h2>A hand</h2></header>
-    <p v-if="hand.missing" class="missing">{{ hand.missing }}</p>
+    <header v-if="hand.missing"><h2>Replay a hand</h2><span class="note">{{ hand.missing }}</span></header>
     <template v-else>
       <header>
-        <h2>Hand</h2>
-        <input type="number" aria-label="Hand" min="1" :max="hand.hands" :value="hand.number" @change="ask">
-        <span class="hand-count">of {{ hand.hands.toLocaleString("en") }} against</span>
+        <h2>Replay hand</h2>
+        <input type="number" aria-label="Hand" min="1" :max="hand.hands" :value="hand.number - hand.before" @change="ask">
+        <span class="hand-count">of {{ hand.hands.toLocaleString("en") }} {{ hand.session_number ? `in session ${hand.session_number}` : "" }} against</span>
         <select aria-label="Opponent" :value="hand.opponent"
                 @change="choose({ opponent: Number($event.target.value) })">
           <option v-for="other in hand.opponents" :key="other.place" :value="other.place">{{ other.name }}</option>
@@ -15,13 +14,14 @@
           <button :disabled="at === 0" @click="step = at - 1">Back</button>
           <button :disabled="at === last" @click="step = at + 1">Next action</button>
           <button :disabled="at === last" @click="step = last">Result</button>
-          <button @click="choose({ number: hand.number % hand.hands + 1 })">Next hand</button>
+          <button :disabled="!hand.previous" @click="choose({ number: hand.previous })">Previous hand</button>
+          <button @click="choose({ number: hand.next })">Next hand</button>
         </span>
       </header>
       <div class="hand-body">
         <poker-table :scene="scene" :deal="[round, hand.opponent, hand.number].join()"></poker-table>
         <div class="hand-story">
-          <p v-if="hand.session" class="note">{{ hand.session }}.</p>
+          <p v-if="hand.session && !hand.session_number" class="note">{{ hand.session }}.</p>
           <template v-for="(mood, seat) in hand.moods">
             <p v-if="mood" :key="seat" class="hand-mood">{{ scene.seats[seat].name }}: {{ mood }}.</p>
           </template>
@@ -87,8 +87,9 @@ module.exports = {
   methods: {
     // The box only ever shows the number of the hand on the table, which Python chooses.
     ask({ target }) {
-      this.choose({ number: Math.round(Number(target.value)) });
-      target.value = this.hand.number;
+      const { before, hands, number } = this.hand;
+      this.choose({ number: before + Math.min(Math.max(Math.round(Number(target.value)), 1), hands) });
+      target.value = number - before;
     },
   },
 };
@@ -100,7 +101,7 @@ module.exports = {
 .panel.hand input { width: 5em; }
 .panel.hand header select { flex: 0 1 auto; max-width: 100%; }
 .hand-count, .hand-street, .hand-log th { white-space: nowrap; }
-.hand-buttons { display: flex; gap: 6px; margin-left: auto; }
+.hand-buttons { display: flex; flex-wrap: wrap; gap: 6px; margin-left: auto; }
 .hand-body { display: flex; flex-wrap: wrap; gap: 8px 14px; padding: 4px 0; }
 .hand-body > .poker-table { flex: 1 1 31em; }
 .hand-story { flex: 2 1 42em; min-width: 0; }
@@ -108,7 +109,7 @@ module.exports = {
 .hand-log { max-height: 17em; line-height: 1.25; overflow: auto; }
 .panel .hand-log td { padding-top: 2px; padding-bottom: 2px; vertical-align: top; }
 .hand-action { overflow-wrap: anywhere; min-width: 9em; }
-.hand-action strong { font-weight: 500; }
+.hand-action strong { font-weight: 500; display: inline-block; }
 .hand-chances { width: 22%; }
 .hand-own { background: #e6a70026; }
 .hand-bluff { padding: 0 0.4em; border-radius: 0.3em; background: #c62828; color: #fff; }

@@ -1,13 +1,14 @@
 """A hand of the last round, told decision by decision."""
 
-import itertools
+import bisect
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ...agents.jit import Record
 from ...model.games.game import Game
-from ...model.play.transcript import Decision, Mood
+from ...model.play.transcript import Decision, Hand, Mood
 from ...model.queries.solver_play import solver_chances
 from ...model.solvers.strategies import name_of
 from .live import Live
@@ -34,20 +35,25 @@ def hand_of(live: Live, index: int | None, opponent: int | None, number: int) ->
     if not pairings:
         return {"missing": "This player sat the last round out."}
     opponent = opponent if opponent in pairings else next(iter(pairings))
-    number = min(max(number, 1), model.settings.hands)
-    # A session with carried stacks may have ended before that hand. Then the next one is shown.
-    found = (
-        dealer.transcribe(pairings[opponent], first, chances=True) for first in (number - 1, 0)
-    )
-    hand = next(itertools.chain(*found))
+    hands = model.settings.hands
+
+    def played(first: int) -> Hand | None:
+        """Return the first hand from there on. With carried stacks, a session may end early."""
+        return next(dealer.transcribe(pairings[opponent], first, chances=True), None)
+
+    hand = played(min(max(number, 1), hands) - 1) or played(0)
+    assert hand is not None
+    steps = {"before": 0, "hands": hands, "previous": hand.number}
+    if model.settings.carry_stacks:
+        steps = _within_session(hand, played, hands)
     game, names = dealer.lineup.game, [name_at(live, player) for player in hand.players]
     solver = solver_chances(game, hand.decisions)
     session = "Hand {1:,} of session {0:,}".format(*np.add(hand.session, 1)) if hand.session else ""
-    return {
+    return steps | {
+        "next": (hand.number + 1) % hands + 1,
         "opponents": [{"place": other, "name": name_at(live, other)} for other in pairings],
         "opponent": opponent,
         "number": hand.number + 1,
-        "hands": model.settings.hands,
         "session": session,
         "scenes": scenes(game, hand, names, hand.players.index(index)),
         "moods": list(map(_mind, hand.moods, hand.beliefs)),
@@ -58,6 +64,22 @@ def hand_of(live: Live, index: int | None, opponent: int | None, number: int) ->
         "solver": "The equilibrium" if game.is_small else "solver",
         "unsolved": name_of(game) if solver is None else "",
     }
+
+
+def _within_session(hand: Hand, played: Callable[[int], Hand | None], hands: int) -> dict[str, Any]:
+    """Return how many hands of the round come before its session, how many that had, and the number
+    of the last hand that was played before this one, or 0.
+    """
+
+    def place(number: int) -> tuple[int, int]:
+        found = played(number)
+        return found.session if found and found.session else (hands, 0)
+
+    session, within = place(hand.number)
+    before = hand.number - within
+    length = bisect.bisect_left(range(before, hands), (session + 1, 0), key=place)
+    previous = bisect.bisect_left(range(hand.number), (session, within), key=place)
+    return {"before": before, "hands": length, "previous": previous, "session_number": session + 1}
 
 
 def name_at(live: Live, index: int) -> str:

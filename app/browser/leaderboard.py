@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from ...agents.traits import TRAITS
 from ...analysis.tables.layout import header, layout
 from ...model.measures import FINAL_SHARE, LAST_TENTH
 from ...model.notes import Kind, Note, note_kind
@@ -15,7 +14,7 @@ from .charts.echarts import colour_of
 from .live import Live
 
 MAX_ROWS = 500
-_OPPONENTS = (FIELD, "ideal", "solver", "nash", "learner")
+_OPPONENTS = (FIELD, "ideal", "solver", "nash", "learner", "bayesian")
 IN_SIGHT = (Kind.CAUTION, Kind.NO_INTERVALS)  # Other notes are a click away.
 NO_INTERVALS = Note(
     "No intervals, since a run whose players change is one observation. "
@@ -32,9 +31,7 @@ LIVING = Note(
 def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any]:
     """Return what `leaderboard.vue` draws. Before the first round it lists the players."""
     model, table = live.model, live.ranking()
-    traits = list(filter(live.varies, model.observer.traits))
-    if set(traits) <= set(TRAITS):  # Only where others need the room are the common ones left out.
-        traits = list(TRAITS)
+    traits = model.observer.traits
     if table is None:
         table = _unranked(live, traits)
     whole = Table.of(table)
@@ -49,6 +46,7 @@ def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any
     payoff, shown = live.payoff, whole.show
     others = (f"{payoff}_vs_{name}" for name in _OPPONENTS if name != live.against)
     profits = [name for name in (FINAL_SHARE, payoff, LAST_TENTH) if name in shown]
+    needed = ["rank", "name", *profits[:1], *filter(live.varies, traits)]
     profits += [name for name in others if name in table]
     profits += ["sessions_won"] if profits and model.settings.carry_stacks else []
     table = table.copy(deep=False)
@@ -78,6 +76,7 @@ def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any
                 else "name"
                 if column.name == "name"
                 else "text",
+                "needed": column.name in needed,
             }
             for column in laid_out.columns
         ],
@@ -93,7 +92,7 @@ def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any
 
 
 def _plain(note: str) -> str:
-    return note.replace(f"`{FINAL_SHARE}`", "The share").replace("`", "")
+    return note.replace("`", "")
 
 
 def _key(live: Live, cells: dict[str, list[str]], ideal_rule: pd.Series | None) -> str:
@@ -105,7 +104,9 @@ def _key(live: Live, cells: dict[str, list[str]], ideal_rule: pd.Series | None) 
         parts[0] += ", ± a 95% interval"
     if ideal_rule is not None:
         parts.append(f"Ideal plays the rule {ideal_rule.iloc[0]}")
-    if ranged := next((cell for cell in cells["rank"] if "(" in cell), None):
+    if any("?" in cell for cell in cells["rank"]):
+        parts.append("(?): the range of a rank is not known")
+    if ranged := next((cell for cell in cells["rank"] if "–" in cell), None):
         place, low, high = re.findall(r"\d+", ranged)
         parts.append(f"{ranged}: ranked {place}, and could be {low} to {high}")
     return ". ".join(parts) + "."

@@ -11,18 +11,18 @@
       <table>
         <thead>
           <tr>
-            <th v-for="(column, at) in columns" :key="at" :class="column.kind">{{ column.header }}</th>
+            <th v-for="column in columns" :key="column.at" :class="column.kind">{{ column.header }}</th>
           </tr>
         </thead>
         <tbody>
           <tr v-for="(row, place) in rows" :key="place" tabindex="0"
               :class="{ picked: row.id === picked, extinct: row.extinct }"
               @click="choose({ picked: row.id })" @keydown.enter="choose({ picked: row.id })">
-            <td v-for="(column, at) in columns" :key="at" :class="column.kind">
+            <td v-for="column in columns" :key="column.at" :class="column.kind">
               <div v-if="column.kind === 'name'" :title="row.name">
-                <i v-if="row.colour" class="mark-dot" :style="{ color: row.colour }"></i>{{ row.cells[at] }}
+                <i v-if="row.colour" class="mark-dot" :style="{ color: row.colour }"></i>{{ row.cells[column.at] }}
               </div>
-              <template v-else>{{ row.cells[at] }}</template>
+              <template v-else>{{ row.cells[column.at] }}</template>
             </td>
           </tr>
         </tbody>
@@ -38,8 +38,8 @@
 </template>
 
 <script>
-// The last columns are left out until the rest fit, so that none is ever clipped. Rows far below
-// are left out until the table is scrolled, since setting them would slow every step.
+// Columns are left out until the rest fit, so that none is ever clipped: those that are not needed
+// go first. Rows far below are left out until the table is scrolled, since they slow every step.
 module.exports = {
   data: () => ({ cut: 0, all: false, scrolled: false }),
   computed: {
@@ -50,7 +50,9 @@ module.exports = {
       return this.scrolled ? this.board.rows : this.board.rows.slice(0, 50);
     },
     columns() {
-      return this.board.columns.slice(0, this.board.columns.length - this.cut);
+      const all = this.board.columns.map((column, at) => ({ ...column, at }));
+      const kept = all.sort((a, b) => b.needed - a.needed).slice(0, all.length - this.cut);
+      return kept.sort((a, b) => a.at - b.at);
     },
     headers() {
       return this.board.columns.map((column) => column.header).join();

@@ -38,13 +38,11 @@ class Live:
     held for long, so `model` may be ahead or within a round: read its state only if `settled`.
     """
 
-    def __init__(self, experiment: Experiment, against: str = FIELD) -> None:
-        self.experiment = experiment
+    def __init__(self, experiment: Experiment, against: str | None = None) -> None:
+        self.experiment, self._against = experiment, against
         with quietly():
             self.model = checkpoint.begin(experiment, 0)
         self.lock = threading.RLock()
-        #: Whom the players are ranked against: a benchmark only while it is one, and they last.
-        self.against = against if against in experiment.marks and not self.changes else FIELD
         #: Why the run stopped within a round, if a user's code failed.
         self.fault: str | None = None
         self._moments, self._spacing = [self._moment()], 1
@@ -82,7 +80,7 @@ class Live:
         if self.fault:
             return
         model = self.model
-        ranking = rank(model, against=self.against) if model.round else None
+        ranking = rank(model, against=self._against) if model.round else None
         table = model.lineage.table
         agents, rows = model.last_played if model.round else (model.in_order(), table.rows)
         first = model.lineage.founders if model.round else rows
@@ -101,6 +99,11 @@ class Live:
     def ranking(self) -> pd.DataFrame | None:
         """Return what `blufflab rank` would give after the round on screen, if there is one."""
         return self._ranking
+
+    @property
+    def against(self) -> str:
+        """Whom the players are ranked against."""
+        return FIELD if self._ranking is None else str(self._ranking["against"].iloc[0])
 
     @property
     def changes(self) -> bool:

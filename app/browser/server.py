@@ -26,6 +26,7 @@ _SOLARA = {
     "SOLARA_TELEMETRY_MIXPANEL_ENABLE": "False",
     "SOLARA_TELEMETRY_SERVER_USER_ID": "none",
     "SOLARA_ASSETS_PROXY": "True",  # Scripts and fonts come from the installed solara-assets.
+    "SOLARA_KERNEL_CULL_TIMEOUT": "15m",  # A tab that lost its browser waits so long for it.
     "SOLARA_THEME_SHOW_BANNER": "False",
     "SOLARA_THEME_LOADER": "plain",
     "SOLARA_THEME_TITLE": "blufflab",

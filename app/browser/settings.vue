@@ -22,7 +22,7 @@
                  v-bind="marks(control)" @change="commit(control, $event.target.checked ? 'True' : 'False')">
           <template v-else>
             <input v-if="control.slider" type="range" :aria-label="control.label + ' slider'"
-                   :min="control.slider[0]" :max="control.slider[1]" :step="control.slider[2]" :value="shown(control)"
+                   :min="control.slider[0]" :max="control.slider[1]" :step="control.slider[2]" :value="position(control)"
                    @input="type(control, $event.target.value)" @change="commit(control, $event.target.value)">
             <input type="text" :id="control.key" :class="{ wide: !control.slider }" :value="shown(control)"
                    autocomplete="off" v-bind="marks(control)"
@@ -48,6 +48,9 @@ module.exports = {
   methods: {
     shown(control) {
       return control.key in this.typed ? this.typed[control.key] : control.value;
+    },
+    position(control) {
+      return /^-?\d*\.?\d+$/.test(this.shown(control)) ? this.shown(control) : control.position;
     },
     marks({ key, error }) {
       return error ? { "aria-invalid": "true", "aria-describedby": key + ".error" } : {};

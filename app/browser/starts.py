@@ -1,12 +1,10 @@
 """What a tab can start from: the served experiment, drawn players, or a bundled experiment."""
 
-import re
 from typing import NamedTuple
 
 from ...agents.errors import quietly
 from ...runs import Experiment
-from ...runs.experiment import BUNDLED, advice_on
-from ...runs.schemas import FIELD
+from ...runs.experiment import BUNDLED
 
 DRAWN = "drawn players"
 
@@ -16,7 +14,7 @@ class Start(NamedTuple):
     experiment: Experiment
     question: str
     notes: list[str]
-    against: str = FIELD  # whom its question is about
+    against: str | None = None  # in place of the experiment's
 
 
 def default_experiment() -> Experiment:
@@ -51,8 +49,7 @@ def start_named(name: str) -> Start:
     with quietly():
         whole = default_experiment() if name == DRAWN else Experiment.read(BUNDLED[name])
     experiment, notes = first_run(whole)
-    advised = re.search(r"--against (\w+)", advice_on(name))
-    return Start(name, experiment, questions()[name], notes, advised[1] if advised else FIELD)
+    return Start(name, experiment, questions()[name], notes)
 
 
 def start_from(served: Experiment | None) -> Start:

@@ -24,8 +24,9 @@ SIDE_HELP = (
 def rank(
     folder: ResultsArgument,
     against: Annotated[
-        str, typer.Option(metavar="WHO", help="field, or a benchmark such as ideal.")
-    ] = "field",
+        str | None,
+        typer.Option(metavar="WHO", help="field, or a benchmark. By default, the experiment's."),
+    ] = None,
     by: Annotated[
         str | None,
         typer.Option(
@@ -76,7 +77,7 @@ def effects(
     kind: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME", help="Only this: mean, final, change, slope, curvature and so on."
+            metavar="NAME", help="Only this: mean, best, final, change, slope, curvature and so on."
         ),
     ] = None,
     log: Annotated[

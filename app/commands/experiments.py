@@ -73,7 +73,7 @@ def run(
         raise typer.Exit(130) from None
     _show(results, output)
     if advice := advice_on(experiment):
-        note(f"For its question, see: {advice.replace('DIR', str(folder))}")
+        note(f"For more, see: {advice.replace('DIR', str(folder))}")
     note(f"The results are in {folder}")
 
 
@@ -153,6 +153,7 @@ def _show(results: "Results", output: Output) -> None:
     """Print the ranking, and for a reader whatever answers the experiment's question better."""
     from ...analysis import effects, rank
     from ...analysis.trait_effects import effect_table
+    from ...model.measures import PROFITS
 
     if not output.for_reading:
         return output.show(rank(results))
@@ -161,7 +162,10 @@ def _show(results: "Results", output: Output) -> None:
     changes = (cells["independent_unit"] == "replicate").all()
     evolves, tables = (cells["update"] != "").all(), []
     if readable and results.swept:
-        tables.append(effects(results, kind="final" if evolves else "final,mean"))
+        kinds = "final" if evolves else "final,mean" if typed else "final,best,mean"
+        table = effects(results, kind=kinds)
+        minor = (table["kind"] == "mean") & ~table["outcome"].isin(PROFITS)
+        tables += [] if minor.all() else [table[~minor]]
     if not (tables and (typed or evolves)):
         tables.append(_leaders(results, "type" if typed else None))
     if changes and not results.swept:
@@ -171,18 +175,13 @@ def _show(results: "Results", output: Output) -> None:
 
 
 def _leaders(results: "Results", group: str | None) -> "pd.DataFrame":
-    """Return the ranking, or if it is long the best players of each cell and replicate."""
-    from ...analysis import rank
+    """Return the ranking, or if it is long the best players of the first cells."""
+    from ...analysis.ranking import leaders, rank
     from ...model.table import Table
     from ...runs.results import first_cells
 
-    ranking, cells = rank(first_cells(results, MAX_ROWS), group=group), len(results.cells)
-    if len(ranking) <= MAX_ROWS and cells <= MAX_ROWS:
-        return ranking
-    keys = [key for key in ("cell", "replicate") if key in ranking]
-    groups = ranking.groupby(keys or (lambda row: 0), sort=False)
-    short = groups.head(max(MAX_ROWS // 2 // groups.ngroups, 1)).head(MAX_ROWS)
-    some = f", from the first {MAX_ROWS} of {cells:,} cells" if cells > MAX_ROWS else ""
-    remark = f"These are the best {len(short)} of {len(ranking):,} rows{some}."
-    command = f"blufflab rank {results.folder}{' --group type' if group else ''}"
-    return Table.of(short).noting(f"{remark} For all: {command}").frame()
+    advice = f"For all: blufflab rank {results.folder}{' --group type' if group else ''}"
+    short = leaders(rank(first_cells(results, MAX_ROWS), group=group), MAX_ROWS, advice)
+    if (cells := len(results.cells)) > MAX_ROWS:
+        return Table.of(short).noting(f"Only the first {MAX_ROWS} of {cells:,} cells.").frame()
+    return short

@@ -24,6 +24,8 @@ def report(
     BAR.clear()
     if results.unfinished:
         note(f"Note: {results.unfinished}")
+    if cell is None and len(results.cells) > 1:
+        note("For one cell in detail, give --cell N.")
     print(page)
 
 

@@ -22,7 +22,7 @@ from ..pairing.networks import NETWORKS, check_network
 from ..pairing.schedule import PAIRINGS, Pairs
 from ..solvers.policies import POLICIES, strategy_of
 from ..solvers.strategies import name_of
-from .benchmarks import read_benchmarks
+from .benchmarks import FIELD, read_benchmarks
 from .design import Design
 from .keys import Keys, Number, Whole, one_of
 from .own_model import checked_parameters, hooks_of, parameters_of, read_model
@@ -88,6 +88,7 @@ class Settings(PlaySettings):
     bankroll: Number = Field(default=1000.0, ge=0, le=1e15)
     pairing: Annotated[str, one_of("pairing", PAIRINGS)] = "round-robin"
     benchmarks: list[Any] = Field(default=[DEFAULT_OPPONENT])
+    against: str | None = None  # whom players are ranked against by default
     collect_every: Whole = Field(default=1, ge=1)
     exploitability: bool = False
     model: Any = None
@@ -117,6 +118,12 @@ class Settings(PlaySettings):
         if self.network and self.pairing != "network":
             log.warning('[network] has no effect here. It is used with pairing = "network".')
         self._check_field()
+        whom = "nash" if self.against == "solver" and self.played_game.is_small else self.against
+        if whom not in (None, FIELD, *self.marks):
+            raise InputError(
+                f"against = {whom!r} is not played here. Add it to benchmarks, or give one of: "
+                f"{', '.join([FIELD, *self.marks])}."
+            )
         if "bayesian" in self.marks:  # Its default candidates may be unfit.
             self.reader.policy_for(BAYESIAN)
         checked_parameters(self.own_model, self.parameters or {})

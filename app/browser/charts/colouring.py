@@ -39,11 +39,12 @@ def colouring(live: Live, by: str) -> Colouring:
         names = {line: founder.name for line, founder in live.founders.items()}
         return _by_kind(live.lines.tolist(), names)
     if by == TYPE:
-        known = {name: number for number, name in enumerate(live.model.observer.types)}
-        kinds = [known.setdefault(player.type, len(known)) for player in live.players]
-        return _by_kind(kinds, {number: name or "no type" for name, number in known.items()})
+        types = {name: number for number, name in enumerate(live.model.observer.types)}
+        kinds = [types.setdefault(player.type, len(types)) for player in live.players]
+        return _by_kind(kinds, {number: name or "no type" for name, number in types.items()})
     if by != PROFIT:
-        return _by_number(live.values(by), *extent(live, by), LOW_TO_HIGH, header(by))
+        known = (values := live.values(by))[~np.isnan(values)].tolist() or [0]
+        return _by_number(values, min(known), max(known), LOW_TO_HIGH, header(by))
     sizes = np.abs(np.nan_to_num(profits := live.profits))
     # One heavy loser must not wash out the colours of all the others.
     reach = float(f"{np.quantile(sizes, 0.95) or sizes.max() or 1:.2g}")
@@ -51,13 +52,6 @@ def colouring(live: Live, by: str) -> Colouring:
     profit = "Profit" if live.against == FIELD else f"Against {live.against}"
     label = f"Last round, {unit} a hand" if live.changes else f"{profit}, {live.payoff_unit}"
     return _by_number(profits, -reach, reach, LOSS_TO_GAIN, label)
-
-
-def extent(live: Live, trait: str) -> tuple[float, float]:
-    """Return a trait's least and most, with the founders', so that a change shows as one."""
-    everyone = (*live.players, *live.founders.values())
-    values = [player.traits[trait] for player in everyone if trait in player.traits]
-    return min(values, default=0), max(values, default=0)
 
 
 def _by_kind(kinds: list[int], names: dict[int, str]) -> Colouring:

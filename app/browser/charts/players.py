@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ....analysis.tables.layout import header, words
@@ -11,11 +12,12 @@ from ..choices import Choices
 from ..hands import name_at
 from ..live import Live
 from ..network import is_grid
-from .colouring import colouring, colourings, extent
+from .colouring import colouring, colourings
 from .echarts import FAINT, GOLD, INK, Chart, among, axis, grid, menu, numbers
 
 MAX_POINTS = 10_000
 MAX_LINKS = 20_000
+MAX_FAN = 3  # ems, from a point to the farthest of the players there
 
 
 def players_chart(live: Live, chosen: Choices, index: int | None) -> Chart:
@@ -36,9 +38,8 @@ def players_chart(live: Live, chosen: Choices, index: int | None) -> Chart:
         x, y, labels = among(chosen.x, usual), among(chosen.y, usual[1:] + usual), _labels(usual)
         axes = [menu("x", "Across", x, labels), menu("y", "Up", y, labels)]
         points, option = np.column_stack([live.values(x), live.values(y)]), _space(live, x, y)
-        # A third trait sets the size, so that a grid's players all show.
         if third := next((t for t in usual if t not in (x, y) and live.varies(t)), None):
-            low, high = extent(live, third)
+            low, high = _extent(live, third)
             sizes = np.nan_to_num(
                 0.65 + 0.8 * (live.values(third) - low) / (high - low or 1), nan=1
             )
@@ -54,11 +55,14 @@ def players_chart(live: Live, chosen: Choices, index: int | None) -> Chart:
         (14 if networked else 9) / np.sqrt(len(sizes)), 0.2, 1.5 if networked else 1.1
     )
     profits, places, labels = live.profits, live.places, _labels(live.model.observer.traits)
+    if (offsets := _fanned(points, sizes))[shown].any():
+        notes.append("Players at one point are fanned out.")
 
     def point(at: int) -> dict[str, Any]:
         return {
             "value": points[at].tolist(),
             "symbolSize": f"{sizes[at]:.2f}em",
+            "symbolOffset": [f"{part:.0f}%" for part in offsets[at]] if offsets[at].any() else 0,
             "itemStyle": {"color": colours[at]},
             "tip": _tip(live, at, profits[at], labels),
             "pick": {"picked": int(live.lines[at]), "place": int(places[at])},
@@ -70,9 +74,28 @@ def players_chart(live: Live, chosen: Choices, index: int | None) -> Chart:
         {"type": "scatter", "id": "players", "clip": False, "itemStyle": edge, "data": data}
     )
     if index is not None and not np.isnan(points[index]).any():
-        option["series"].append(_ring(points[index], sizes[index]))
+        option["series"].append(_ring(points[index], sizes[index], offsets[index]))
     chart = {"name": "population", "title": "Players", "menus": menus, "axes": axes}
     return chart | key | {"option": option, "note": " ".join(notes)}
+
+
+def _extent(live: Live, trait: str) -> tuple[float, float]:
+    """Return a trait's least and most, with the founders', so that a change shows as one."""
+    everyone = (*live.players, *live.founders.values())
+    values = [player.traits[trait] for player in everyone if trait in player.traits]
+    return min(values, default=0), max(values, default=0)
+
+
+def _fanned(points: NDArray[np.float64], sizes: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return offsets that set players of one point apart, like a sunflower's seeds.
+
+    Each is in per cent of its own player's size.
+    """
+    alike = pd.DataFrame(points).groupby([0, 1], dropna=False)[0]
+    place, count = alike.cumcount().to_numpy(), alike.transform("size").to_numpy()
+    step = np.minimum(0.7 * sizes.max(initial=0), MAX_FAN / np.sqrt(count)) * (count > 1)
+    radius, angle = 100 * step * np.sqrt(place + 0.5) / sizes, place * np.pi * (3 - np.sqrt(5))
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
 
 
 def _labels(traits: list[str]) -> dict[str, str]:
@@ -91,7 +114,7 @@ def _tip(live: Live, index: int, profit: float, labels: dict[str, str]) -> list[
     ]
 
 
-def _ring(point: NDArray[np.float64], size: float) -> dict[str, Any]:
+def _ring(point: NDArray[np.float64], size: float, offset: NDArray[np.float64]) -> dict[str, Any]:
     """Gold within ink, so that it shows on any colour and in either theme."""
     rings = [
         {"value": point.tolist(), "itemStyle": {"borderColor": colour, "borderWidth": width}}
@@ -99,6 +122,7 @@ def _ring(point: NDArray[np.float64], size: float) -> dict[str, Any]:
     ]
     look = {
         "symbolSize": f"{size + 0.7:.2f}em",
+        "symbolOffset": [f"{part * size / (size + 0.7):.0f}%" for part in offset],
         "itemStyle": {"color": "transparent", "opacity": 1},
     }
     return {
@@ -113,7 +137,7 @@ def _ring(point: NDArray[np.float64], size: float) -> dict[str, Any]:
 
 def _space(live: Live, x: str, y: str) -> dict[str, Any]:
     def along(trait: str, upright: bool) -> dict[str, Any]:
-        low, high = extent(live, trait)
+        low, high = _extent(live, trait)
         room = 0.07 * (high - low) or 0.1
         made = axis(header(trait), upright, min=low - room, max=high + room)
         made["axisLabel"] |= {"showMinLabel": False, "showMaxLabel": False}
