@@ -119,10 +119,11 @@ def leaders(ranking: pd.DataFrame, most: int, advice: str = "") -> pd.DataFrame:
         rows = rows[rows["replicate"] == rows.groupby("cell")["replicate"].transform("min")]
     groups = rows.groupby(keys or (lambda row: 0), sort=False)
     short = groups.head(max(most // 2 // groups.ngroups, 1)).head(most)
-    text = f"These are the best {len(short)} of {len(ranking):,} rows."
+    each = f" of each {' and '.join(keys)}" if keys else ""
+    text = f"These are the best{each}: {len(short)} of {len(ranking):,} rows."
     for key in keys:
-        shown, count = short[key].nunique(), ranking[key].nunique()
-        text += f" They come from {'all' if shown == count else f'{shown} of'} {count:,} {key}s."
+        if (shown := short[key].nunique()) < (count := ranking[key].nunique()):
+            text += f" Only the first {shown} of {count:,} {key}s are here."
     return Table.of(short).noting(Note(text, advice=advice)).frame()
 
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from ...agents.rules import OPTIONAL_TRAITS
+from ...agents.traits import TRAITS
 from ...analysis.tables.layout import header, layout
 from ...model.measures import FINAL_SHARE, LAST_TENTH
 from ...model.notes import Kind, Note, note_kind
@@ -31,7 +33,8 @@ LIVING = Note(
 def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any]:
     """Return what `leaderboard.vue` draws. Before the first round it lists the players."""
     model, table = live.model, live.ranking()
-    traits = model.observer.traits
+    telling = [t for t in model.observer.traits if live.varies(t) or t in OPTIONAL_TRAITS]
+    traits = list(TRAITS) if set(telling) <= set(TRAITS) else telling
     if table is None:
         table = _unranked(live, traits)
     whole = Table.of(table)
@@ -46,7 +49,7 @@ def leaderboard(live: Live, picked: int, by_type: bool = False) -> dict[str, Any
     payoff, shown = live.payoff, whole.show
     others = (f"{payoff}_vs_{name}" for name in _OPPONENTS if name != live.against)
     profits = [name for name in (FINAL_SHARE, payoff, LAST_TENTH) if name in shown]
-    needed = ["rank", "name", *profits[:1], *filter(live.varies, traits)]
+    needed = ["rank", "name", *profits[:1], *telling]
     profits += [name for name in others if name in table]
     profits += ["sessions_won"] if profits and model.settings.carry_stacks else []
     table = table.copy(deep=False)

@@ -183,5 +183,6 @@ def _leaders(results: "Results", group: str | None) -> "pd.DataFrame":
     advice = f"For all: blufflab rank {results.folder}{' --group type' if group else ''}"
     short = leaders(rank(first_cells(results, MAX_ROWS), group=group), MAX_ROWS, advice)
     if (cells := len(results.cells)) > MAX_ROWS:
-        return Table.of(short).noting(f"Only the first {MAX_ROWS} of {cells:,} cells.").frame()
+        remark = f"Only the first {MAX_ROWS} of {cells:,} cells are here."
+        return Table.of(short).noting(remark).frame()
     return short

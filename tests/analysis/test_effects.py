@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from blufflab.agents import InputError
-from blufflab.analysis import compare, effects, rank
+from blufflab.analysis import compare, effects, export, rank
 from blufflab.model import PokerModel
 from blufflab.runs import Experiment, run
 
@@ -212,3 +212,36 @@ def test_a_live_model_ends_up_where_it_stands_now():
     assert final == pytest.approx(
         np.mean([a.player.traits["confidence"] for a in model.in_order()])
     )
+
+
+def test_a_poor_fit_gives_way_to_the_best_traits_unless_it_is_asked_for():
+    stored = results(grid={"confidence": [-0.2, -0.1, 0, 0.1, 0.2]}, hands=40)
+    rows, planted = planter(stored, lambda rows: 1.0 * (rows["confidence"] == 0.1))
+    spiked = planted(np.random.default_rng(4).normal(0, 0.01, len(rows)))
+    table = effects(spiked)
+    best = table.query("kind == 'best'")
+    assert best[["effect", "effect_low", "effect_high"]].values.tolist() == [[0.1] * 3]
+    printed = export(table, format="markdown")
+    assert "slope" in set(table["kind"]) and "slope" not in printed
+    assert "best player's traits" in printed and "no fitted effects are shown" in printed
+    assert "average slope" in export(effects(spiked, kind="slope"))
+
+
+def test_best_traits_of_redrawn_players_are_a_t_interval_over_replicates():
+    stored = results(population={"size": 6, "confidence": {"sd": 0.3}}, hands=2, replicates=5)
+    _, planted = planter(stored, lambda rows: rows["confidence"])
+    (found,) = effects(planted(0), kind="best").itertuples()
+    boldest = stored.players.groupby("replicate")["confidence"].max()
+    expected = stats.ttest_1samp(boldest, 0).confidence_interval()
+    assert (found.effect_low, found.effect_high) == pytest.approx(tuple(expected))
+
+
+def test_a_sweep_over_rule_and_game_opens_with_its_winners_and_has_no_holes(blufflab):
+    sweep = "--set sweep.rule=[truncnorm,utility] --set sweep.game=[holdem,kuhn]"
+    printed = blufflab(
+        f"run {sweep} --set grid.bluff=[0] --set hands=20 --set rounds=1 --workers 1"
+    )
+    assert printed.startswith("The best player's traits") and "tendency" not in printed
+    means = [line for line in printed.splitlines() if line.startswith("profit ")]
+    assert len(means) == 4 and all(line.count("±") == 2 for line in means)
+    assert "rule truncnorm." not in " ".join(printed.split())

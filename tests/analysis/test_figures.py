@@ -157,3 +157,17 @@ def test_mistakes_get_a_message_and_no_file(few, tmp_path):
         with pytest.raises(InputError, match=message):
             mistake()
     assert not list(tmp_path.iterdir())
+
+
+def test_a_legend_entry_never_stands_for_several_lines_of_a_panel():
+    levels = [[-0.1, 0, 0.1], [-0.3, 0.3], [0, 0.5]]
+    index = pd.MultiIndex.from_product(levels, names=["confidence", "risk_appetite", "bluff"])
+    table = index.to_frame(index=False).assign(profit=range(12))
+
+    def joined(ax):
+        return [len(line.get_xdata()) for line in ax.lines if line.get_linewidth() == 0.8]
+
+    panels = figures.profit_against_trait(table).figure.axes
+    assert [ax.get_title() for ax in panels] == ["Bluff: 0", "Bluff: 0.5"]
+    assert list(map(joined, panels)) == [[3, 3], [3, 3]]
+    assert joined(figures.profit_against_trait(table, Figure().add_subplot())) == []

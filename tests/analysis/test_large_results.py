@@ -41,7 +41,7 @@ def test_run_ranks_only_the_cells_that_it_prints(blufflab, here, monkeypatch):
     monkeypatch.setattr("blufflab.app.commands.experiments.MAX_ROWS", 4)
     (here / "e.toml").write_text(Experiment(**SMALL, sweep={"seed": list(range(6))}).to_toml())
     blufflab("run e.toml --out out --workers 1")
-    assert "the best 4 of 12 rows, from the first 4 of 6 cells" in blufflab.err
+    assert "each cell: 4 of 12 rows" in blufflab.err and "the first 4 of 6 cells" in blufflab.err
     assert "unfinished" not in blufflab.err
 
 

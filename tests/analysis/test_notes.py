@@ -76,3 +76,14 @@ def test_rewording_a_note_does_not_move_it_on_the_leaderboard():
     assert after["cautions"][:2] == before["cautions"][:2]
     assert [caution[:4] for caution in after["cautions"][2:]] == ["Text"]
     assert after["notes"][-1] == "Only a note of my own."
+
+
+@pytest.mark.parametrize("format", ["latex", "markdown"])
+def test_advice_is_for_the_terminal_and_not_for_a_paper(blufflab, format):
+    keys = "--set game=kuhn --set hands=2 --set rounds=2 --set evolution.selection=50"
+    blufflab(f"run {keys} --set pairing=random --workers 1 --out r")
+    paper = blufflab(f"rank r --format {format}")
+    assert "luck is selected too" in paper and "No intervals" in paper
+    for advice in ("exact = true", "Use more replicates"):
+        assert advice in blufflab.err and advice not in paper
+    assert "final_share" not in paper.replace("\\", "")

@@ -175,3 +175,17 @@ def test_pairwise_payoffs_are_antisymmetric_under_random_pairing_too():
     assert won.to_dict() == pytest.approx(rank(stored).set_index("name")["profit"].to_dict())
     with pytest.raises(InputError, match="round-robin"):
         rank(stored, by="nash_average")
+
+
+def test_an_experiment_says_whom_its_players_are_ranked_against(here):
+    keys = {"game": "kuhn", "exact": True, "rounds": 1, "grid": {"bluff": [0, 0.5]}}
+    plain, asked = (run(Experiment(**keys | a), workers=1) for a in ({}, {"against": "solver"}))
+    assert rank(asked)["profit"].tolist() == rank(plain, against="nash")["profit"].tolist()
+    for given in ({"against": "field"}, {"by": "profit_vs_ideal"}, {"by": "exploitability"}):
+        assert rank(asked, **given).equals(rank(plain, **given))
+    evolving = run(Experiment(**keys, against="nash", evolution={}), workers=1)
+    assert "ranked by final share" in rank(evolving).attrs["title"]
+    with pytest.raises(InputError, match="Add it to benchmarks, or give one of: field, ideal"):
+        Experiment(**keys, against="learner")
+    with pytest.raises(InputError, match="cannot be swept"):
+        Experiment(**keys, sweep={"against": ["field", "nash"]})

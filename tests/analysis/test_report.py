@@ -5,6 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from browsing import browser  # noqa: F401
 from matplotlib.figure import Figure
 
 from blufflab.analysis import rank
@@ -128,8 +129,11 @@ def test_a_sweep_sums_up_every_cell_and_details_the_chosen_one(tmp_path):
     assert cells["profit_unit"].tolist() == ["big blinds"] * 2 + ["antes"] * 2
     assert "ranking" not in exhibits(results)[1]
     assert tables["ranking"]["profit"].tolist() == everyone.query("cell == 3")["profit"].tolist()
-    assert "cell 3 (game = kuhn, hands = 40)" in tables["ranking"].attrs["title"]
+    assert "in Kuhn poker, cell 3 (game kuhn, hands 40)" in tables["ranking"].attrs["title"]
     assert "20 or 40 hands" in methods(results)
+    best = tables["cells"].query("kind == 'best'")
+    first = everyone.query("rank == 1").groupby("cell")["bluff"].mean()
+    assert best["effect"].tolist() == first.tolist()
 
 
 def test_a_sampled_sweep_has_its_sobol_indices(tmp_path):
@@ -186,3 +190,31 @@ def test_mistakes_get_a_message_and_write_nothing(reported, tmp_path, capsys):
         assert main(["report", *map(str, arguments)]) == 2
         assert message in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+def test_a_printed_sweep_shows_every_cell_and_cuts_no_number(tmp_path, undrawn, browser):  # noqa: F811
+    keys = {"population.size": 4, "hands": 20, "rounds": 1, "replicates": 5, "game": "kuhn"}
+    results = run(Experiment.read("field-bias", keys), tmp_path, workers=1)
+    page = browser.new_page(viewport={"width": 680, "height": 1000})  # A4, less its margins
+    page.emulate_media(media="print")
+    page.goto(writing.write_report(results).as_uri())
+    tables = page.locator("table")
+    assert "Each cell's best confidence" in page.locator("figcaption").first.inner_text()
+    assert max(tables.evaluate_all("all => all.map((t) => t.getBoundingClientRect().right)")) <= 680
+    assert "The best player's traits by population" in page.locator(".caption").first.inner_text()
+    assert set(tables.last.locator("td:first-child").all_inner_texts()) == set("01234")
+    broken = "all => all.filter((span) => span.getClientRects().length > 1).length"
+    assert "c-0" in page.locator("td .signed").all_inner_texts()
+    assert page.locator(".signed").evaluate_all(broken) == 0
+    assert "c is confidence" in page.locator(".note").last.inner_text()
+    page.close()
+
+
+def test_a_report_follows_the_question_and_names_the_cards_of_a_changed_deck(tmp_path):
+    keys = {"grid": {"bluff": [0, 0.5]}, "exact": True, "ranks": 13, "against": "nash"}
+    drawn, tables = exhibits(played(tmp_path, **keys))
+    title = "Players ranked by profit against nash in Kuhn poker (ranks 13)"
+    assert tables["ranking"].attrs["title"] == title
+    assert {"profit-by-bluff", "profit-vs-field-by-bluff"} <= set(drawn)
+    for ax in drawn["actions"].axes:
+        assert "".join(label.get_text() for label in ax.get_xticklabels()) == "23456789TJQKA"

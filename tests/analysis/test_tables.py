@@ -349,3 +349,24 @@ def test_a_missing_extra_is_named(named, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "docx", None)
     with pytest.raises(InputError, match="'office' extra"):
         export(named, tmp_path / "t.docx")
+
+
+def test_certain_unknown_and_exact_ranks_are_told_apart():
+    ranks = {"rank": [1, 2, 3], "rank_low": [math.nan, 2, 1], "rank_high": [math.nan, 2, 3]}
+    profits = {
+        "profit": [3.0, 2, 1],
+        "profit_low": [math.nan, 1, 0],
+        "profit_high": [math.nan, 3, 2],
+    }
+    laid = layout(Table(table := pd.DataFrame(ranks | profits)))
+    assert laid.rows == [("1 (?)", "3.0 ± ?"), ("2 (2–2)", "2.0 ± 1.0"), ("3 (1–3)", "1.0 ± 1.0")]
+    assert "question mark" in laid.note
+    assert layout(Table(table.assign(independent_unit="exact"))).columns[0].cells == ["1", "2", "3"]
+
+
+def test_no_line_of_latex_or_word_can_end_at_a_minus_sign(tmp_path):
+    name = "c-0.1 r-0.3 b1/6 " + "and some more words " * 9
+    table = pd.DataFrame({"name": [name.strip()], "x": [1]})
+    assert r"c\mbox{-}0.1 r\mbox{-}0.3" in export(table, format="latex")
+    cell = docx.Document(export(table, tmp_path / "t.docx")).tables[0].cell(1, 0)
+    assert cell.text == name.strip() and cell._tc.xml.count("noBreakHyphen") == 2

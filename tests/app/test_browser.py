@@ -149,7 +149,8 @@ def assert_shows(board, table):
         for cell, name in zip(cells[:2], ("profit", "profit_vs_ideal"), strict=True):
             numbers = [wanted[name], wanted[f"{name}_high"] - wanted[name]]
             numbers = [number for number in numbers if not pd.isna(number)]
-            for text, number in zip(cell.replace("−", "-").split(" ± "), numbers, strict=True):
+            texts = cell.replace("−", "-").removesuffix(" ± ?").split(" ± ")
+            for text, number in zip(texts, numbers, strict=True):
                 digit = 10.0 ** -len(text.partition(".")[2])
                 assert float(text.replace(",", "")) == pytest.approx(number, abs=0.501 * digit)
 
@@ -171,6 +172,7 @@ def assert_legible(tab):
 def test_step_changes_the_page_and_a_picked_player_shows_its_play(server, open_tab):
     tab = open_tab(server[0])
     expect(tab.rows).to_have_count(40)
+    expect(tab.page.get_by_role("heading", name="Replay a hand")).to_be_in_viewport(ratio=1)
     seen = [(tab.image("population"), tab.image("history"), str(tab.board()))]
     for _ in range(2):
         tab.step()
@@ -189,25 +191,40 @@ def test_step_changes_the_page_and_a_picked_player_shows_its_play(server, open_t
     tab.wait_for_another("population", before)
     expect(tab.page.locator(".population .scale")).to_contain_text("Bluff")
 
+    for button, number in ("Next hand", "2"), ("Previous hand", "1"):
+        tab.press(button)
+        expect(tab.control("Hand")).to_have_value(number)
+    tab.control("Across").select_option("Bluff")
+    tab.press("Reset")
+    tab.at(0)
+    tab.step()
+    expect(tab.page.locator(".population .scale")).to_contain_text("Bluff")
+    assert "Bluff" in tab.plot("population").evaluate(TEXTS)
+
 
 def test_axes_are_in_full_and_the_ring_follows_the_theme(server, open_tab):
     tab = open_tab(server[0])
     tab.control("Game").select_option("kuhn")
     tab.type("Hands a round", "20")  # The bankrolls then differ by a few antes.
     tab.type("Players", "5")
+    tab.unfold("Bets and deck")
+    tab.type("Ranks", "13")
     tab.apply()
     tab.step()
     labels = list(filter(None, tab.plot("history").evaluate(TEXTS)))
     bankrolls = [text for text in labels if text not in ("0", "1", "Round")]
     assert len(set(bankrolls)) == len(bankrolls) > 2
     assert all(re.fullmatch(r"9\d\d|1,0\d\d", text) for text in bankrolls), bankrolls
-    assert {"J", "Q", "K"} <= set(tab.plot("curves").evaluate(TEXTS))
+    assert set("23456789TJQKA") <= set(tab.plot("curves").evaluate(TEXTS))
 
     ring = """plot => plot.drawing.getOption().series.at(-1).data[0].itemStyle.borderColor"""
     assert tab.plot("population").evaluate(ring) == "#1c2127"
     while not tab.page.locator(".v-application.theme--dark").count():
         tab.page.locator(".v-app-bar button").last.click()
     until(lambda: tab.plot("population").evaluate(ring) == "#eee")
+    # White on this has a contrast of 5.7 to 1.
+    reset = tab.page.get_by_role("button", name="Reset")
+    expect(reset).to_have_css("background-color", "rgb(21, 101, 192)")
 
 
 def test_a_bundled_start_replaces_the_settings_and_its_living_lead(server, open_tab):
@@ -217,8 +234,10 @@ def test_a_bundled_start_replaces_the_settings_and_its_living_lead(server, open_
     expect(tab.page.locator(".question")).to_have_text("Which temperaments survive?")
     expect(tab.page.locator(".facts")).to_contain_text("100 players, holdem, seed 1.")
     expect(tab.control("Seed")).to_have_value("1")
+    expect(tab.page.locator(".facts")).to_contain_text("first of 10 replicates")
     tab.type("Rounds", "4")
     tab.apply()
+    expect(tab.page.locator(".facts")).not_to_contain_text("first of")
     tab.page.get_by_role("slider", name="Render Interval").press("End")
     tab.step()
     tab.press("▶")
@@ -261,6 +280,10 @@ def test_a_very_long_round_can_be_stopped_reset_left_and_interrupted(open_tab, t
         tab.page.goto("about:blank")
         until(rests)
         begin(tab := open_tab(address))
+        tab.page.evaluate("navigator.sendBeacon = () => true")  # A browser that dies sends none.
+        tab.page.goto("about:blank")
+        until(rests)
+        begin(tab := open_tab(address))
         assert tab.errors == []
     tab.page.close()  # Ctrl+C came with the tab open, which has been trying to reconnect since.
     tab.errors.clear()
@@ -295,6 +318,8 @@ def test_settings_hold_and_bad_ones_keep_the_model(server, open_tab):
 
     tab.unfold("Rule and traits")
     tab.control("Players slider").fill("12")
+    tab.type("Confidence mean", "-1/2")
+    expect(tab.control("Confidence mean slider")).to_have_value("-0.5")
     tab.control("Confidence mean slider").fill("0.25")
     tab.type("Seed", "100")
     tab.apply()

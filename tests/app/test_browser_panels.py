@@ -16,6 +16,8 @@ from blufflab.app.browser.charts import players
 from blufflab.app.browser.charts.colouring import LINE, LOSS_TO_GAIN, LOW_TO_HIGH, TYPE
 from blufflab.app.browser.choices import Choices
 from blufflab.app.browser.downloads import experiment_file, experiment_name
+from blufflab.app.browser.draft import Draft
+from blufflab.app.browser.hands import hand_of
 from blufflab.app.browser.live import Live
 from blufflab.app.browser.panels import panels
 from blufflab.app.browser.play.visitors import Visitor
@@ -254,14 +256,66 @@ def test_an_evolving_leaderboard_has_the_traits_of_the_living():
         assert float(cell) == pytest.approx(own.mean(), abs=0.006) if len(own) else cell == ""
 
 
-def test_a_start_ranks_against_the_opponent_of_its_question():
-    start = start_named("bluffing")
-    live = Live(start.experiment.replace({"hands": 40_000}), start.against)
-    live.step()
+def test_a_start_and_its_download_rank_against_the_opponent_of_its_question(blufflab):
+    live = played(start_named("bluffing").experiment.replace({"hands": 40_000}), 1)
     board = panels(live, Choices()).leaderboard
     assert next(iter(column(board, "Profit against learner"))) == live.ranking()["id"][0]
     assert 0 < live.ranking()["bluff"][0] < 1
-    assert Live(start.experiment.replace({"benchmarks": []}), start.against).against == "field"
+    needed = [column["header"] for column in board["columns"] if column["needed"]]
+    assert needed == ["Rank", "Name", "Profit against learner", "Bluff"]
+    Path("x.toml").write_bytes(experiment_file(live.experiment, 1))
+    assert blufflab("run x.toml --workers 1 --format csv") == export(live.ranking(), format="csv")
+
+
+def test_theories_is_a_start_whose_players_can_all_be_pointed_at():
+    shown = panels(played(start_named("theories").experiment, 1), Choices())
+    profits = column(shown.leaderboard, "Profit against nash")
+    assert shown.leaderboard["rows"][0]["cells"][:2] == ["1", "precise"]
+    assert all(cell.startswith("-") for cell in profits.values())
+    drawn = points(shown.population).values()
+    assert len({str(point["value"]) for point in drawn}) == 5
+    assert len({str((point["value"], point["symbolOffset"])) for point in drawn}) == 13
+
+
+def test_an_optional_trait_shows_and_mutates_only_once_it_is_changed():
+    draft = Draft(small(game="kuhn", rule="qre", evolution={"update": "moran"}))
+    for changed, edit in enumerate((draft, draft.edited("population.cursedness.mean", "0.5"))):
+        shown = panels(live := played(edit.outcome, 4), Choices())
+        headers = {column["header"] for column in shown.leaderboard["columns"]}
+        colours = {label for _, label in shown.population["menus"][0]["options"]}
+        for offered in (headers, colours):
+            assert offered & {"Cursedness", "Loss aversion"} == set(["Cursedness"][:changed])
+        assert (len({player.value("cursedness") for player in live.players}) > 1) == changed
+
+
+def test_colours_span_the_living_and_not_the_founders():
+    keys = {"evolution.update": "imitation", "evolution.selection": 50, "pairing": "network"}
+    live = played(small(**keys), 12)
+    founders = [player.traits["confidence"] for player in live.founders.values()]
+    assert np.ptp(live.values("confidence")) < np.ptp(founders)
+    assert {*LOW_TO_HIGH[::4]} <= {*colours(live, "confidence")}
+
+
+def test_with_carried_stacks_hands_are_counted_and_stepped_as_they_were_played():
+    keys = {"stack": 10, "carry_stacks": True, "session": 20, "hands": 80, "benchmarks": []}
+    live = played(Experiment(players=["raiser", "caller"], **keys), 1)
+    hands = list(live.model.dealer.transcribe(0))
+    lengths, numbers = Counter(hand.session[0] for hand in hands), [h.number + 1 for h in hands]
+    assert len(lengths) == 4 and max(lengths.values()) > 1 and len(hands) < 80
+    asked = 1
+    for hand, previous in zip(hands, [0, *numbers], strict=False):
+        shown, (session, place) = hand_of(live, 0, 1, asked), hand.session
+        assert (shown["number"] - shown["before"], shown["hands"]) == (place + 1, lengths[session])
+        assert (shown["session_number"], shown["previous"]) == (session + 1, previous)
+        asked = shown["next"]
+    assert hand_of(live, 0, 1, asked)["number"] == 1
+
+
+def test_bayesian_says_whom_it_takes_its_opponent_for():
+    keys = {"players": ["ideal", "caller"], "candidates": ["caller", "folder"], "hands": 200}
+    live = played(Experiment(game="kuhn", benchmarks=["bayesian"], **keys), 1)
+    assert "takes its opponent for: caller, 100%" in hand_of(live, 1, 2, 100)["moods"]
+    assert column(panels(live, Choices()).leaderboard, "Profit against bayesian")
 
 
 def test_a_person_is_entered_once_and_only_until_another_start():
@@ -271,7 +325,7 @@ def test_a_person_is_entered_once_and_only_until_another_start():
     assert [player["name"] for player in tab.draft.value.outcome.players] == ["Ann Lee"]
     tab.start_from("tilt")
     assert tab.draft.value.outcome == start_named("tilt").experiment
-    moods = next(group for group in tab.draft.value.sidebar() if group["name"] == "Moods")
+    moods = next(group for group in tab.draft.value.sidebar() if "tilt" in group["name"])
     assert "drawn players" in moods["hint"]
     tab.close()
 

@@ -143,3 +143,39 @@ def test_each_starting_point_asks_its_question_in_one_sentence():
     assert not any({"\n", "#", "."} & set(question) for question in questions().values())
     assert start_from(Experiment.read("tilt")).question == questions()["tilt"]
     assert start_from(Experiment.read("tilt", {"seed": 2})).question == ""
+
+
+def test_thousands_and_fractions_are_read_and_place_their_sliders():
+    draft = edited(small(), {"hands": "1,000", "population.bluff.mean": "1/10"})
+    assert draft.outcome == small(hands=1000)
+    controls = [c for g in draft.edited("population.size", "x").sidebar() for c in g["controls"]]
+    positions = {control["key"]: control["position"] for control in controls}
+    assert (positions["population.bluff.mean"], positions["population.size"]) == (0.1, 9)
+
+
+@pytest.mark.parametrize(
+    ("edits", "key", "said"),
+    [
+        ({"pairing": "network", "population.size": "3"}, "network.degree", "below the 3 players"),
+        ({"rule": "qre", "seed": "2"}, "rule", "needs a game small enough"),
+        ({"game": "leduc", "ranks": "2", "suits": "1", "bet": "3"}, "suits", "a hand needs 3"),
+        ({"game": "kuhn", "bet": "51", "ranks": "5"}, "bet", "over 50 antes"),
+        ({"game": "kuhn", "ranks": "14"}, "ranks", "Must be at most 13."),
+    ],
+)
+def test_an_error_of_several_settings_is_under_the_one_at_fault(edits, key, said):
+    errors = edited(small(), edits).errors
+    assert list(errors) == [key] and said in errors[key]
+
+
+def test_another_game_drops_the_keys_that_it_lacks():
+    draft = edited(small(game="leduc", second_bet=6), {"ranks": "5", "game": "kuhn"})
+    assert draft.outcome == small(game="kuhn", ranks=5) and "second_bet" not in keys(draft)
+    assert (draft := draft.edited("game", "holdem")).outcome == small()
+    assert "Bets and deck" not in [group["name"] for group in draft.sidebar()]
+
+
+def test_a_start_is_ranked_against_the_field_once_its_benchmark_is_left_out():
+    draft = edited(Experiment.read("bluffing"), {"benchmarks.ideal": False})
+    assert draft.outcome.against == "learner"
+    assert draft.edited("benchmarks.learner", False).outcome.against is None

@@ -51,7 +51,7 @@ def traits_chart(live: Live) -> Chart:
     means = {t: [m.census[f"{t}_mean"] for m in live.history] for t in live.model.observer.traits}
     spans: list[list[float]] = [[], []]
     for number, (trait, values) in enumerate(means.items()):
-        own_scale = not (trait in TRAITS or trait in REACTIONS)  # It may be far larger.
+        own_scale = trait not in TRAITS and trait not in REACTIONS and abs(values[0]) > 1
         label, colour = header(trait) + (" (right)" if own_scale else ""), colour_of(number)
         style = {"width": 1 + 3 * 0.6**number, "type": _DASHES[number % len(_DASHES)]}
         tip = [f"Mean {header(trait).lower()}", f"From {values[0]:.3g} to {values[-1]:.3g}"]

@@ -56,7 +56,7 @@ def players_chart(live: Live, chosen: Choices, index: int | None) -> Chart:
     )
     profits, places, labels = live.profits, live.places, _labels(live.model.observer.traits)
     if (offsets := _fanned(points, sizes))[shown].any():
-        notes.append("Players at one point are fanned out.")
+        notes.append("Ties are fanned out.")
 
     def point(at: int) -> dict[str, Any]:
         return {
@@ -93,7 +93,7 @@ def _fanned(points: NDArray[np.float64], sizes: NDArray[np.float64]) -> NDArray[
     """
     alike = pd.DataFrame(points).groupby([0, 1], dropna=False)[0]
     place, count = alike.cumcount().to_numpy(), alike.transform("size").to_numpy()
-    step = np.minimum(0.7 * sizes.max(initial=0), MAX_FAN / np.sqrt(count)) * (count > 1)
+    step = np.minimum(0.6 * sizes.max(initial=0), MAX_FAN / np.sqrt(count)) * (count > 1)
     radius, angle = 100 * step * np.sqrt(place + 0.5) / sizes, place * np.pi * (3 - np.sqrt(5))
     return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
 

@@ -21,6 +21,7 @@ def strategy_chart(game: Game, player: Player) -> Chart:
         if game.is_small:
             cards = list(map(card_names(game, situation).get, some["strength"]))
             across = axis("Card", type="category", data=cards)
+            across["axisLabel"] |= {"interval": 0, "hideOverlap": False}
         else:
             across = axis("Strength", min=0, max=1, interval=0.5)
         for action, label in _LABELS.items():
