@@ -57,7 +57,10 @@ LOWER_BOUND = Note(
     "on fresh deals. A perfect opponent would win at least as much, and perhaps far more.",
     Kind.CAUTION,
 )
-BLUFF_CALLS = Note("Here a player also bluffed when it faced a bet, and so called with weak hands.")
+BLUFF_CALLS = Note(
+    "Here a player also bluffed when it faced a bet, and so called with weak hands.",
+    advice="The key is `bluff_calls`.",
+)
 BY_HANDS = Note(
     "With carried stacks, profit is per hand played, so it makes a quick win or loss look large. "
     "Session profit says who wins most.",

@@ -48,7 +48,7 @@ def cells(results: Results) -> Section:
                 drawn = figures.across_cells(rows, x=key)
                 caption = f"Each cell's {rows['kind'].iloc[0]} {words(outcome)}. {BARS}"
                 if rows["kind"].iloc[0] == "best":
-                    caption += " It is that of the player who won most, and a bar spans any ties."
+                    caption += " It is that of the player who won most, or the mean of any who tie."
                 section.draw(file_name("cells", outcome, key), drawn, caption)
         section.exhibits.append(Exhibit("cells", table))
     return section

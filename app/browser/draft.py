@@ -78,6 +78,7 @@ class Draft:
         def begin() -> Live:
             if isinstance(outcome := self._outcome, InputError):
                 raise outcome
+            _ = outcome.strategies  # Made in a round, they could not be given up.
             return Live(outcome, against)
 
         if live := unless_solving(begin):

@@ -94,7 +94,7 @@ def name_at(live: Live, index: int) -> str:
 
 def _mind(mood: Mood | None, belief: dict[str, float]) -> str:
     if mood is None:
-        return f"takes its opponent for: {likeliest(belief)}" if belief else ""
+        return f"takes its opponent for {likeliest(belief)}" if belief else ""
     return (
         f"mood {mood.feeling:+.2f}, so confidence {mood.confidence:.2f} "
         f"and risk appetite {mood.risk_appetite:.2f}"

@@ -65,7 +65,7 @@ def test_the_page_needs_nothing_else_and_links_every_file(reported):
     assert set(re.findall(r'href="([^"#]+)"', page)) == files - {"index.html"}
     assert {f"figures/ranking.{kind}" for kind in ("pdf", "svg", "png")} <= files
     assert {f"tables/ranking.{kind}" for kind in ("csv", "tex", "md", "xlsx", "docx")} <= files
-    assert "<td>&lt;b&gt;x&lt;/b&gt;</td>" in page and "<b>x</b>" not in page
+    assert ">&lt;b&gt;x&lt;/b&gt;</td>" in page and "<b>x</b>" not in page
     assert str(reported) not in page
     stored = pd.read_csv(folder / "tables/ranking.csv")
     assert stored["profit"].tolist() == pytest.approx(rank(reported)["profit"].tolist())
@@ -204,8 +204,8 @@ def test_a_printed_sweep_shows_every_cell_and_cuts_no_number(tmp_path, undrawn, 
     assert "The best player's traits by population" in page.locator(".caption").first.inner_text()
     assert set(tables.last.locator("td:first-child").all_inner_texts()) == set("01234")
     broken = "all => all.filter((span) => span.getClientRects().length > 1).length"
-    assert "c-0" in page.locator("td .signed").all_inner_texts()
-    assert page.locator(".signed").evaluate_all(broken) == 0
+    assert "c-0" in page.locator("td .unbroken").all_inner_texts()
+    assert page.locator("span.unbroken").evaluate_all(broken) == 0
     assert "c is confidence" in page.locator(".note").last.inner_text()
     page.close()
 

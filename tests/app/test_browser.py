@@ -205,7 +205,7 @@ def test_step_changes_the_page_and_a_picked_player_shows_its_play(server, open_t
 def test_axes_are_in_full_and_the_ring_follows_the_theme(server, open_tab):
     tab = open_tab(server[0])
     tab.control("Game").select_option("kuhn")
-    tab.type("Hands a round", "20")  # The bankrolls then differ by a few antes.
+    tab.type("Hands a round", "60")  # The bankrolls then differ by a few antes.
     tab.type("Players", "5")
     tab.unfold("Bets and deck")
     tab.type("Ranks", "13")

@@ -314,7 +314,7 @@ def test_with_carried_stacks_hands_are_counted_and_stepped_as_they_were_played()
 def test_bayesian_says_whom_it_takes_its_opponent_for():
     keys = {"players": ["ideal", "caller"], "candidates": ["caller", "folder"], "hands": 200}
     live = played(Experiment(game="kuhn", benchmarks=["bayesian"], **keys), 1)
-    assert "takes its opponent for: caller, 100%" in hand_of(live, 1, 2, 100)["moods"]
+    assert "takes its opponent for caller, 100%" in hand_of(live, 1, 2, 100)["moods"]
     assert column(panels(live, Choices()).leaderboard, "Profit against bayesian")
 
 

@@ -7,6 +7,7 @@ import pytest
 from blufflab.agents.errors import InputError
 from blufflab.app.browser.draft import Draft
 from blufflab.app.browser.starts import DRAWN, default_experiment, first_run, questions, start_from
+from blufflab.model.progress import SOLVING, Abandoned, watched
 from blufflab.runs import Experiment
 from blufflab.runs.experiment import BUNDLED
 
@@ -179,3 +180,15 @@ def test_a_start_is_ranked_against_the_field_once_its_benchmark_is_left_out():
     draft = edited(Experiment.read("bluffing"), {"benchmarks.ideal": False})
     assert draft.outcome.against == "learner"
     assert draft.edited("benchmarks.learner", False).outcome.against is None
+
+
+def test_bayesian_is_prepared_at_reset_where_that_can_be_watched_and_stopped(monkeypatch, tmp_path):
+    def stop(task, share):
+        assert task == SOLVING
+        raise Abandoned
+
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
+    draft = edited(small(candidates=["confidence=0.123"]), {"benchmarks.bayesian": True})
+    assert "bayesian" in draft.outcome.benchmarks
+    with watched(stop), pytest.raises(Abandoned):
+        draft.begin(None)

@@ -37,7 +37,9 @@ def players_chart(live: Live, chosen: Choices, index: int | None) -> Chart:
         usual = sorted(live.model.observer.traits, key=lambda trait: not live.varies(trait))
         x, y, labels = among(chosen.x, usual), among(chosen.y, usual[1:] + usual), _labels(usual)
         axes = [menu("x", "Across", x, labels), menu("y", "Up", y, labels)]
-        points, option = np.column_stack([live.values(x), live.values(y)]), _space(live, x, y)
+        points = np.column_stack([live.values(x), live.values(y)])
+        tied = pd.DataFrame(points).duplicated().any()  # Their fans need room at the edges.
+        option = _space(live, x, y, margin=0.2 if tied else 0.07)
         if third := next((t for t in usual if t not in (x, y) and live.varies(t)), None):
             low, high = _extent(live, third)
             sizes = np.nan_to_num(
@@ -93,7 +95,7 @@ def _fanned(points: NDArray[np.float64], sizes: NDArray[np.float64]) -> NDArray[
     """
     alike = pd.DataFrame(points).groupby([0, 1], dropna=False)[0]
     place, count = alike.cumcount().to_numpy(), alike.transform("size").to_numpy()
-    step = np.minimum(0.6 * sizes.max(initial=0), MAX_FAN / np.sqrt(count)) * (count > 1)
+    step = np.minimum(0.5 * sizes.max(initial=0), MAX_FAN / np.sqrt(count)) * (count > 1)
     radius, angle = 100 * step * np.sqrt(place + 0.5) / sizes, place * np.pi * (3 - np.sqrt(5))
     return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
 
@@ -135,10 +137,10 @@ def _ring(point: NDArray[np.float64], size: float, offset: NDArray[np.float64]) 
     } | look
 
 
-def _space(live: Live, x: str, y: str) -> dict[str, Any]:
+def _space(live: Live, x: str, y: str, margin: float) -> dict[str, Any]:
     def along(trait: str, upright: bool) -> dict[str, Any]:
         low, high = _extent(live, trait)
-        room = 0.07 * (high - low) or 0.1
+        room = margin * (high - low) or 0.1
         made = axis(header(trait), upright, min=low - room, max=high + room)
         made["axisLabel"] |= {"showMinLabel": False, "showMaxLabel": False}
         made["splitLine"]["show"] = True
