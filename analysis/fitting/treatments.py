@@ -71,7 +71,8 @@ def _half_samples(sample: Sample, units: Array, design: Any) -> tuple[Array, Spr
     deviations = (halves - point) * 2 * shares[:, None] * math.sqrt(count / max(count - 1, 1))
     # On a flat ridge no half moves, so the variance is at least what the likelihood itself allows.
     near = np.array([tried for value, tried in sample.tried if value > top - Z**2 / 2])
-    unseen = np.maximum((np.ptp(near, axis=0) / (2 * Z)) ** 2 - (deviations**2).mean(axis=0), 0)
+    least = np.abs(near - point).max(axis=0) / Z
+    unseen = np.maximum(least**2 - (deviations**2).mean(axis=0), 0)
     return point, Spread(names, deviations, unseen, max(count - 1, 1), {*units})
 
 

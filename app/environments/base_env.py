@@ -34,6 +34,7 @@ class Options(Keys):
     model_config = Keys.model_config | {"extra": "allow"}
 
     raises: list[Annotated[Number, Field(gt=0)]] = Field(list(DEFAULT_RAISES))
+    most_raises: Any = None
     seat: Whole | None = Field(None, ge=0, le=1)
     opponent: Any = None
     roster: str | None = None
@@ -41,13 +42,20 @@ class Options(Keys):
     population_seed: Whole = Field(1, ge=0, le=MAX_SEED)
     render_mode: Annotated[str, one_of("render mode", RENDER_MODES)] | None = None
 
+    @classmethod
+    def of(cls, keys: dict[str, Any]) -> "Options":
+        """`raises` is a list of sizes for the menu, or as a whole number a small game's key."""
+        if isinstance(count := keys.get("raises"), int | np.integer):
+            keys = keys | {"raises": [], "most_raises": count}
+        return cls.checked(keys)
+
     def settings(self) -> PlaySettings:
         """Return the settings of the game. Their seed is that of the population."""
-        keys, unused = self.model_extra or {}, {*OF_MATCHES} - {"session"}
+        keys, unused = self.model_extra or {}, {*OF_MATCHES} - {"session", "candidates"}
         known = [*Options.model_fields, *(PlaySettings.model_fields.keys() - unused)]
         for key in sorted(keys.keys() - set(known)):
             raise unknown("key", key, sorted(known))
-        return PlaySettings(**keys, seed=self.population_seed)
+        return PlaySettings(**keys, raises=self.most_raises, seed=self.population_seed)
 
     def opponents(self, settings: PlaySettings) -> list[Player]:
         """Return those given as `opponent`, then the roster's, then the drawn; or else `ideal`."""

@@ -27,13 +27,13 @@ class PokerEnv(Opposed, gymnasium.Env[Observation, Any]):
     **options
         `roster` and `population` (drawn from `population_seed`) add opponents, as in an experiment.
         There are also `seat` (0 or 1; by default drawn for each hand), `raises` (shares of the
-        pot), `render_mode`, and keys of play such as `stack` and `bluff_calls`.
+        pot, or in a small game their number), `render_mode`, and keys of play such as `stack`.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(self, game: str = "holdem", opponent: Any = None, **options: Any) -> None:
-        self._base = BaseEnv(Options.checked({"game": game, "opponent": opponent, **options}), 1)
+        self._base = BaseEnv(Options.of({"game": game, "opponent": opponent, **options}), 1)
         self.render_mode = self._base.render_mode
         self.observation_space, self.action_space = self._base.spaces()
 

@@ -47,14 +47,15 @@ class PokerAECEnv(Described, AECEnv):  # type: ignore[misc]
         self,
         game: str = "holdem",
         *,
-        raises: Sequence[float] = DEFAULT_RAISES,
+        raises: Sequence[float] | int = DEFAULT_RAISES,
         render_mode: str | None = None,
         **keys: Any,
     ) -> None:
         super().__init__()
         options = {"game": game, "raises": raises, "render_mode": render_mode, **keys}
-        PlaySettings.without([*OF_MATCHES, "rule"], **keys)  # Nobody but the two learners plays.
-        self._base = BaseEnv(Options.checked(options), 1, opposed=False)
+        # Nobody but the two learners plays.
+        PlaySettings.without([*OF_MATCHES, "rule"], game=game, **keys)
+        self._base = BaseEnv(Options.of(options), 1, opposed=False)
         self.render_mode, self.np_random = render_mode, np.random.default_rng()
         self.possible_agents = list(AGENTS)
         self.agents: list[str] = []

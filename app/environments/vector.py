@@ -34,7 +34,7 @@ class PokerVectorEnv(Opposed, VectorEnv[Observation, Any, Array]):
         self, game: str = "holdem", opponent: Any = None, *, num_envs: int = 1024, **options: Any
     ) -> None:
         self.num_envs = size = TableCount.checked({"num_envs": num_envs}).num_envs
-        self._base = BaseEnv(Options.checked({"game": game, "opponent": opponent, **options}), size)
+        self._base = BaseEnv(Options.of({"game": game, "opponent": opponent, **options}), size)
         self.metadata = dict(self.metadata)  # Gymnasium's wrappers write to it.
         self.render_mode = self._base.render_mode
         self.single_observation_space, self.single_action_space = self._base.spaces()

@@ -283,3 +283,17 @@ def test_the_package_loads_no_environment_until_asked():
 def test_a_missing_extra_is_named():
     done = python("import sys; sys.modules['gymnasium'] = None; from blufflab.app import PokerEnv")
     assert 'pip install ".[rl]"' in done.stderr.splitlines()[-1]
+
+
+def test_environments_take_a_small_games_keys_and_the_bayesian_player():
+    keys = {"ranks": 5, "raises": 2, "ante": 2}
+    env = PokerEnv("kuhn", "bayesian", candidates=["raiser"], session=400, **keys)
+    assert len(env.states) == len(PokerAECEnv("kuhn", **keys).states) == 5 * 6
+    env.reset(seed=1)
+    rewards = []
+    while len(rewards) < 400:
+        _, reward, ended, _, _ = env.step(2)
+        if ended:
+            rewards.append(reward)
+            env.reset()
+    assert np.mean(rewards) < 0

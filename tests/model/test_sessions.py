@@ -291,7 +291,7 @@ def test_a_memory_is_not_told_a_card_that_its_seat_never_looked_at():
 
 
 def test_the_manual_s_reinforcement_learner_equals_a_plain_one(here):
-    page = (Path(__file__).parents[2] / "docs/own-rules.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/extending.md").read_text("utf-8")
     (here / "roth_erev.py").write_text(page.split('title="roth_erev.py"')[1].split("```")[0])
     keys = {"game": "kuhn", "hands": 600, "session": 200, "duplicate": False}
     for hand in (
