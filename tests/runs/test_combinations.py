@@ -1,14 +1,18 @@
 """Features two at a time. Each pair runs and can be analysed, or is refused before it starts."""
 
+import contextlib
 import itertools
 
+import distributed
 import pytest
+from stored import assert_same_tables
 
 from blufflab.agents import InputError
 from blufflab.analysis import effects, export, optimise, rank
 from blufflab.analysis.figures.intervals import varied_alone
 from blufflab.model.notes import BY_HANDS
-from blufflab.runs import Experiment, run
+from blufflab.runs import Experiment, load, run
+from blufflab.runs.running import pieces
 
 MODEL = """
 from blufflab.agents import PokerAgent
@@ -16,7 +20,7 @@ from blufflab.model import PokerModel
 
 class Sulker(PokerAgent):
     def step(self):
-        if self.profit < 0:
+        if self.profit < 0 and self.traits:
             self.set_traits(confidence=0.9 * self.traits["confidence"])
 
 class Club(PokerModel):
@@ -36,11 +40,17 @@ FEATURES = {
     "learner": {"population.rule": "learner"},
     "equilibrium": {"rule": "equilibrium"},
     "exact": {"game": "kuhn", "exact": True},
+    "qre": {"game": "kuhn", "ranks": 4, "rule": "qre", "population.cursedness": {"high": 0.5}},
+    "bayesian": {"players": ["bayesian"], "candidates": ["caller"]},
 }
 REFUSED = {
     ("moods", "exact"): "has a mood",
     ("carried", "exact"): "needs stacks",
     ("learner", "exact"): "has a memory",
+    ("exact", "bayesian"): "has a memory",
+    ("moods", "qre"): "has no moods",
+    ("carried", "qre"): "needs stacks",
+    ("learner", "qre"): "cursedness",
 }
 
 
@@ -60,9 +70,52 @@ def test_a_pair_of_features(here, pair):
     assert results.scores.query("group == 'field'")["winnings"].sum() == pytest.approx(0, abs=1e-9)
     assert export(ranking)
     if "types" in pair:
-        assert set(rank(results, group="type")["type"]) == {"calm", "bold"}
+        assert set(rank(results, group="type")["type"]) >= {"calm", "bold"}
     if "stacks" in pair:
         assert set(effects(results, kind="mean")["stack"].dropna()) == {2, 100}
+
+
+def test_a_qre_type_evolves_in_a_changed_leduc(here):
+    types = {
+        "cursed": {"share": 0.5, "rule": "qre", "precision": 1, "cursedness": 0.5},
+        "plain": {},
+    }
+    keys = {"game": "leduc", "ranks": 2, "second_bet": 6, "types": types, "evolution": {}}
+    results = run(Experiment(**BASE, **keys), workers=1)
+    assert rank(results, group="type")["final_share"].sum() == pytest.approx(1)
+    assert results.players.query("born > 0 and rule == 'qre'")["cursedness"].nunique() > 1
+
+
+@pytest.mark.study
+def test_a_sweep_over_the_bet_is_the_same_on_dask(here):
+    keys = {"game": "kuhn", "rule": "qre", "benchmarks": ["bayesian"], "sweep": {"bet": [1, 3]}}
+    run(Experiment(**BASE, **keys), "here", workers=1)
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=1, **options) as cluster:
+        run(Experiment(**BASE, **keys), "there", scheduler=cluster.scheduler_address)
+    assert_same_tables("here", "there")
+
+
+@pytest.mark.parametrize("model", [{}, {"model": "club.py:Club"}], ids=["arrays", "pickled"])
+def test_a_run_with_bayesian_and_qre_resumes_as_if_unbroken(here, monkeypatch, model):
+    (here / "club.py").write_text(MODEL)
+    experiment = Experiment(**BASE, game="kuhn", rule="qre", benchmarks=["bayesian"], **model)
+    run(experiment, "unbroken", workers=1)
+    monkeypatch.setattr(pieces, "PIECE_SECONDS", 0)
+    whole = pieces._played
+
+    def one_piece(*arguments):
+        yield next(whole(*arguments))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(pieces, "_played", one_piece)
+    stops = 0
+    while not (here / "out").exists() or load("out").unfinished:
+        with contextlib.suppress(KeyboardInterrupt):
+            run(experiment, "out", workers=1)
+        assert (stops := stops + 1) < 100
+    assert stops > 3
+    assert_same_tables("unbroken", "out")
 
 
 def test_a_mood_scale_alone_cannot_be_optimised():
