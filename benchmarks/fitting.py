@@ -150,7 +150,7 @@ def classes(seeds: int, names: list[str]) -> None:
         free = [trait for trait in group if "after" in trait]
         for seed in range(1, seeds + 1):
             table, traits = a_class(rule, group, seed, **keys)
-            found = Fit(table, rule, keys.get("game", "kuhn"), free=free, shrink=True).run()
+            found = Fit(table, rule, game=keys.get("game", "kuhn"), free=free, shrink=True).run()
             people, summary = found.people().set_index("name"), found.group().set_index("trait")
             rough += any("rough" in note for note in people.attrs["notes"])
             for trait, planted in group.items():

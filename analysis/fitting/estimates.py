@@ -122,7 +122,7 @@ class Fit:
             raise InputError("Give one rule or more, each with a name of its own.")
         freed, fixed = freed_and_fixed(rules, free, fix or {})
         if sum(map(bool, (pool, shrink, by))) > 1:
-            raise InputError("Either pool everyone, or fit by a column, or shrink each: not two.")
+            raise InputError("Give only one of --pool, --shrink and --by.")
         if cluster and not (pool or by):
             raise InputError("Clusters matter only where people are pooled. Add --by or --pool.")
         extra = {k: v for k, v in {"treatment": by, "cluster": cluster}.items() if v is not None}

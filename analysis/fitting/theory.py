@@ -155,7 +155,8 @@ class Theory:
         self, name: str, traits: Array, strategy: int, views: NDArray[Any], turns: NDArray[np.int64]
     ) -> Array:
         """Return `[row of traits, view, kind of action]`, without slips."""
-        if self._played is None and self.rule not in THEORIES:
+        policy = self.policy_for(strategy)
+        if self._played is None and not (policy and policy.reads):
             # A search tries thousands of points, so one lineup is given each in turn.
             lineup = self._lineup(strategy, len(traits))
             lineup.overwrite(self._defaults | dict(zip(self.traits, traits.T, strict=True)))
@@ -164,7 +165,7 @@ class Theory:
         players = []
         for values in traits.tolist():
             own = Traits(self._defaults | dict(zip(self.traits, values, strict=True)))
-            players.append(Player(name, self.rule, own, self.policy_for(strategy)))
+            players.append(Player(name, self.rule, own, policy))
         lineup = _Trial(self.game, players)
         if self._played is None:
             return lineup.chances(views)

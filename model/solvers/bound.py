@@ -72,7 +72,9 @@ def exploited(game: Game, player: Player, seed: int, deals: int = DEALS) -> Winn
         return played(lineup, NEVER, seed, deals)  # Ranges would take a rule in plain Python hours.
     pilots = [played(lineup, takeover, seed, deals, pilot=True) for takeover in TAKEOVERS]
     # The lower end counts, so an exploiter that is measured roughly must be clearly better.
-    lows = np.nan_to_num([pilot.total["exploitability_bound_low"] for pilot in pilots], nan=-np.inf)
+    # One whose blocks all came out alike has no interval, and needs none.
+    ends = [(p.total["exploitability_bound"], p.total["exploitability_bound_low"]) for p in pilots]
+    lows = np.nanmin(ends, axis=1)
     best = pilots[int(np.argmax(lows))]
     return played(lineup, best.takeover, seed, min(PILOTS_WORTH * best.deals, deals))
 

@@ -108,7 +108,7 @@ def test_the_top_and_an_end_agree_with_a_plain_search_on_the_kink(decisions):
 def test_the_likelihood_is_the_engines_own(decisions):
     own = decisions[:5000]
     for rule, traits in PLANTED.items():
-        theory = Theory(RULES[rule], Decisions.read(own, None, {}))
+        theory = Theory(RULES[rule], Decisions.read(own, None, {})[0])
         likelihood = Likelihood(theory, "one", theory.rows)
         found = likelihood.chances(np.array([*traits.values(), 0]))[likelihood.cells]
         kinds = pd.Index(ACTIONS).get_indexer(own["action"])

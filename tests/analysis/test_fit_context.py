@@ -30,7 +30,7 @@ def test_the_likelihood_is_what_the_engine_played(here, game, mood):
     save_hands("h.phhs", *players, **keys)
     read_hands("h.phhs").to_csv("rows.csv")
     theory = Theory(
-        RULES["equilibrium"], Decisions.read(pd.read_csv("rows.csv"), None, {}), [*mood]
+        RULES["equilibrium"], Decisions.read(pd.read_csv("rows.csv"), None, {})[0], [*mood]
     )
     likelihood = Likelihood(theory, "a", theory.rows.query("name == 'a'"))
     chances = likelihood.chances(np.array([*BIASED.values(), *mood.values(), 0])).reshape(-1, 3)

@@ -26,7 +26,7 @@ def test_the_group_agrees_with_quadrature_and_a_global_search():
     folds = draws.random((40, 30)) < draws.normal(0.4, 0.2, (40, 1)).clip(0, 1) / 2
     table = pd.DataFrame({"name": np.repeat(range(10, 50), 30), "state": "K: bet"})
     table["action"] = np.where(folds.ravel(), "fold", "call")
-    found = Fit(table, "nash", "kuhn").run()
+    found = Fit(table, "nash", game="kuhn").run()
 
     slips, folded = (np.arange(1000) + 0.5) / 1000, folds.sum(axis=1, keepdims=True)
     likelihoods = (slips / 2) ** folded * (1 - slips / 2) ** (30 - folded)
@@ -73,7 +73,7 @@ def test_forty_people_with_thirty_decisions_are_covered_over_seeds():
     covered, own, errors = [], [], []
     for seed in range(20):
         table, traits = a_class("equilibrium", planted, seed)
-        found = Fit(table, "equilibrium", "kuhn").run()
+        found = Fit(table, "equilibrium", game="kuhn").run()
         group, people = found.group().set_index("trait").loc[[*planted]], found.people()
         means, spreads = np.transpose([*planted.values()])
         # A spread of 0 is nearly always covered, so it is not counted.

@@ -152,7 +152,7 @@ def test_the_command_compares_draws_and_writes_a_roster(blufflab, here):
         (SHORT, "--free swing", "does nothing alone"),
         (SHORT, "--free risk_after_loss --rule nash", "no traits"),
         (SHORT, "--shrink", "needs 10 people"),
-        (SHORT, "--shrink --pool", "not both"),
+        (SHORT, "--shrink --pool", "only one of"),
         (SHORT, "--table group", "--shrink"),
         (SHORT, "--table rules", "Nobody has 100"),
         (SHORT, "--figure f.gif", "Unknown extension"),

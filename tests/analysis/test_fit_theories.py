@@ -33,7 +33,7 @@ def decisions(player, seed, people=40, each=50, game="kuhn"):
     [
         {"rule": "qre", "precision": 4, "cursedness": 0.5},
         {"rule": "level-k", "precision": 3, "depth": 1.5},
-        {"rule": "utility", "precision": 3, "cursedness": 0.7},
+        {"rule": "utility", "precision": 3, "bluff": 0.2},
     ],
     ids=lambda player: player["rule"],
 )
@@ -67,6 +67,14 @@ def test_intervals_cover(player):
         covered = (rows[f"{trait}_low"] <= player[trait]) & (player[trait] <= rows[f"{trait}_high"])
         print(trait, covered.sum())
         assert covered.sum() > 88, trait
+
+
+def test_utilitys_cursedness_comes_back_in_leduc():
+    table = decisions(
+        {"rule": "utility", "precision": 5, "cursedness": 0.7}, 0, each=500, game="leduc"
+    )
+    row = fit(table, "utility", game="leduc", pool=True, free="cursedness").iloc[0]
+    assert abs(row["cursedness"] - 0.7) < 4 * row["cursedness_se"] < 0.7
 
 
 def test_only_precision_and_depth_are_free_unless_more_are_asked_for():

@@ -196,7 +196,7 @@ def test_without_leaves_people_out():
         ({"by": "colour"}, "no column 'colour'"),
         ({"by": "gap"}, "row 3: gap is empty"),
         ({"by": "case"}, "look alike"),
-        ({"by": "arm", "pool": True}, "not two"),
+        ({"by": "arm", "pool": True}, "only one of"),
         ({"cluster": "arm"}, "Add --by or --pool"),
         ({"without": "zed"}, "name to leave out"),
         ({"table": "contrasts"}, "Contrasts need --by"),

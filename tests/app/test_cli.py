@@ -64,7 +64,8 @@ def test_columns_and_formats(blufflab):
 def test_new_then_run_then_every_analysis(blufflab, here, name):
     blufflab(f"new mine.toml --like {name}")
     assert "exists already" in blufflab.error("new mine.toml")
-    assert "hands, about" in blufflab("run mine.toml --dry-run")
+    size = "exact, about" if name == "theories" else "hands, about"
+    assert size in blufflab("run mine.toml --dry-run")
     assert not (here / "results").exists()
     small = "--set rounds=1 --set hands=10 --set replicates=1 --set exploitability=false"
     blufflab(f"run mine.toml --out r --workers 1 {small}")

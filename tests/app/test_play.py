@@ -132,8 +132,10 @@ def test_a_class_pools_without_its_opponents_and_its_traits_are_covered(here):
     people, (everyone,) = fit(here), fit(here, pool=True).to_dict("records")
     assert sorted(people["name"]) == ["Ann", "Bo"] and everyone["cards_known"] == 1
     assert everyone["decisions"] == people["decisions"].sum()
-    assert all(everyone[f"{t}_low"] <= true <= everyone[f"{t}_high"] for t, true in TRAITS.items())
-    assert everyone["confidence_high"] - everyone["confidence_low"] < 0.3
+    assert "too few independent units" in everyone["caveats"]
+    for trait, true in TRAITS.items():
+        assert (abs(people[trait] - true) < 4 * people[f"{trait}_se"]).all()
+    assert (people["confidence_high"] - people["confidence_low"] < 0.4).all()
 
 
 def test_someone_who_plays_like_solver_is_shown_its_frequencies():

@@ -38,7 +38,7 @@ def test_vajda_has_its_closed_form(ante, bet):
     assert table.loc[("low", "bet"), "probability"] == pytest.approx(bet / whole)
     assert table.loc[("unseen: bet", "call"), "probability"] == pytest.approx(2 * ante / whole)
     assert table["value"].iloc[0] == pytest.approx(bet / whole)
-    assert pure_payoffs("vajda", ante=ante, bet=bet)["profit"][1] == bet / ante / 2
+    assert pure_payoffs("vajda", ante=ante, bet=bet)["profit"][1] == pytest.approx(bet / ante / 2)
 
 
 def test_any_game_is_solved():

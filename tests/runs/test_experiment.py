@@ -6,6 +6,7 @@ import pytest
 
 from blufflab.agents import InputError
 from blufflab.model import PokerModel
+from blufflab.model.games.small import GAME_KEYS
 from blufflab.runs import Experiment
 from blufflab.runs.experiment import BUNDLED
 
@@ -52,7 +53,7 @@ def test_every_commented_line_of_the_template_is_valid(tmp_path):
         "from blufflab.model import PokerModel\nclass Casino(PokerModel):\n    rake = 0.0"
     )
     experiment = read(tmp_path, "\n".join(live), **{"sampling.size": 2})
-    assert set(tomllib.loads("\n".join(live))) == set(Experiment.model_fields)
+    assert set(tomllib.loads("\n".join(live))) == Experiment.model_fields.keys() - GAME_KEYS
     assert experiment.cells[0].settings.initial_population.size == 1 + 1 + 48 + 100
 
 

@@ -57,7 +57,7 @@ def test_fit_finds_the_traits_in_a_saved_table(blufflab):
     found = blufflab.table("fit h.csv --game kuhn").set_index("name")
     assert 0 < found.loc["a", "bluff_low"] < 0.3 < found.loc["a", "bluff_high"]
     assert found.loc["b", "bluff_low"] <= 0 <= found.loc["b", "bluff_high"]
-    assert fit("h.csv", game="kuhn", pool=True)["n_units"][0] == 1000
+    assert fit("h.csv", game="kuhn", without="b")["n_units"][0] == 1000
 
 
 @pytest.mark.parametrize(
