@@ -4,6 +4,9 @@ Moves come five a second, so once there are enough of them a fit is nearly alway
 `python benchmarks/play.py`. It needs what `browser.py` does.
 """
 
+import os
+import tempfile
+
 import numpy as np
 from browser import opened
 from playwright.sync_api import Page, expect
@@ -54,4 +57,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_STATE_HOME"] = folder  # so that these hands are not kept
+        main()

@@ -1,4 +1,4 @@
-"""A hand as `poker_table.vue` draws it. Every amount is in big blinds, or in antes."""
+"""A hand as `poker_table.vue` draws it. Amounts are in big blinds, or a small game's chips."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
@@ -7,6 +7,7 @@ from typing import Any
 import ipyvue
 
 from ...agents.jit import Record, new_record
+from ...agents.rules.bayesian import NONE_OF_THESE
 from ...agents.view import CALL, FOLD, VIEW
 from ...model.cards import evaluator
 from ...model.cards.deck import RANKS, card_set, format_cards
@@ -59,11 +60,21 @@ def words_for(game: Game, seen: Record) -> list[str]:
 def likeliest(belief: Mapping[str, float]) -> str:
     """Return the three hypotheses that `bayesian` believes most, in words."""
     first = sorted(belief.items(), key=lambda item: -item[1])[:3]
-    return "; ".join(f"{name}, {chance:.0%}" for name, chance in first if chance >= 0.005)
+    said = "; ".join(f"{name}, {chance:.0%}" for name, chance in first if chance >= 0.005)
+    return said.replace(NONE_OF_THESE, "no type that it knows")
+
+
+def unit_of(game: Game) -> int:
+    """Return the chips in one unit on the table. In antes, a bet could be an endless fraction."""
+    return 1 if game.is_small else game.big_blind
+
+
+def unit_name(game: Game) -> str:
+    return "chips" if game.is_small else game.profit_unit
 
 
 def money(game: Game, chips: int) -> str:
-    return f"{chips / game.big_blind:,g}"
+    return f"{chips / unit_of(game):,g}"
 
 
 def scenes(game: Game, hand: Hand, names: Sequence[str], own: int) -> list[Scene]:
@@ -126,12 +137,12 @@ class _Table:
         seats = []
         for seat, put in enumerate(state["put"].tolist()):
             cards = faces(game, self.hand.holes[seat]) or [FACE_DOWN] * game.hole_cards
-            behind = (game.stack[seat] - put) / game.big_blind
+            behind = (game.stack[seat] - put) / unit_of(game)
             seats.append(
                 {"name": self.names[seat], "role": roles[seat], "said": said[seat]}
                 | {"cards": [] if game.second_unseen and seat else cards}
                 | {"stack": behind if game.has_stacks else None, "all_in": behind == 0}
-                | {"bet": (put - street_start(game, street)) / game.big_blind}
+                | {"bet": (put - street_start(game, street)) / unit_of(game)}
                 | {"turn": bool(acting and state["seat"] == seat)}
             )
         return {
@@ -140,8 +151,8 @@ class _Table:
             "street": street_names(game)[street["street"]],
             "board": faces(game, self.hand.board[: game.board_cards[street["street"]]]),
             "places": game.board_cards[-1],
-            "pot": int(state["put"].sum()) / game.big_blind,
-            "unit": game.profit_unit,
+            "pot": int(state["put"].sum()) / unit_of(game),
+            "unit": unit_name(game),
         }
 
     def result(self, state: Record, said: list[str]) -> Scene:
@@ -155,9 +166,9 @@ class _Table:
             ]
         for seat, shown in enumerate(scene["seats"]):
             won = hand.payoff * (1 - 2 * seat)
-            shown |= {"bet": 0, "all_in": False, "won": won / game.big_blind, "holding": held[seat]}
+            shown |= {"bet": 0, "all_in": False, "won": won / unit_of(game), "holding": held[seat]}
             if game.has_stacks:
-                shown["stack"] = (game.stack[seat] + won) / game.big_blind
+                shown["stack"] = (game.stack[seat] + won) / unit_of(game)
         winner = int(hand.payoff < 0)
         how = f" with {held[winner]}" if held[winner] else ""
         if hand.showdown and not held[winner]:
@@ -168,7 +179,7 @@ class _Table:
         return scene | {
             "street": "Showdown" if hand.showdown else scene["street"],
             "board": faces(game, hand.board),
-            "pot": pot / game.big_blind,
+            "pot": pot / unit_of(game),
             "result": result if hand.payoff else f"The pot is split: both have {held[0]}.",
         }
 

@@ -65,7 +65,7 @@ module.exports = {
 .pt-far { grid-row: 1; }
 .pt-middle { grid-row: 2; }
 .pt-near { grid-row: 3; }
-.pt-plate { justify-self: end; padding: 0.35em 0.7em; border: 2px solid transparent; border-radius: 0.6em; background: #0006; }
+.pt-plate { justify-self: end; max-width: 100%; padding: 0.35em 0.7em; border: 2px solid transparent; border-radius: 0.6em; background: #0006; }
 .pt-turn .pt-plate { border-color: #fff; }
 .pt-winner .pt-plate { border-color: #ffd45e; box-shadow: 0 0 0.8em #ffd45e99; }
 .pt-name { font-weight: 500; overflow-wrap: anywhere; }
@@ -94,6 +94,14 @@ module.exports = {
 .pt-pot strong { font-size: 1.35em; }
 .pt-pot .pt-small { display: inline-block; }
 .pt-result { grid-row: 4; min-height: 1.5em; text-align: center; font-weight: 500; color: #ffd45e; overflow-wrap: anywhere; }
+@media (max-width: 560px) {
+  .poker-table { padding: 1em 0.9em 0.7em; }
+  .pt-felt { border-radius: 1.6em; }
+  .pt-seat { gap: 0.4em; font-size: 0.85em; }
+  .pt-plate { padding: 0.3em 0.4em; }
+  .pt-middle { display: flex; flex-wrap: wrap; place-content: center; gap: 0.2em 0.8em; }
+  .pt-board { order: 1; flex-basis: 100%; justify-content: center; font-size: 0.85em; }
+}
 @media (prefers-reduced-motion: no-preference) {
   .pt-card, .pt-said { animation: pt-dealt 0.25s ease-out; }
 }

@@ -1,5 +1,6 @@
 """What one browser tab owns, and what its buttons do."""
 
+import contextlib
 import math
 import threading
 import weakref
@@ -7,9 +8,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import solara
+import solara.lab
 
 from ...agents.errors import InputError
-from .draft import Draft
+from ...runs import Experiment
+from .draft import Draft, unless_solving
 from .live import Live
 from .panels import rehearsed
 from .runner import BRIEF_SECONDS, PREPARING, Pace, Progress, Runner
@@ -17,6 +20,8 @@ from .starts import Start, start_named
 
 MAX_DRAWING_SECONDS = 30
 _TABS: "weakref.WeakSet[Tab]" = weakref.WeakSet()
+#: The player that each browser has entered in the tournament, who must outlast a reload.
+_ENTERED: dict[str, Mapping[str, Any]] = {}
 
 
 class Activity(NamedTuple):
@@ -39,9 +44,12 @@ class Tab:
     """
 
     def __init__(self, start: Start) -> None:
+        #: Solara's lasting cookie, which is the same in each of a browser's tabs and on any port.
+        self.browser: str = (solara.lab.cookies.peek() or {}).get("solara-session-id", "")
         self._served, self._entered = start, ""
-        self.start, self.draft = solara.Reactive(start), solara.Reactive(Draft(start.experiment))
-        self.live = solara.Reactive(live := Live(start.experiment, start.against))
+        draft = Draft(self._rejoined(start.experiment))
+        self.start, self.draft = solara.Reactive(start), solara.Reactive(draft)
+        self.live = solara.Reactive(live := Live(draft.base, start.against))
         self._first = live
         self.activity, self.showing = solara.Reactive(Activity()), solara.Reactive(Showing())
         #: Clear while the page is being drawn. Solara starts a drawing again if the round moves
@@ -62,6 +70,12 @@ class Tab:
     def untouched(self) -> bool:
         """Whether it still shows the run that it opened with, unplayed, as after a reload."""
         return self.live.peek() is self._first and not self._first.round
+
+    @property
+    def entered(self) -> int | None:
+        """The id of the player that `enter` added, if it is in the run on screen."""
+        founders = self.live.peek().founders if self._entered else {}
+        return next((id for id, player in founders.items() if player.name == self._entered), None)
 
     @property
     def steps(self) -> int:
@@ -105,6 +119,7 @@ class Tab:
     def start_from(self, name: str) -> None:
         start = self._served if name == self.served else start_named(name)
         self._entered = ""
+        self.withdraw()
         self.start.set(start)
         self.draft.set(Draft(start.experiment))
         self.reset()
@@ -115,9 +130,15 @@ class Tab:
         if isinstance(draft.outcome, InputError):
             raise draft.outcome
         self._entered = player["name"]
+        if self.browser:
+            _ENTERED[self.browser] = player
         self.draft.set(draft)
         if self.live.peek().round == 0:
             self.reset()
+
+    def withdraw(self) -> None:
+        """Leave the entered player out of the tabs that this browser opens from now on."""
+        _ENTERED.pop(self.browser, None)
 
     def close(self) -> None:
         for runner in filter(None, (self._runner, self._next)):
@@ -128,6 +149,14 @@ class Tab:
         """Wait until the work that was asked for has ended."""
         for runner in filter(None, (self._next, self._runner)):
             runner.wait(seconds)
+
+    def _rejoined(self, experiment: Experiment) -> Experiment:
+        """Return the experiment with this browser's entered player, if it can take them."""
+        if player := _ENTERED.get(self.browser):
+            with contextlib.suppress(InputError):
+                if draft := unless_solving(lambda: Draft(experiment).with_player(player, "")):
+                    self._entered, experiment = player["name"], draft.base
+        return experiment
 
     def _ask(self, rounds: float) -> None:
         if self._next and self._next.refusal:

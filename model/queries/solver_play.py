@@ -1,10 +1,15 @@
-"""What `solver` would do, where that is known without solving."""
+"""What `solver` would do, where that is known without solving, and what other moves cost."""
 
+import dataclasses
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 
+from ...agents.bluff import may_bluff
 from ...agents.errors import quietly
+from ...agents.jit import new_record
+from ...agents.record import PLAYER
 from ...agents.view import VIEW
 from ..engine.lineup import Lineup
 from ..games.game import Game
@@ -14,9 +19,11 @@ from ..measures import Array
 from ..play.transcript import Decision
 from ..solvers.equilibrium import equilibrium
 from ..solvers.strategies import name_of, stored_strategy
-from ..solvers.tree import tree_of
+from ..solvers.tree import kind_of, tree_of
+from ..solvers.values import response_values
 
 _MAX_KEPT = 8
+_ROUNDING = 1e-6  # antes, which is what solving may leave of a cost that is 0
 _solvers: dict[Game, Lineup] = {}
 
 
@@ -37,6 +44,35 @@ def solver_chances(game: Game, decisions: Sequence[Decision]) -> Array | None:
 def state_places(game: Game, decisions: Sequence[Decision]) -> list[int]:
     """Return the place of each decision's state in a small game's tree."""
     return list(tree_of(game).places([decision.seen["information"] for decision in decisions]))
+
+
+def could_bluff(decision: Decision) -> bool:
+    """Return whether a bet at this decision would be a bluff, in the sense of the trait."""
+    return bool(decision.seen["max_raise"]) and may_bluff(decision.seen, new_record(PLAYER))
+
+
+@functools.lru_cache(maxsize=_MAX_KEPT)
+def action_costs(game: Game) -> Array:
+    """Return `[state, (fold, check or call, raise)]`: the antes that each action gives away.
+
+    That is max Q(s, ·) - Q(s, a), where Q is what a seat expects against the equilibrium if it
+    plays its best from then on. A hand's costs add up, on average, to the seat's shortfall from the
+    game's value. A row is NaN if the equilibrium never puts its opponent there.
+    """
+    tree = tree_of(game)
+    plans = tree.plans(equilibrium(game)[1][None])
+    # Where every ending pays 1, a sequence's value is the chance that the others lead to it.
+    counting = dataclasses.replace(tree, endings=tree.endings.copy())
+    counting.endings["totals"]["winnings"] = tree.endings["totals"]["hands"]
+    values = [response_values(tree, plans, seat)[0] for seat in range(2)]
+    reaches = [abs(response_values(counting, plans, seat)[0]) for seat in range(2)]
+    costs = np.full((len(tree.states), 3), np.nan)
+    for row, state in zip(costs, tree.states, strict=True):
+        made = list(state.sequences.values())
+        if reach := reaches[state.seat][made[0]]:
+            worth = values[state.seat][made] / reach
+            row[[kind_of(action) for action in state.sequences]] = worth.max() - worth
+    return np.where(costs < _ROUNDING, 0.0, costs)
 
 
 def _solver(game: Game) -> Lineup | None:

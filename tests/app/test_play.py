@@ -3,10 +3,12 @@
 import itertools
 import json
 import warnings
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pokerkit
 import pytest
 from scipy import stats
@@ -15,19 +17,24 @@ from blufflab.agents.errors import InputError
 from blufflab.agents.view import VIEW
 from blufflab.analysis import fit
 from blufflab.app.browser.live import Live
+from blufflab.app.browser.play import saved, visitors
 from blufflab.app.browser.play import sitting as sitting_module
-from blufflab.app.browser.play import visitors
 from blufflab.app.browser.play.download import file_name, file_of
 from blufflab.app.browser.play.luck import luck
 from blufflab.app.browser.play.moves import table_of
-from blufflab.app.browser.play.opponents import opponent_for, rules_of
+from blufflab.app.browser.play.opponents import checked_choice, opponent_for, opponents_in
 from blufflab.app.browser.play.portrait import portrait_of
 from blufflab.app.browser.play.sitting import own_decisions, winnings
-from blufflab.app.browser.play.visitors import Visitor, visitor_with
+from blufflab.app.browser.play.visitors import Visitor
+from blufflab.app.browser.play.words import rules_of, state_in_words
+from blufflab.model import match, solve
 from blufflab.model.engine.lineup import Lineup
 from blufflab.model.games import GAMES
 from blufflab.model.inputs.files import Files
 from blufflab.model.inputs.players import PlayerReader
+from blufflab.model.queries.solver_play import action_costs
+from blufflab.model.settings.play import PlaySettings
+from blufflab.model.solvers.tree import tree_of
 from blufflab.runs import Experiment, read_hands
 
 HOLDEM, KUHN = GAMES["holdem"], GAMES["kuhn"]
@@ -38,6 +45,18 @@ BIASED = {"rule": "equilibrium", **TRAITS, "noise": 0.5}
 @pytest.fixture(autouse=True)
 def seeded(monkeypatch):
     monkeypatch.setattr(sitting_module, "new_seed", itertools.count(1).__next__)
+
+
+@pytest.fixture
+def restart(monkeypatch, tmp_path):
+    """Hands are kept in an empty folder. Calling this forgets all else, as a restart does."""
+    monkeypatch.setattr(saved.platformdirs, "user_state_path", lambda name: tmp_path / "state")
+    saved._known.clear()
+    return saved._known.clear
+
+
+def changed(game, **keys):
+    return PlaySettings(game=game, **keys).played_game
 
 
 def player(game, given):
@@ -145,6 +164,118 @@ def test_someone_who_plays_like_solver_is_shown_its_frequencies():
         action for action in actions if not action["low"] <= action["solver"] <= action["high"]
     ]
     assert len(actions) == 16 and len(missed) <= 2
+    bluffs = portrait["bluffs"]
+    assert bluffs["count"] > 30 and bluffs["low"] <= bluffs["solver"] <= bluffs["high"]
+
+
+def test_bluffs_and_mistakes_are_those_in_the_download(here):
+    visitor = seated(KUHN, "solver")
+    play(visitor, 60)
+    portrait, rows = portrait_of(visitor.played(KUHN), []), pd.read_csv(downloaded(visitor))
+    made = Counter(zip(rows["state"], rows["action"], strict=True))
+    chances = rows[rows["state"].isin(["J", "J: check"])]
+    bluffs, nash = portrait["bluffs"], solve("kuhn").set_index(["state", "action"])["probability"]
+    assert (bluffs["times"], bluffs["count"]) == ((chances["action"] == "bet").sum(), len(chances))
+    assert bluffs["solver"] == pytest.approx(np.mean([nash[s, "bet"] for s in chances["state"]]))
+    assert 0 < bluffs["times"] < bluffs["count"]
+    worst, *others = portrait["mistakes"]
+    assert worst["label"].startswith("You hold K.") and worst["word"] == "fold"
+    assert worst["times"] == max(made["K: bet", "fold"], made["K: check bet", "fold"])
+    assert worst["cost"] == pytest.approx(3) and others and portrait["unpriced"] == 0
+
+
+def test_kuhns_mistakes_cost_what_pencil_and_paper_give():
+    """With 2 in the pot after a bet, a call wins or loses 2, and a fold loses 1."""
+    costs = {
+        (state.label, word): action_costs(KUHN)[place, kind]
+        for place, state in enumerate(tree_of(KUHN).states)
+        for kind, word in enumerate(["fold", "check or call", "bet"])
+        if action_costs(KUHN)[place, kind] > 0
+    }
+    # After a check the second player faces J and Q in the ratio (1 - α) : 1. Q calls α + 1/3.
+    alpha = solve("kuhn").set_index(["state", "action"])["probability"]["J", "bet"]
+    assert costs == pytest.approx(
+        {
+            **{(f"K: {betting}", "fold"): 3 for betting in ("bet", "check bet")},
+            **{(f"J: {betting}", "check or call"): 1 for betting in ("bet", "check bet")},
+            ("Q", "bet"): 1 / 6,
+            ("Q: check", "bet"): (1 - 3 * alpha) / (2 - 4 * alpha),
+            ("K: check", "check or call"): (alpha + 1 / 3) / (2 - alpha),
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    "keys", [{"game": "leduc"}, {"game": "kuhn", "ante": 3, "bet": 2, "ranks": 5}], ids=str
+)
+def test_costs_add_up_to_what_is_lost_to_the_equilibrium(keys):
+    visitor = seated(game := changed(**keys), "solver")
+    play(visitor, 1000)
+    tree, costs = tree_of(game), action_costs(game)
+    lost = [
+        sum(costs[tree.places(d.seen["information"]), min(d.action, 1) + 1] for d in own)
+        for own in map(own_decisions, visitor.sitting.hands)
+    ]
+    exact = match("random", "nash", exact=True, **keys)["profit"].iloc[0]
+    assert np.mean(lost) == pytest.approx(-exact, abs=3 * stats.sem(lost))
+    assert stats.sem(lost) < -exact / 10
+
+
+def test_rules_and_states_are_in_words():
+    def told(game, label):
+        return state_in_words(game, next(s for s in tree_of(game).states if s.label == label))
+
+    assert told(KUHN, "J") == "You hold J. You are first."
+    assert told(KUHN, "J: bet") == "You hold J. It bet."
+    assert told(KUHN, "Q: check bet") == "You hold Q. You checked, it bet."
+    assert told(GAMES["vajda"], "unseen: bet") == "It bet."
+    assert told(changed("leduc", ranks=4), "T: bet raise call / T: check") == (
+        "You hold 10. It bet, you raised, it called. 10 is shared. It checked."
+    )
+    assert "J, Q, K, with 1 of each, and K is highest" in rules_of(KUHN)[0]
+    assert "A is highest" in rules_of(changed("kuhn", ranks=13))[0]
+    assert (
+        "2 chips, then 4 chips, with up to 2 bets and raises a round" in rules_of(GAMES["leduc"])[1]
+    )
+
+
+def test_odd_stakes_are_whole_chips_and_their_hands_stay_apart(here, blufflab):
+    visitor = seated(KUHN, "solver")
+    play(visitor, 20)
+    usual = downloaded(visitor)
+    seated(game := changed("kuhn", ante=3, bet=2), "solver", visitor=visitor)
+    tables = play(visitor, 110)
+    assert "3 chips in the pot" in rules_of(game)[0] and "bet is 2 chips" in rules_of(game)[1]
+    assert {table["scene"]["pot"] for table in tables} == {6, 8, 10}
+    assert {move["effect"] for table in tables for move in table["moves"].values()} == {
+        "Stop, and lose your 3 in the pot",
+        "Pay 2 to stay in",
+        "Stay in, and pay nothing",
+        "Pay 2. It must match or fold",
+    }
+    assert {abs(winnings(game, hand)) for hand in visitor.sitting.hands} == {3, 5}
+    portrait, path = portrait_of(visitor.played(game), []), downloaded(visitor)
+    calls = [mistake["cost"] for mistake in portrait["mistakes"] if mistake["word"] == "call"]
+    assert max(calls) == pytest.approx(2)  # With J, the bet is thrown away.
+    assert path != usual and portrait["command"].endswith("--set ante=3 --set bet=2")
+    both = portrait["command"].replace(f"blufflab fit {path}", "fit .")
+    assert blufflab.table(both)["decisions"].tolist() == [portrait["decisions"]]
+    assert "kuhn (ante=3, bet=2)" in blufflab.error(f"fit {path} --game kuhn")
+
+
+def test_the_theories_are_offered_only_where_they_can_play():
+    live = Live(Experiment(players=["caller", "folder"]))
+    kinds = [kind for kind in opponents_in(KUHN) if kind not in opponents_in(HOLDEM)]
+    found = [opponent_for(KUHN, kind, "", live).behaviour for kind in kinds]
+    typed = "rule=qre", "rule=level-k,depth=1", "rule=level-k,depth=2"
+    assert found == [player(KUHN, each).behaviour for each in typed]
+    given = {
+        "game": "holdem",
+        "keys": {"bet": 2, "rule": "x.py:f"},
+        "opponent": "qre",
+        "traits": "",
+    }
+    assert checked_choice(given) == given | {"keys": {}, "opponent": "solver"}
 
 
 def test_few_hands_give_no_traits_and_no_interval():
@@ -161,6 +292,7 @@ def test_traits_are_placed_among_the_players_of_the_same_rule(here):
     play(visitor, 400, BIASED)
     population = [player(KUHN, BIASED | {"confidence": c}) for c in (-1, -1, -1, 1)]
     population.append(player(KUHN, "rule=utility"))
+    population.append(player(KUHN, BIASED | {"name": "Ann (fitted)"}))  # who is not her own peer
     portrait = portrait_of(visitor.played(KUHN), population)
     assert portrait["peers"] == 4 and portrait["traits"][0]["place"] == "above 75% of players"
 
@@ -208,17 +340,71 @@ def test_an_opponent_waits_with_its_hand_and_its_memory():
     assert luck(KUHN, won[300:])["mean_high"] < 3 / 8  # what it would win from a coin
 
 
-def test_memory_is_bounded_and_hands_are_forgotten_last(monkeypatch):
-    monkeypatch.setattr(visitors, "_visitors", type(visitors._visitors)())
-    monkeypatch.setattr(visitors, "MAX_VISITORS", 3)
+def test_hands_are_limited(monkeypatch):
     monkeypatch.setattr(visitors, "MAX_HANDS", 5)
-    first = seated(KUHN, "solver", visitor=visitor_with("first"))
     with pytest.raises(InputError, match="Download them"):
-        play(first, 6)
-    for token in "abcdef":
-        visitor_with(token)
-    assert list(visitors._visitors) == ["first", "e", "f"] and visitor_with("first") is first
-    assert len(first.played(KUHN).hands) == 5
+        play(visitor := seated(KUHN, "solver"), 6)
+    assert visitor.hand_count == 5
+
+
+@pytest.mark.parametrize(
+    ("game", "opponent"),
+    [
+        (HOLDEM, "learner"),
+        (HOLDEM, "confidence=0.1,risk_after_loss=0.5"),
+        (GAMES["coin-toss"], "random"),  # It may give up before the person has a turn.
+        (changed("kuhn", ante=3, bet=2), "bayesian"),
+    ],
+    ids=lambda given: getattr(given, "name", given),
+)
+def test_after_a_restart_play_goes_on_as_if_there_had_been_none(restart, game, opponent):
+    visitor = seated(game, "raiser")
+    play(visitor, 3)
+    play(seated(game, opponent, visitor=visitor), 40)
+    visitor.move(visitor.turn, "deal")
+    saved.save("Ann's", visitor)
+    restart()
+    back = saved.visitor_at("Ann's")
+    assert back is not visitor and saved.visitor_at("Bo's").hand_count == 0
+    assert file_of(back.played(game)) == file_of(visitor.played(game))  # with no opponent rebuilt
+    seated(game, opponent, back.name, back)
+    assert play(back, 80, seed=1) == play(visitor, 80, seed=1)
+    assert np.array_equal(back.sitting._tables.memories, visitor.sitting._tables.memories)
+    seated(game, "raiser", back.name, back)  # Its session keeps its number.
+    assert file_of(back.played(game)) == file_of(visitor.played(game))
+
+
+def test_a_second_server_is_noticed_and_any_cookie_stays_in_the_folder(restart, tmp_path):
+    visitor = seated(KUHN, "solver", visitor=saved.visitor_at("../../x"))
+    saved.save("../../x", visitor)
+    (path,) = (path for path in tmp_path.rglob("*") if path.is_file())
+    early = path.read_bytes()
+    play(visitor, 3)
+    visitor.choice = visitor.choice | {"opponent": "leader"}
+    saved.save("../../x", visitor)
+    assert saved.visitor_at("../../x") is visitor and path.parent == tmp_path / "state" / "hands"
+    restart()
+    assert saved.visitor_at("../../x").choice["opponent"] == "solver"  # The leader has gone.
+    path.write_bytes(early)
+    assert saved.visitor_at("../../x").hand_count == 0
+
+
+@pytest.mark.parametrize("damage", [(b"]]", b""), (b'"seed": 1', b'"seed": 2'), (b"kuhn", b"go")])
+def test_a_file_that_gives_other_hands_is_set_aside(restart, tmp_path, damage):
+    play(visitor := seated(KUHN, "caller"), 10, "caller")
+    saved.save("", visitor)
+    (path,) = tmp_path.rglob("*.json")
+    path.write_bytes(damaged := path.read_bytes().replace(*damage))
+    saved.save("", fresh := saved.visitor_at(""))
+    (aside,) = tmp_path.rglob("*.unread")
+    assert fresh.hand_count == 0 and str(aside) in fresh.notice and aside.read_bytes() == damaged
+
+
+def test_play_goes_on_with_a_warning_if_hands_cannot_be_kept(restart, tmp_path):
+    (tmp_path / "state").write_text("a file, where the folder should be")
+    play(visitor := seated(KUHN, "solver", visitor=saved.visitor_at("")), 2)
+    saved.save("", visitor)
+    assert saved.visitor_at("") is visitor and "Download them" in visitor.notice
 
 
 def test_the_leader_heads_the_leaderboard_and_its_lock_is_not_waited_for():

@@ -11,6 +11,7 @@ from browsing import PATIENCE, browser, served  # noqa: F401
 from playwright.sync_api import expect
 
 from blufflab.analysis import fit
+from blufflab.app.browser.play.words import state_in_words
 from blufflab.app.browser.poker_table import faces
 from blufflab.model.engine.interactive import NEXT_HAND
 from blufflab.model.engine.lineup import Lineup
@@ -22,10 +23,15 @@ from blufflab.model.solvers.tree import tree_of
 
 SEED = 123456789  # of every sitting
 SEEDED = f"""
+from pathlib import Path
+
+import platformdirs
+
 from blufflab.app.browser.play import sitting
 from blufflab.app.cli import program
 
 sitting.new_seed = lambda: {SEED}
+platformdirs.user_state_path = platformdirs.user_cache_path = lambda name: Path.cwd()
 program()
 """
 NAME = "=<b>Zoë</b> {{ 6 * 7 }}, of a Very Long Name Indeed"
@@ -51,6 +57,19 @@ PERSON = """async ([hands, policy]) => {
             document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
         });
     }
+}"""
+
+# The parts of the table that leave its felt or cover each other, and whatever leaves the window.
+OVERLAPS = """() => {
+    const all = (name) => [...document.querySelectorAll(name)];
+    const box = (part) => part.getBoundingClientRect(), felt = box(all(".pt-felt")[0]);
+    const parts = all(".pt-plate, .pt-card, .pt-said, .pt-won, .pt-pot, .pt-street");
+    const before = (a, b) => box(a).left < box(b).right && box(a).top < box(b).bottom;
+    return [
+        ...parts.filter((one) => box(one).left < felt.left + 7 || box(one).right > felt.right - 7),
+        ...parts.filter((a) => parts.some((b) => a !== b && before(a, b) && before(b, a))),
+        ...all(".room *").filter((one) => box(one).right > innerWidth),
+    ].map((one) => one.className);
 }"""
 
 
@@ -124,10 +143,11 @@ def window(browser):  # noqa: F811
 
 @pytest.fixture
 def seat(window, address, here):
-    """A new tab at /play. No tab may log an error, or ask another host for anything."""
+    """A new person at /play. No tab may log an error, or ask another host for anything."""
     (context, errors, requests), host = window, address.removeprefix("http://")
     errors.clear()
     requests.clear()
+    context.clear_cookies()
     seat = Seat(context.new_page())
     seat.page.goto(f"{address}/play")
     seat.at(1)
@@ -153,6 +173,7 @@ def test_a_known_policy_is_covered_and_fit_agrees_and_it_enters_the_tournament(s
     expect(page.locator(".too-few")).to_contain_text("Too few hands to tell")
     expect(page.locator(".verdict")).to_contain_text("Too few hands to tell")
     assert len(seat.download(5).read_text("utf-8").splitlines()) < 12
+    expect(page.locator(".bluffs")).to_contain_text("the equilibrium bluffs")
     page.evaluate(PERSON, [300, policy])
     path = seat.download(300)
 
@@ -162,13 +183,17 @@ def test_a_known_policy_is_covered_and_fit_agrees_and_it_enters_the_tournament(s
     for (trait, true), ends in zip(TRAITS.items(), shown, strict=True):
         assert ends == pytest.approx([row[trait + e] for e in ("", "_low", "_high")], abs=0.0051)
         assert ends[1] <= true <= ends[2]
+    assert seat.texts(".ticks :nth-child(2)") == ["0: optimal play"] * 3
+    assert seat.texts(".mistakes td")[0].startswith("Your worst: You hold")
     assert "confidence not identified" not in row["caveats"]
     assert page.locator(".trait .peer").count() == 0  # Theirs is another rule.
 
     states = fit(path, game="kuhn", table="states").set_index(["state", "action"])
     cells = "rows => rows.map(row => [...row.cells].map(cell => cell.innerText))"
     rows = page.locator(".frequencies tbody tr").evaluate_all(cells)
-    for state, times, action, share, _, equilibrium in rows:
+    labels = {state_in_words(kuhn, state): state.label for state in tree.states}
+    for words, times, action, share, _, equilibrium in rows:
+        state = labels[words]
         wanted, ends = (
             states.loc[state, action],
             [*map(int, re.findall(r"\d+", share + equilibrium))],
@@ -188,8 +213,16 @@ def test_a_known_policy_is_covered_and_fit_agrees_and_it_enters_the_tournament(s
     page.get_by_role("button", name="Enter the tournament").click()
     expect(page.locator(".facts")).to_contain_text("41 players")
     expect(page.locator(".leaderboard")).to_contain_text(f"{NAME} (fitted)")
+    page.reload()
+    expect(page.locator(".leaderboard")).to_contain_text(f"{NAME} (fitted)")
     page.get_by_role("link", name="Play a hand").click()
-    expect(page.locator(".winnings")).to_have_attribute("data-hands", "300")
+    expect(page.locator(".portrait")).to_have_attribute("data-hands", "300")
+    assert page.locator(".trait .peer").count() == 0  # Nobody is their own peer.
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Start afresh").click()
+    expect(page.locator(".winnings")).to_have_attribute("data-hands", "0")
+    page.goto(page.url.removesuffix("play"))
+    expect(page.locator(".facts")).to_contain_text("40 players")
 
 
 def test_no_limit_chips_add_up_and_hidden_cards_stay_on_the_server(seat):
@@ -252,27 +285,28 @@ def test_a_double_click_or_a_held_key_acts_once(seat):
     assert re.findall(r"You (check|bet)", seat.texts(".so-far")[0])[-2:] == ["check", "bet"]
 
 
-def test_a_reload_keeps_the_hands_and_a_duplicated_tab_has_its_own(seat):
-    page = seat.page
+def test_hands_outlast_their_tab_until_the_person_starts_afresh(seat):
     seat.type("Your name", "Ann")
     seat.finish(3)
     seat.press("n")
-    with page.expect_popup() as opened:  # Like a duplicate, it gets a copy of sessionStorage.
-        page.evaluate("window.open(location.href)")
-    other = Seat(opened.value)
-    other.at(1)
-    assert other.texts(".pt-near .pt-name") != ["Ann"]
-    before = seat.turn, seat.texts(".playing, .winnings")
-    other.finish(1)
-    for tab, hands in (seat, 3), (other, 1):
-        tab.page.reload()
-        expect(tab.page.locator(".portrait")).to_have_attribute("data-hands", str(hands))
-    assert (seat.turn, seat.texts(".playing, .winnings")) == before
+    before, context, url = seat.texts(".playing, .winnings"), seat.page.context, seat.page.url
+    assert seat.texts(".welcome") == []
+    seat.page.close()
+    one, other = Seat(context.new_page()), Seat(context.new_page())
+    for tab in one, other:
+        tab.page.goto(url)
+        expect(tab.page.locator(".welcome")).to_contain_text("The hands of Ann")
+        assert tab.texts(".playing, .winnings") == before
 
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Start afresh").click()
-    expect(page.locator(".winnings")).to_have_attribute("data-hands", "0")
-    other.finish(2)
+    turn = one.turn
+    one.press("c")
+    other.press("c")  # It answers a turn that is over, and so only catches up.
+    assert one.turn == other.turn == turn + 1
+    one.page.once("dialog", lambda dialog: dialog.accept())
+    one.page.get_by_role("button", name="Start afresh").click()
+    expect(one.page.locator(".winnings")).to_have_attribute("data-hands", "0")
+    other.type("Your name", "Ann Lee")  # This must not bring her back.
+    expect(other.page.locator(".winnings")).to_have_attribute("data-hands", "0")
 
 
 def test_a_hand_of_the_population_is_replayed_and_its_leader_can_be_played(seat):
@@ -304,12 +338,60 @@ def test_a_hand_of_the_population_is_replayed_and_its_leader_can_be_played(seat)
     expect(page.locator(".round")).to_contain_text("Round 1 of")
 
 
-def test_the_keys_for_sizes_work_after_a_typed_size(seat):
+def test_the_keyboard_chooses_a_game_and_a_size_and_a_phone_shows_the_table(seat):
+    seat.page.get_by_label("Game").focus()
+    for game in ("coin-toss", "vajda"):
+        seat.press("ArrowUp")
+        expect(seat.page.get_by_label("Game")).to_have_value(game)
+    seat.type("Your name", NAME)
     seat.sit("holdem", "caller")
     seat.page.get_by_label("Size", exact=True).fill("10")
-    seat.press("r")
+    seat.press("Enter")
     seat.page.keyboard.press("3")
     expect(seat.page.get_by_label("Size", exact=True)).to_have_value("20")
+
+    seat.page.set_viewport_size({"width": 390, "height": 800})
+    seat.finish(1)
+    assert seat.page.evaluate(OVERLAPS) == []
+
+
+def test_bets_and_decks_are_changed_and_an_impossible_one_loses_nothing(seat):
+    page = seat.page
+    seat.finish(2)
+    page.get_by_text("Change the bets or the deck").click()
+    for ranks in ("1", "2.5", ""):
+        seat.type("Ranks", ranks)
+        expect(page.get_by_label("Ranks")).to_have_value("3")
+        expect(page.get_by_role("alert")).to_contain_text("Ranks must be a whole number from 2")
+    seat.type("Ante", "3")
+    expect(page.locator(".rules")).to_contain_text("3 chips in the pot")
+    expect(page.locator(".winnings")).to_have_attribute("data-hands", "0")
+    page.get_by_label("Opponent").select_option("bayesian")
+    expect(page.locator(".belief")).to_contain_text(re.compile(r"takes you for: \w.*\d%"))
+    page.get_by_label("Opponent").select_option("level-2")
+    expect(page.locator(".pt-far .pt-name")).to_have_text("level-2")
+    seat.finish(1)
+    assert seat.download(1).name.startswith("kuhn-ante3-Guest")
+
+    page.get_by_label("Game").select_option("leduc")
+    seat.type("Ranks", "2")
+    expect(page.locator(".rules")).to_contain_text("The cards are Q, K,")
+    seat.type("Suits", "1")
+    expect(page.get_by_role("alert")).to_contain_text("has 2 cards, and a hand needs 3")
+    expect(page.get_by_label("Suits")).to_have_value("2")
+    page.get_by_label("Game").select_option("holdem")
+    expect(page.get_by_label("Opponent")).to_have_value("solver")
+    page.get_by_label("Game").select_option("kuhn")
+    expect(page.locator(".winnings")).to_have_attribute("data-hands", "2")
+
+
+@pytest.mark.study
+def test_bayesian_shows_its_progress_in_holdem_and_can_be_left(seat):
+    seat.page.get_by_label("Opponent").select_option("bayesian")
+    seat.page.get_by_label("Game").select_option("holdem")
+    expect(seat.page.locator(".waiting")).to_contain_text(re.compile(r"once: [1-9]\d?%"))
+    seat.page.get_by_label("Opponent").select_option("learner")
+    expect(seat.page.locator(".pt-far .pt-name")).to_have_text("learner")
 
 
 def test_a_pick_does_not_outlive_its_run(seat):

@@ -14,7 +14,8 @@ from .visitors import Played
 
 
 def file_name(name: str, game: Game) -> str:
-    stem = "-".join([game.name, *re.findall(r"\w+", name[:40])])
+    keys = (f"{key}{value}" for key, value in game.changes)
+    stem = "-".join([game.name, *keys, *re.findall(r"\w+", name[:40])])
     return f"{stem}.csv" if game.is_small else f"{stem}.phhs"
 
 
@@ -23,7 +24,7 @@ def file_of(played: Played) -> bytes:
     game, hands = played.game, _hands(played)
     if game.is_small:
         rows = (row for hand, names in hands for row in decision_rows(game, hand, PERSON, names))
-        return as_csv([HEADINGS, *rows])
+        return as_csv([(*HEADINGS, "game"), *((*row, game.label) for row in rows)])
     tables = (f"[{n}]\n{_history(game, *hand)}\n" for n, hand in enumerate(hands, 1))
     return "".join(tables).encode()
 

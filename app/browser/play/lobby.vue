@@ -1,5 +1,5 @@
 <template>
-  <div class="lobby">
+  <div class="lobby" @keydown="typing = true" @pointerdown="typing = false">
     <div class="boxes">
       <label>Game
         <select aria-label="Game" v-model="choice.game" @change="choice.keys = {}; choose($event)">
@@ -13,24 +13,30 @@
       </label>
       <input v-if="choice.opponent === 'personality'" class="traits" type="text" aria-label="Personality"
              title="Traits, as in confidence=0.2,risk_appetite=0.5,bluff=1/3, or a named player such as caller"
-             v-model="choice.traits" @change="choose">
+             v-model="choice.traits" @change="choose" @keydown.enter="$event.target.blur()">
       <label class="name">Your name
-        <input type="text" aria-label="Your name" maxlength="200" v-model="name" @change="sign">
+        <input type="text" aria-label="Your name" maxlength="200" v-model="name" @change="rename(name)"
+               @keydown.enter="$event.target.blur()">
       </label>
       <button @click="forget">Start afresh</button>
     </div>
+    <p v-if="lobby.returning" class="welcome">
+      Welcome back. The hands of {{ lobby.name }} are kept on this computer. If that is not you, start afresh.
+    </p>
     <details v-if="lobby.keys.length" class="keys">
       <summary>Change the bets or the deck</summary>
       <div class="boxes">
-        <label v-for="[key, label, value, least, most] in lobby.keys" :key="choice.game + key + lobby.message">{{ label }}
-          <input type="number" :aria-label="label" :value="value" :min="least" :max="most" @change="set(key, $event)">
+        <label v-for="[key, label, usual, least, most] in lobby.keys" :key="key">{{ label }}
+          <input type="number" :aria-label="label" :value="choice.keys[key] ?? usual" :min="least" :max="most"
+                 @input="$set(choice.keys, key, $event.target.value)" @change="choose">
         </label>
       </div>
     </details>
     <p class="rules">{{ lobby.rules[0] }}<br>{{ lobby.rules[1] }}</p>
     <p v-if="lobby.message" class="refusal" role="alert">{{ lobby.message }}</p>
+    <p v-if="lobby.notice" class="refusal">{{ lobby.notice }}</p>
     <p v-if="lobby.waiting" class="waiting">
-      {{ lobby.solved === null ? "Your opponent is on its way." : `Solving this game, once: ${Math.round(100 * lobby.solved)}%` }}
+      {{ lobby.solved === null ? "Your opponent is on its way." : `Preparing your opponent, once: ${Math.round(100 * lobby.solved)}%` }}
     </p>
   </div>
 </template>
@@ -38,34 +44,36 @@
 <script>
 // What is being typed is held here, so that an answer from Python cannot undo it.
 module.exports = {
-  data: () => ({ choice: {}, name: "" }),
-  created() {
-    this.choice = { ...this.lobby.choice };
-    this.name = this.lobby.name;
-  },
+  data: () => ({ choice: {}, sent: [], name: "", typing: false }),
   watch: {
-    // After a refusal the boxes name whoever is still at the table. A personality stays to be mended.
-    lobby(now) {
-      if (!now.message) return;
-      const mending = this.choice.opponent === "personality";
-      this.choice = mending ? { ...now.choice, opponent: "personality", traits: this.choice.traits } : { ...now.choice };
+    // The boxes follow Python after a refusal, or a choice that was not made here.
+    lobby: {
+      immediate: true,
+      handler({ choice, message, waiting }) {
+        const told = JSON.stringify(choice), place = this.sent.lastIndexOf(told);
+        if (waiting && this.sent.length) return;
+        this.sent = place < 0 || message ? [told] : this.sent.slice(place);
+        if (place >= 0 && !message) return;
+        const { opponent, traits } = this.choice; // A personality stays, to be mended.
+        this.choice = { ...JSON.parse(told), ...(message && opponent === "personality" && { opponent, traits }) };
+      },
+    },
+    "lobby.name": {
+      immediate: true,
+      handler(name) {
+        this.name = name;
+      },
     },
   },
   methods: {
     choose({ target }) {
-      target.blur(); // The keys now belong to the table.
-      this.sit({ ...this.choice });
-    },
-    set(key, event) {
-      this.choice.keys = { ...this.choice.keys, [key]: event.target.value };
-      this.choose(event);
-    },
-    sign({ target }) {
-      target.blur();
-      this.rename(this.name);
+      // After a click the keys belong to the table. Someone who uses the arrows is not done yet.
+      if (!this.typing && target.tagName === "SELECT") target.blur();
+      this.sent.push(JSON.stringify(this.choice));
+      this.sit(this.choice);
     },
     forget() {
-      if (confirm("Forget your name and all of your hands?")) this.afresh();
+      if (confirm("Delete your name and all of your hands from this computer?")) this.afresh();
     },
   },
 };

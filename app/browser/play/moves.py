@@ -8,7 +8,7 @@ from ....agents.traits import parse_number
 from ....agents.view import CALL, FOLD
 from ....model.games.betting import legal
 from ....model.games.game import Game
-from ..poker_table import likeliest, money, scenes, word_for
+from ..poker_table import likeliest, money, scenes, unit_of, word_for
 from .sitting import OPPONENT, PERSON, Sitting
 
 _SHARES = {"½ pot": 0.5, "Pot": 1.0}
@@ -40,16 +40,16 @@ def action_for(sitting: Sitting, move: str, size: object) -> int:
     to = least if least == most else parse_number("The size", size or 0)
     if least != most and (not least <= to <= most or to % step):
         raise InputError(f"The size must be from {least:,g} to {most:,g}, in steps of {step:g}.")
-    return round(float(to - offered["level"]) * game.big_blind)
+    return round(float(to - offered["level"]) * unit_of(game))
 
 
 def _level(game: Game, scene: dict[str, Any]) -> int:
     """Return the chips that each has bet on this street once the bets are matched."""
-    return round(float(max(seat["bet"] for seat in scene["seats"])) * game.big_blind)
+    return round(float(max(seat["bet"] for seat in scene["seats"])) * unit_of(game))
 
 
 def _moves(game: Game, seen: Record, level: int) -> dict[str, dict[str, Any]]:
-    least, most, unit = int(seen["min_raise"]), int(seen["max_raise"]), game.big_blind
+    least, most, unit = int(seen["min_raise"]), int(seen["max_raise"]), unit_of(game)
     actions = {"fold": FOLD, "call": CALL} | ({"raise": least} if least else {})
     moves: dict[str, dict[str, Any]] = {
         move: {"label": word_for(game, seen, action).capitalize()}
@@ -58,6 +58,10 @@ def _moves(game: Game, seen: Record, level: int) -> dict[str, dict[str, Any]]:
     }
     if seen["to_call"]:
         moves["call"]["label"] += f" {money(game, seen['to_call'])}"
+    if game.is_small:
+        for move, effect in _effects(seen).items():
+            if move in moves:
+                moves[move]["effect"] = effect
     if "raise" in moves:
         pot = int(seen["pot"] + seen["to_call"])
         sizes = {"Least": least} | {name: round(share * pot) for name, share in _SHARES.items()}
@@ -67,3 +71,13 @@ def _moves(game: Game, seen: Record, level: int) -> dict[str, dict[str, Any]]:
         moves["raise"] |= {"level": level / unit, "step": 1 / unit, "sizes": list(to.items())}
         moves["raise"] |= {"least": (level + least) / unit, "most": (level + most) / unit}
     return moves
+
+
+def _effects(seen: Record) -> dict[str, str]:
+    """Return what each move of a small game does and costs."""
+    owed = int(seen["to_call"])
+    return {
+        "fold": f"Stop, and lose your {(seen['pot'] - owed) // 2:,} in the pot",
+        "call": f"Pay {owed:,} to stay in" if owed else "Stay in, and pay nothing",
+        "raise": f"Pay {owed + seen['min_raise']:,}. It must match or fold",
+    }

@@ -1,14 +1,15 @@
-"""Whom a person can play, and the rules of each game in two lines."""
+"""Whom a person can play."""
 
 import dataclasses
+from typing import Any
 
 from ....agents.errors import InputError, quietly
 from ....agents.player import Player
 from ....agents.rules import NASH, RULES, SOLVER, TABLE
+from ....model.games import game_named
 from ....model.games.game import Game
 from ....model.inputs.players import PlayerReader, parse_player
 from ..live import Live
-from ..poker_table import faces, money
 
 LEADER, PERSONALITY = "leader", "personality"
 OPPONENTS = {
@@ -18,57 +19,38 @@ OPPONENTS = {
     LEADER: "The population's leader",
     PERSONALITY: "A personality",
 }
-
-_HOLDEM = (
-    "You each get two cards, and share five that come in three steps. "
-    "The best five of your seven win the pot, unless someone folds."
-)
-_RULES_OF = {
-    "holdem": (_HOLDEM, "The blinds are 0.5 and 1. Bet up to your stack, which is 100 each hand."),
-    "holdem-limit": (
-        _HOLDEM,
-        "The blinds are 0.5 and 1. Bets are 1, and 2 from the turn, and at most four a round.",
-    ),
-    "holdem-capped": (
-        _HOLDEM,
-        "The button always acts first. Put in up to 200 before the flop, and 2,500 a round after.",
-    ),
+_THEORIES = {
+    "qre": ("qre, which makes cheap mistakes", {"rule": "qre"}),
+    "level-1": ("level 1, which thinks you play at random", {"rule": "level-k", "depth": 1}),
+    "level-2": ("level 2, which thinks you are level 1", {"rule": "level-k", "depth": 2}),
 }
 
 
-def rules_of(game: Game) -> tuple[str, str]:
-    """Return a game's rules in two lines. Amounts are in antes or big blinds, as at the table."""
+def opponents_in(game: Game) -> dict[str, str]:
+    """Return the label of each opponent on offer. The theories need a small game."""
     if not game.is_small:
-        return _RULES_OF[game.name]
-    bets = [money(game, chips) for chips in game.fixed_raise]
-    if game.second_unseen:
-        choice = f"bets {bets[0]} or gives up"
-        if game.high_must_bet:
-            choice = f"must bet {bets[0]} with high, and with low bets or gives up"
-        return (
-            "Each puts 1 in the pot. The first player draws a high or a low card, at even odds.",
-            f"The first {choice}. The second folds or calls, and then high wins and low loses.",
-        )
-    deck = ", ".join(faces(game, [rank * game.suits for rank in range(game.ranks)]))
-    cards = f"From low to high the cards are {deck}, with {game.suits} of each. "
-    cards += "Each player puts 1 in the pot and gets one card."
-    most = f", up to {game.max_raises[0]} times a round" if game.max_raises[0] > 1 else ""
-    if game.streets == 1:
-        return cards, f"A bet is {bets[0]}{most}. Unless someone folds, the higher card wins."
-    return (
-        f"{cards} One more is shared after the first round.",
-        f"A bet is {bets[0]} before that and {bets[1]} after{most}. Unless someone folds, a pair "
-        "with the shared card wins, or else the higher card.",
-    )
+        return OPPONENTS
+    theories = {kind: label for kind, (label, _) in _THEORIES.items()}
+    return OPPONENTS | {"solver": "solver, which plays the equilibrium"} | theories
+
+
+def checked_choice(given: dict[str, Any]) -> dict[str, Any]:
+    """Return what the boxes say, without any key or opponent that their game lacks."""
+    game = game_named(given["game"])
+    keys = {key: str(given["keys"][key]) for key, _ in game.keys if key in given["keys"]}
+    opponent = given["opponent"] if given["opponent"] in opponents_in(game) else "solver"
+    return {"game": game.name, "keys": keys, "opponent": opponent, "traits": str(given["traits"])}
 
 
 def opponent_for(game: Game, kind: str, traits: str, live: Live) -> Player:
-    """Return one of `OPPONENTS`. This may take solving."""
+    """Return one of `opponents_in(game)`. This may take solving."""
     given = live.experiment
     reader = PlayerReader(game, given.files, given.reader.rule, given.candidates)
     with quietly():
         if kind == LEADER:
             return _leader(live, reader)
+        if kind in _THEORIES:
+            return reader.read({"name": kind, **_THEORIES[kind][1]})
         entry = parse_player(traits if kind == PERSONALITY else kind)
         if "table" in entry or entry.get("rule", "truncnorm").lower() not in RULES:
             raise InputError(f"The page cannot name a file. The rules are: {', '.join(RULES)}.")

@@ -24,18 +24,15 @@ from .background import use_background
 from .download import file_name, file_of
 from .luck import luck
 from .moves import action_for, table_of
-from .opponents import OPPONENTS, opponent_for, rules_of
-from .portrait import portrait_of
+from .opponents import checked_choice, opponent_for, opponents_in
+from .portrait import FITTED, portrait_of
+from .saved import save, visitor_at
 from .sitting import Sitting, winnings
-from .visitors import Visitor, keep, visitor_with
+from .visitors import Visitor
+from .words import rules_of
 
 Event = Callable[[Any], None]
-FITTED = " (fitted)"
 ANSWER_SECONDS = 0.2  # A fit begins once the answer that ended the hand is out of the way.
-
-
-@template
-def Arrival(event_arrive: Event) -> None: ...
 
 
 @template
@@ -58,26 +55,19 @@ def Portrait(portrait: dict[str, Any], event_enter: Event) -> None: ...
 
 @component
 def Play(tab: Tab) -> None:
-    token, set_token = solara.use_state("")
-    visits, set_visits = solara.use_state(0)
-
-    def afresh(_: object) -> None:
-        keep(token, Visitor())
-        set_visits(visits + 1)
-
+    _, look_again = solara.use_state(object())
+    visitor = visitor_at(tab.browser)
     with solara.Div(classes=["play"]):
         solara.Title("blufflab")
         solara.Style(Path(__file__).with_name("play.css").read_text("utf-8"))
         with solara.AppBar():
             solara.lab.ThemeToggle()
-        Arrival(event_arrive=lambda given: set_token(str(given)[:64]))
-        if token:
-            PlayPage(tab, token, afresh).key(str(visits))
+        PlayPage(tab, visitor, look_again).key(str(id(visitor)))
 
 
 @component
-def PlayPage(tab: Tab, token: str, afresh: Event) -> None:
-    visitor: Visitor = solara.use_memo(lambda: visitor_with(token), [])
+def PlayPage(tab: Tab, visitor: Visitor, look_again: Event) -> None:
+    returning = solara.use_memo(lambda: visitor.hand_count > 0, [])
     _, redraw = solara.use_state(object())
     message, set_message = solara.use_state("")
     wanted, set_wanted = solara.use_state(None if visitor.sitting else visitor.choice)
@@ -85,9 +75,11 @@ def PlayPage(tab: Tab, token: str, afresh: Event) -> None:
 
     def event(handler: Event) -> Event:
         def handle(given: Any) -> None:
-            keep(token, visitor)
+            if visitor_at(tab.browser) is not visitor:  # Another tab or server has replaced them.
+                return look_again(object())
             try:
                 handler(given)
+                save(tab.browser, visitor)
                 set_message("")
             except InputError as error:
                 set_message(str(error))
@@ -95,9 +87,17 @@ def PlayPage(tab: Tab, token: str, afresh: Event) -> None:
 
         return handle
 
+    def afresh(_: object) -> None:
+        tab.withdraw()
+        save(tab.browser, Visitor())
+        look_again(object())
+
     def sit(choice: dict[str, Any]) -> None:
-        given = {key: value for key, value in choice["keys"].items() if key in GAME_KEYS}
-        game = PlaySettings(game=choice["game"], **given).played_game
+        for key, typed in choice["keys"].items():
+            least, most = GAME_KEYS[key]
+            if typed not in map(str, range(least, most + 1)):
+                raise InputError(f"{header(key)} must be a whole number from {least} to {most:,}.")
+        game = PlaySettings(game=choice["game"], **choice["keys"]).played_game
         opponent = opponent_for(game, choice["opponent"], choice["traits"], visitor.population(tab))
         rehearse(game, opponent)
         sitting = visitor.sit(game, opponent)
@@ -110,6 +110,9 @@ def PlayPage(tab: Tab, token: str, afresh: Event) -> None:
             event(sit)(wanted)
             set_wanted(None)
 
+    def choose(given: dict[str, Any]) -> None:
+        set_wanted(checked_choice(given))
+
     def move(given: dict[str, Any]) -> None:
         visitor.move(given["turn"], given["move"], given["size"])
 
@@ -120,13 +123,14 @@ def PlayPage(tab: Tab, token: str, afresh: Event) -> None:
 
     use_background(seat, wanted, lambda task, share: set_solved(share if task == SOLVING else None))
     choice, sitting = wanted or visitor.choice, visitor.sitting
-    lobby = {"games": list(GAMES), "opponents": OPPONENTS, "choice": choice, "name": visitor.name}
-    game = sitting.game if sitting and not wanted else GAMES[choice["game"]]
-    lobby |= {"rules": rules_of(game), "message": message}
-    lobby["keys"] = [(key, header(key), usual, *GAME_KEYS[key]) for key, usual in game.keys]
-    lobby |= {"waiting": bool(wanted), "solved": solved}
+    usual = GAMES[choice["game"]]
+    lobby = {"games": list(GAMES), "opponents": opponents_in(usual), "choice": choice}
+    lobby["rules"] = rules_of(sitting.game if sitting and not wanted else usual)
+    lobby["keys"] = [(key, header(key), value, *GAME_KEYS[key]) for key, value in usual.keys]
+    lobby |= {"name": visitor.name, "returning": returning, "notice": visitor.notice}
+    lobby |= {"message": message, "waiting": bool(wanted), "solved": solved}
     with solara.Div(classes=["room"]):
-        Lobby(lobby=lobby, event_sit=set_wanted, event_rename=event(rename), event_afresh=afresh)
+        Lobby(lobby=lobby, event_sit=choose, event_rename=event(rename), event_afresh=afresh)
         if sitting and not wanted:
             with solara.Div(classes=["table-side"]):
                 table = table_of(sitting, visitor.name) | {"turn": visitor.turn}

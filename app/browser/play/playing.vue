@@ -8,11 +8,12 @@
         {{ action.seat === table.scene.own ? "You" : "It" }} {{ action.seat === table.scene.own ? own(action.said) : action.said }}.
       </span>
     </p>
-    <div class="moves">
+    <div class="moves" :class="{ explained: table.scene.places < 5 }">
       <button v-if="over" class="deal" @click="click($event, 'deal')">Next hand <kbd>N</kbd></button>
       <template v-for="(key, move) in keys" v-else>
         <button v-if="table.moves[move]" :key="move" :class="move" @click="click($event, move)">
-          {{ table.moves[move].label }} {{ move === "raise" ? size : "" }} <kbd>{{ key }}</kbd>
+          {{ table.moves[move].label }} {{ move === "raise" ? Number(size).toLocaleString("en") : "" }} <kbd>{{ key }}</kbd>
+          <small v-if="table.moves[move].effect">{{ table.moves[move].effect }}</small>
         </button>
         <span v-else :key="move" class="closed" aria-hidden="true">{{ move }}</span>
       </template>
@@ -62,7 +63,7 @@ module.exports = {
       const offered = move === "deal" ? this.over : this.table.moves[move];
       if (!offered) return;
       this.move({ turn: this.table.turn, move, size: this.size });
-      this.$el.querySelector("input:focus")?.blur(); // Or the keys for sizes would type in the box.
+      this.$el.querySelector(".sizes :focus")?.blur(); // Or the keys for sizes would type in the box.
     },
     // The answer can come between the clicks of a double click, and put another move under the second.
     click(event, move) {
@@ -72,7 +73,8 @@ module.exports = {
       const { key, target } = event;
       if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
       if (!key || target.type === "text" || target.tagName === "SELECT") return;
-      const move = { f: "fold", c: "call", r: "raise", n: "deal" }[key.toLowerCase()];
+      const confirms = key === "Enter" && target.matches(".sizes input, .sizes .chosen");
+      const move = confirms ? "raise" : { f: "fold", c: "call", r: "raise", n: "deal" }[key.toLowerCase()];
       if (move) {
         event.preventDefault();
         this.play(move);

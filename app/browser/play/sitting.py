@@ -2,17 +2,19 @@
 
 import dataclasses
 import secrets
+from collections.abc import Sequence
 
 from ....agents.errors import InputError
 from ....agents.jit import Record
 from ....agents.player import Player
 from ....model.engine.interactive import CALL_CHOICE, NEXT_HAND
 from ....model.engine.lineup import Lineup
-from ....model.games.betting import PLAYING, legal
+from ....model.games.betting import PLAYING, legal, start
 from ....model.games.game import Game
 from ....model.play.interactive import WaitingTables
 from ....model.play.transcript import Decision, Hand, belief_in, read_log
 from ....model.settings.play import MAX_SESSION
+from ..poker_table import unit_of
 
 PERSON, OPPONENT = 0, 1  # in a hand's `players`
 
@@ -26,15 +28,25 @@ class Sitting:
     """`hand` and `hands` hold only what the person has seen, so they can be shown or saved whole.
 
     `hands` are those that are finished. A mood or a memory lasts through all of them.
+
+    A sitting is given back by its `seed` and `deals`, which hold both seats' actions in each hand.
+    So its hands come back whoever the opponent now is, and an opponent that learns sees them again.
     """
 
-    def __init__(self, game: Game, opponent: Player) -> None:
+    def __init__(
+        self, game: Game, opponent: Player, seed: int | None = None, deals: Sequence[list[int]] = ()
+    ) -> None:
         self.game, self.opponent = game, opponent
+        self.seed = new_seed() if seed is None else seed
+        #: The same for the same opponent, even after a restart.
+        self.against = identity_of(opponent)
         self.hands: list[Hand] = []
+        self.deals: list[list[int]] = []
         self._tables = WaitingTables(Lineup(game, [opponent]), session=MAX_SESSION, whole_logs=True)
-        self._tables.seed(new_seed())
+        self._tables.seed(self.seed)
         self._engine = self._tables.sittings["hand"][0]
-        self.deal()
+        for actions in deals or [None]:
+            self.deal(actions)
 
     @property
     def seat(self) -> int:
@@ -50,10 +62,13 @@ class Sitting:
         """Whom the opponent takes the person for, if it is `bayesian`."""
         return belief_in(self.opponent, self._tables.memories[0])
 
-    def deal(self) -> None:
-        """Begin the next hand, and let the opponent act if it is first."""
+    def deal(self, actions: list[int] | None = None) -> None:
+        """Begin the next hand. Repeat its `actions`, or let the opponent act if it is first."""
         self._to_act = False
+        self.deals.append([])
         self._tables.advance([NEXT_HAND])
+        if actions is not None:
+            self._repeat(actions)
         if self._engine["state"]["status"] != PLAYING:  # It waits for a choice all the same.
             self._tables.advance([CALL_CHOICE])
         self._catch_up()
@@ -66,6 +81,15 @@ class Sitting:
         self._tables.act(action)
         self._catch_up()
 
+    def _repeat(self, actions: list[int]) -> None:
+        """Take back any move of the opponent's, and act for both seats as outsiders."""
+        start(self.game.record, self._engine["state"])
+        self._engine["logged"], self._tables.setup["opposed"] = 0, False
+        for action in actions:
+            self._tables.act(action)
+        # The opponent has yet to be told how the hand ended.
+        self._tables.sittings["ended"], self._tables.setup["opposed"] = False, True
+
     def _catch_up(self) -> None:
         """Read the hand's log, and blank all that the person has not seen."""
         seat, log = int(self._tables.sittings["seat"][0]), self._tables.logs[0]
@@ -77,9 +101,14 @@ class Sitting:
         hand = read_log(self.game, self._engine, log, (seat, 1 - seat), len(self.hands))
         first, second = (hand.holes[s] if hand.showdown or s == seat else [] for s in range(2))
         self.hand: Hand = dataclasses.replace(hand, holes=(first, second))
-        self._to_act = bool(self._engine["state"]["status"] == PLAYING)
-        if not self._to_act:
+        self.deals[-1], state = log["action"].tolist(), self._engine["state"]
+        self._to_act = bool(state["status"] == PLAYING and state["seat"] == seat)
+        if state["status"] != PLAYING:
             self.hands.append(self.hand)
+
+
+def identity_of(opponent: Player) -> str:
+    return f"{opponent.name}: {opponent.rule.name} {dict(opponent.traits)}"
 
 
 def own_decisions(hand: Hand) -> list[Decision]:
@@ -87,5 +116,5 @@ def own_decisions(hand: Hand) -> list[Decision]:
 
 
 def winnings(game: Game, hand: Hand) -> float:
-    """Return what the person won, in big blinds or antes."""
-    return hand.payoff * (1 - 2 * hand.players.index(PERSON)) / game.big_blind
+    """Return what the person won, in the table's unit."""
+    return hand.payoff * (1 - 2 * hand.players.index(PERSON)) / unit_of(game)

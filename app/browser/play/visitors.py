@@ -1,8 +1,6 @@
-"""The people at /play. The server holds each one's hands, under a token that their tab keeps."""
+"""A person at /play: their name, their sittings, and the one that they are at."""
 
 import secrets
-import threading
-from collections import OrderedDict
 from typing import Any, NamedTuple
 
 from ....agents.errors import InputError
@@ -12,13 +10,9 @@ from ....model.play.transcript import Hand
 from ..live import Live
 from ..tab import Tab
 from .moves import action_for
-from .sitting import Sitting
+from .sitting import Sitting, identity_of
 
-MAX_VISITORS = 50
-MAX_HANDS = 5_000  # of one visitor, at a few kilobytes each
-
-_visitors: OrderedDict[str, "Visitor"] = OrderedDict()
-_LOCK = threading.Lock()
+MAX_HANDS = 5_000  # at a few kilobytes each
 
 
 class Played(NamedTuple):
@@ -44,6 +38,8 @@ class Visitor:
         self.choice["traits"] = "confidence=0.2,bluff=0.3"
         #: Counts changes at the table. A move names the turn that it answers, and so acts once.
         self.turn = 0
+        #: Anything that they should know about the keeping of their hands.
+        self.notice = ""
         self._population: Live | None = None
 
     def population(self, tab: Tab) -> Live:
@@ -52,17 +48,23 @@ class Visitor:
             self._population = tab.live.peek()
         return self._population
 
+    @property
+    def hand_count(self) -> int:
+        return sum(len(sitting.hands) for sitting in self.sittings)
+
     def sit(self, game: Game, opponent: Player) -> Sitting:
         """Return the sitting against this opponent, which goes on where it was left."""
         for sitting in self.sittings:
-            known = sitting.game, sitting.opponent.name, sitting.opponent.behaviour
-            if known == (game, opponent.name, opponent.behaviour):
-                return sitting
+            if (sitting.game, sitting.against) == (game, identity_of(opponent)):
+                if sitting.opponent.behaviour == opponent.behaviour:
+                    return sitting
+                return Sitting(game, opponent, sitting.seed, sitting.deals)  # It had a stand-in.
         return Sitting(game, opponent)
 
     def move_to(self, sitting: Sitting, choice: dict[str, Any]) -> None:
-        kept = [other for other in self.sittings if other.hands or other is sitting]
-        self.sittings = kept if sitting in kept else [*kept, sitting]
+        """A sitting keeps its place, which is its session's number in a download."""
+        kept = {(other.game, other.against): other for other in self.sittings if other.hands}
+        self.sittings = list((kept | {(sitting.game, sitting.against): sitting}).values())
         self.sitting, self.choice, self.turn = sitting, choice, self.turn + 1
 
     def move(self, turn: object, move: str, size: object = None) -> None:
@@ -73,8 +75,8 @@ class Visitor:
             action = action_for(sitting, move, size)
             self.turn += 1
             sitting.act(action)
-        elif sum(len(each.hands) for each in self.sittings) >= MAX_HANDS:
-            raise InputError(f"A tab keeps {MAX_HANDS:,} hands. Download them, and start afresh.")
+        elif self.hand_count >= MAX_HANDS:
+            raise InputError(f"{MAX_HANDS:,} hands is the limit. Download them, and start afresh.")
         elif sitting.view is None:
             self.turn += 1
             sitting.deal()
@@ -83,18 +85,3 @@ class Visitor:
         """Return a copy that later hands do not change."""
         own = [sitting for sitting in self.sittings if sitting.game == game]
         return Played(self.name, game, [(s.opponent.name, list(s.hands)) for s in own])
-
-
-def visitor_with(token: str) -> Visitor:
-    """Return a token's visitor, or a new one."""
-    return keep(token, _visitors.get(token) or Visitor())
-
-
-def keep(token: str, visitor: Visitor) -> Visitor:
-    """Hold a visitor as the latest. Those with no hands are forgotten first, then the idlest."""
-    with _LOCK:
-        _visitors.pop(token, None)
-        if len(_visitors) >= MAX_VISITORS:
-            del _visitors[min(_visitors, key=lambda t: any(s.hands for s in _visitors[t].sittings))]
-        _visitors[token] = visitor
-    return visitor
