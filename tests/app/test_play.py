@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pokerkit
 import pytest
+import solara.lab
 from scipy import stats
 
 from blufflab.agents.errors import InputError
@@ -27,6 +28,8 @@ from blufflab.app.browser.play.portrait import portrait_of
 from blufflab.app.browser.play.sitting import own_decisions, winnings
 from blufflab.app.browser.play.visitors import Visitor
 from blufflab.app.browser.play.words import rules_of, state_in_words
+from blufflab.app.browser.starts import start_named
+from blufflab.app.browser.tab import Tab
 from blufflab.model import match, solve
 from blufflab.model.engine.lineup import Lineup
 from blufflab.model.games import GAMES
@@ -405,6 +408,21 @@ def test_play_goes_on_with_a_warning_if_hands_cannot_be_kept(restart, tmp_path):
     play(visitor := seated(KUHN, "solver", visitor=saved.visitor_at("")), 2)
     saved.save("", visitor)
     assert saved.visitor_at("") is visitor and "Download them" in visitor.notice
+
+
+def test_an_entered_player_is_in_each_later_tab_of_that_browser_alone(monkeypatch):
+    def opened(cookie):
+        monkeypatch.setattr(solara.lab, "cookies", solara.Reactive({"solara-session-id": cookie}))
+        return Tab(start_named("drawn players"))
+
+    (first := opened("Ann's")).enter({"name": "Ann (fitted)", **BIASED})
+    again, other = opened("Ann's"), opened("Bo's")
+    again.step(), again.wait()
+    assert again.live.value.founders[again.entered].name == "Ann (fitted)"
+    assert len(again.live.value.players) == 41 and len(other.live.value.players) == 40
+    again.withdraw()
+    assert opened("Ann's").entered is None
+    first.close(), again.close()
 
 
 def test_the_leader_heads_the_leaderboard_and_its_lock_is_not_waited_for():

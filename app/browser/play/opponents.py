@@ -19,7 +19,7 @@ OPPONENTS = {
     LEADER: "The population's leader",
     PERSONALITY: "A personality",
 }
-_THEORIES = {
+_THEORIES: dict[str, tuple[str, dict[str, Any]]] = {
     "qre": ("qre, which makes cheap mistakes", {"rule": "qre"}),
     "level-1": ("level 1, which thinks you play at random", {"rule": "level-k", "depth": 1}),
     "level-2": ("level 2, which thinks you are level 1", {"rule": "level-k", "depth": 2}),

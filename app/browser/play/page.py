@@ -75,10 +75,10 @@ def PlayPage(tab: Tab, visitor: Visitor, look_again: Event) -> None:
 
     def event(handler: Event) -> Event:
         def handle(given: Any) -> None:
-            if visitor_at(tab.browser) is not visitor:  # Another tab or server has replaced them.
-                return look_again(object())
             try:
                 handler(given)
+                if visitor_at(tab.browser) is not visitor:  # Another tab or server replaced them.
+                    return look_again(object())
                 save(tab.browser, visitor)
                 set_message("")
             except InputError as error:

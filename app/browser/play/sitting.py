@@ -45,8 +45,10 @@ class Sitting:
         self._tables = WaitingTables(Lineup(game, [opponent]), session=MAX_SESSION, whole_logs=True)
         self._tables.seed(self.seed)
         self._engine = self._tables.sittings["hand"][0]
-        for actions in deals or [None]:
+        for actions in deals:
             self.deal(actions)
+        if not deals:
+            self.deal()
 
     @property
     def seat(self) -> int:
