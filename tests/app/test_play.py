@@ -147,12 +147,13 @@ def test_pokerkit_pays_the_same_chips_even_after_all_ins_and_a_long_war(here):
 
 
 def test_a_class_pools_without_its_opponents_and_its_traits_are_covered(here):
-    for seed, name in enumerate(["Ann", "Bo"]):
+    names = ["Ann", "Bo", "Cy", "Di", "Ed"]  # A pool of fewer has no interval.
+    for seed, name in enumerate(names):
         visitor = seated(HOLDEM, "solver", name)
-        play(visitor, 150, BIASED, seed)
+        play(visitor, 80, BIASED, seed)
         downloaded(visitor)
     people, (everyone,) = fit(here), fit(here, pool=True).to_dict("records")
-    assert sorted(people["name"]) == ["Ann", "Bo"] and everyone["cards_known"] == 1
+    assert sorted(people["name"]) == names and everyone["cards_known"] == 1
     assert everyone["decisions"] == people["decisions"].sum()
     assert all(everyone[f"{t}_low"] <= true <= everyone[f"{t}_high"] for t, true in TRAITS.items())
     assert everyone["confidence_high"] - everyone["confidence_low"] < 0.3
