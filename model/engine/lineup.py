@@ -76,7 +76,7 @@ class Lineup:
         """Give players of one rule other traits in their records only, which play then follows."""
         numbers = self.records.view("f8").reshape(len(self.records), -1)
         for place, trait in enumerate(_numbers(self.players.catalogue.kinds[0])):
-            if trait in traits:
+            if trait and trait in traits:
                 numbers[:, place] = traits[trait]
 
     def memories(self, *shape: int) -> NDArray[np.int64]:

@@ -53,6 +53,11 @@ class Winnings(NamedTuple):
         columns = self._per_hand(self.won.sum(axis=0, keepdims=True), "exploitability_bound")
         return {name: values.item() for name, values in columns.items()}
 
+    def less(self, errors: float) -> float:
+        """Return the bound less so many standard errors. Blocks that are all alike have none."""
+        bound, error, *_ = self.total.values()
+        return bound - errors * float(np.nan_to_num(error))
+
     @property
     def leaks(self) -> dict[str, Array]:
         """The columns `leak`, `leak_se` and so on, with a row for each street."""
@@ -71,11 +76,10 @@ def exploited(game: Game, player: Player, seed: int, deals: int = DEALS) -> Winn
     if not hasattr(player.rule.code.definition.owner, "py_func"):
         return played(lineup, NEVER, seed, deals)  # Ranges would take a rule in plain Python hours.
     pilots = [played(lineup, takeover, seed, deals, pilot=True) for takeover in TAKEOVERS]
-    # The lower end counts, so an exploiter that is measured roughly must be clearly better.
-    # One whose blocks all came out alike has no interval, and needs none.
-    ends = [(p.total["exploitability_bound"], p.total["exploitability_bound_low"]) for p in pilots]
-    lows = np.nanmin(ends, axis=1)
-    best = pilots[int(np.argmax(lows))]
+    # A low end counts, so an exploiter that is measured roughly must be clearly better. The banded
+    # one is the quickest and the most precise, so it takes stronger evidence to give it up.
+    best = max(pilots, key=lambda pilot: pilot.less(2))
+    best = max(pilots[0], best, key=lambda pilot: pilot.less(3))
     return played(lineup, best.takeover, seed, min(PILOTS_WORTH * best.deals, deals))
 
 
