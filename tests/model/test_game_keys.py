@@ -128,7 +128,7 @@ def test_a_sweep_plays_each_cell_its_own_game(here):
         alone = solve("vajda", {"table": players[0]["table"]}, ante=2, bet=bet)
         assert exploitable == pytest.approx(alone["exploitability"][0])
     assert table["exploitability"].nunique() == 2
-    assert table.attrs["title"].endswith("vajda (ante=2)")
+    assert table.attrs["title"].endswith("Vajda's game (ante 2)")
     assert "antes of 2 in chips and bets of 1 or 4 in chips" in methods(results)
 
 
