@@ -52,7 +52,8 @@ def Dashboard(tab: Tab) -> None:
 
     def chosen() -> Choices:
         choices: Choices = made.value[1]
-        return choices if made.value[0] is tab.live.peek() else choices.for_another_run()
+        choices = choices if made.value[0] is tab.live.peek() else choices.for_another_run()
+        return choices._replace(picked=tab.entered) if choices.picked is None else choices
 
     with live.lock:
         shown = panels(live, chosen())

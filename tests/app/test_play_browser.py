@@ -214,7 +214,9 @@ def test_a_known_policy_is_covered_and_fit_agrees_and_it_enters_the_tournament(s
     expect(page.locator(".facts")).to_contain_text("41 players")
     expect(page.locator(".leaderboard")).to_contain_text(f"{NAME} (fitted)")
     page.reload()
-    expect(page.locator(".leaderboard")).to_contain_text(f"{NAME} (fitted)")
+    page.get_by_role("button", name="Step", exact=True).click()
+    expect(page.locator(".round")).to_contain_text("Round 1 of")
+    expect(page.locator(".leaderboard .picked")).to_contain_text(f"{NAME} (fitted)")
     page.get_by_role("link", name="Play a hand").click()
     expect(page.locator(".portrait")).to_have_attribute("data-hands", "300")
     assert page.locator(".trait .peer").count() == 0  # Nobody is their own peer.
