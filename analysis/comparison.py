@@ -13,6 +13,7 @@ from ..agents.errors import InputError, shown, unknown
 from ..agents.traits import parse_number
 from ..model.inputs.players import parse_player
 from ..model.measures import FINAL_SHARE, MIN_UNITS, PROFITS, Z, payoff_measure
+from ..model.notes import Note
 from ..model.table import SHARE, SWEPT, Table
 from ..runs.results import Results, ResultsLike, load
 from ..runs.schemas import FIELD
@@ -82,7 +83,8 @@ def compare(
     table.insert(0, "b", str(b))
     table.insert(0, "a", str(a))
     if ((table["n_units"] < MIN_UNITS) & (table["independent_unit"] != "exact")).any():
-        notes.append(f"An interval needs {MIN_UNITS} independent units. Run more replicates.")
+        text = f"An interval needs {MIN_UNITS} independent units."
+        notes.append(Note(text, advice="Run more replicates."))
     if (table["independent_unit"] == "replicate").any():
         notes.append("The hands needed are to be reached with more replicates, not longer ones.")
     labels = table.columns[2 : table.columns.get_loc("difference")]

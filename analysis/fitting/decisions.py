@@ -20,6 +20,7 @@ from ...model.games.holdem import NO_LIMIT
 from ...model.inputs.decision_tables import EXTENSIONS, read_tables
 from ...model.inputs.headings import EXTRA
 from ...model.inputs.sheets import MISSING
+from ...model.notes import Note
 from ...model.settings.play import OF_MATCHES, PlaySettings
 from ...model.settings.types import check_spellings
 from ...model.solvers.tree import tree_of
@@ -34,9 +35,9 @@ _FEW_STRENGTHS = 12  # more than any small game has
 _NAME_THE_GAME = "A table of decisions needs its game, as in --game kuhn, or game='kuhn' in Python."
 
 _ONLY_SHOWN = (
-    "Cards that are known only at showdown would bias a fit, since folded hands are never shown. "
-    "To use them anyway, add --shown, or shown=True in Python."
+    "Cards that are known only at showdown would bias a fit, since folded hands are never shown."
 )
+_USE_SHOWN = "To use them anyway, add --shown, or shown=True in Python."
 
 
 @dataclass(frozen=True)
@@ -120,10 +121,11 @@ class Decisions:
         rows["cards"] = np.where(_selected(rows), "shown", rows["cards"])
         rows["usable"] = rows["cards"].isin(["dealt", "shown"] if shown else ["dealt"])
         if not rows["usable"].any():
-            raise InputError(f"No cards are known from the deal. {_ONLY_SHOWN}")
+            raise InputError(f"No cards are known from the deal. {_ONLY_SHOWN} {_USE_SHOWN}")
         if len(left := rows.loc[~rows["usable"] & (rows["cards"] == "shown"), "name"]):
             names = listed(map(repr, left.unique()))
-            notes.append(f"Left out {len(left):,} decisions by {names}. {_ONLY_SHOWN}")
+            text = f"Left out {len(left):,} decisions by {names}. {_ONLY_SHOWN}"
+            notes.append(Note(text, advice=_USE_SHOWN))
         return cls(played, rows, notes)
 
 

@@ -14,6 +14,7 @@ from ...model.engine.choice import NO_FAULT, fill_chances
 from ...model.engine.lineup import Lineup
 from ...model.inputs.decision_tables import numbers_in
 from ...model.measures import Array
+from ...model.notes import Note
 from ...model.solvers.tree import tree_of
 from .decisions import Decisions
 
@@ -100,7 +101,8 @@ def _of_table(decisions: Decisions) -> tuple[pd.DataFrame, pd.DataFrame, list[st
     follows = np.array([state.parent > 0 for state in tree.states])[rows["state"]]
     alone = ~rows.duplicated(["session", "hand"], keep=False) & follows & (rows["kind"] >= 0)
     for place in rows.loc[alone, "place"].head(1):
-        notes.append(f"{place}: its hand lacks the decision before it. Check session and hand.")
+        text = f"{place}: its hand lacks the decision before it."
+        notes.append(Note(text, advice="Check session and hand."))
     return rows, rows.assign(stake=most), notes
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from ...agents.errors import InputError
 from ...agents.traits import format_number
 from ...model.measures import MIN_UNITS
-from ...model.notes import APPROXIMATE
+from ...model.notes import APPROXIMATE, Note
 from ...model.solvers.strategies import name_of
 from ...model.table import Table
 from . import caveats
@@ -103,9 +103,8 @@ class FitTables:
             notes += Table.of(self.group()).notes
         elif not self._by and len(self._people) > max(2 * len(self._fits[0].estimates), 2):
             shrink = "--shrink or " if len(self._people) >= MIN_PEOPLE else ""
-            notes.append(
-                f"Most people have too few decisions to be fitted alone. Try {shrink}--pool."
-            )
+            text = "Most people have too few decisions to be fitted alone."
+            notes.append(Note(text, advice=f"Try {shrink}--pool."))
         traits = dict.fromkeys(trait for fitted in self._fits for trait in fitted.theory.traits)
         show = ["name", "rule", "decisions", *traits, "slips", *LOSSES[:2]]
         if self._several:  # There is no room for both the traits and the comparison.
@@ -167,10 +166,11 @@ class FitTables:
                 notes += [APPROXIMATE, f"Each hand is held to the nearest strategy of: {used}."]
                 notes += [_OTHER_DEPTHS] if theory.rows["off_depth"].any() else []
             if (self._pool or self._by) and theory.has_moods:
-                notes.append(
+                text = (
                     "Pooling can pass differences between people off as moods, since those who "
-                    "play worse are more often behind. Fit them alone, or use --shrink."
+                    "play worse are more often behind."
                 )
+                notes.append(Note(text, advice="Fit them alone, or use --shrink."))
         if game.is_small and game.ranks > 2 and ("nash" in show or "equilibrium" in rules):
             notes = [*notes, "The equilibrium is nash, which is one of this game's many."]
         if LOSSES[0] in show:

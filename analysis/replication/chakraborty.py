@@ -90,7 +90,7 @@ def findings(played: Mapping[str, Results]) -> Findings:
         else "No verdict depends on it."
     )
     found.notes.append(
-        "As in the authors' program, a player also bluffs when it faces a bet (`bluff_calls`). "
+        "As in the authors' program, a player also bluffs when it faces a bet. "
         f"Each setting was played again with bluffs only as bets. {dependence}"
     )
     return found

@@ -77,7 +77,7 @@ def _part(table: Table, kinds: Sequence[str], title: str, left_out: Sequence[str
     show = [name for name in show if name != "profit_unit" or "best" not in kinds]
     # A trait that is frozen at one value is not worth its rows, unless it was asked for.
     moves = rows.groupby(["outcome", "kind"])["effect"].transform("nunique") != 1
-    moves |= (rows["effect_se"] != 0) | (rows["independent_unit"] != "replicate")
+    moves |= (rows["effect_low"] != rows["effect_high"]) | (rows["independent_unit"] != "replicate")
     rows = rows[rows["outcome"].isin(rows.loc[moves, "outcome"])] if moves.any() else rows
     if kinds[0] in LEVELS:
         rows = rows.assign(**{f"value{end}": rows[f"effect{end}"] for end in _ENDS})

@@ -43,7 +43,7 @@ _NAMING = {
     "session_profit_vs_": "session profit against ",
 }
 _UNITS = {"block": "blocks of deals", "simulated study": "simulated studies"}
-_WORDS = ("outcome", "measure", "kind", "term")  # columns whose values are names of ours
+_WORDS = ("outcome", "measure", "kind", "term", "trait")  # columns whose values are names of ours
 _CONTEXT = ("profit_unit", "independent_unit", "n_units", "ideal_rule")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 

@@ -72,14 +72,14 @@ class Draft:
         """The experiment or what is wrong with it, or None if telling would take solving."""
         return unless_solving(lambda: self._outcome)
 
-    def begin(self, against: str | None) -> Live:
+    def begin(self) -> Live:
         """Return a new run. This may take a minute, if a strategy must be solved."""
 
         def begin() -> Live:
             if isinstance(outcome := self._outcome, InputError):
                 raise outcome
             _ = outcome.strategies  # Made in a round, they could not be given up.
-            return Live(outcome, against)
+            return Live(outcome)
 
         if live := unless_solving(begin):
             return live

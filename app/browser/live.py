@@ -38,8 +38,8 @@ class Live:
     held for long, so `model` may be ahead or within a round: read its state only if `settled`.
     """
 
-    def __init__(self, experiment: Experiment, against: str | None = None) -> None:
-        self.experiment, self._against = experiment, against
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
         with quietly():
             self.model = checkpoint.begin(experiment, 0)
         self.lock = threading.RLock()
@@ -80,7 +80,7 @@ class Live:
         if self.fault:
             return
         model = self.model
-        ranking = rank(model, against=self._against) if model.round else None
+        ranking = rank(model) if model.round else None
         table = model.lineage.table
         agents, rows = model.last_played if model.round else (model.in_order(), table.rows)
         first = model.lineage.founders if model.round else rows

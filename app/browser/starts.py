@@ -14,7 +14,6 @@ class Start(NamedTuple):
     experiment: Experiment
     question: str
     notes: list[str]
-    against: str | None = None  # in place of the experiment's
 
 
 def default_experiment() -> Experiment:

@@ -49,7 +49,7 @@ class Tab:
         self._served, self._entered = start, ""
         draft = Draft(self._rejoined(start.experiment))
         self.start, self.draft = solara.Reactive(start), solara.Reactive(draft)
-        self.live = solara.Reactive(live := Live(draft.base, start.against))
+        self.live = solara.Reactive(live := Live(draft.base))
         self._first = live
         self.activity, self.showing = solara.Reactive(Activity()), solara.Reactive(Showing())
         #: Clear while the page is being drawn. Solara starts a drawing again if the round moves
@@ -110,8 +110,7 @@ class Tab:
         """Start again from the sidebar's settings. The old run stays until the new one is made."""
         if not isinstance((draft := self.draft.peek()).outcome, InputError):
             self.stop()
-            against = self.start.peek().against
-            self._next = runner = Runner(lambda: rehearsed(draft.begin(against)), self._from_runner)
+            self._next = runner = Runner(lambda: rehearsed(draft.begin()), self._from_runner)
             runner.ask(0)
             runner.wait(BRIEF_SECONDS)  # Most are made by then, and need no bar.
             self._tell()

@@ -10,7 +10,7 @@ from ..engine.deals import tables_for
 from ..engine.lineup import Lineup
 from ..games.betting import action_name
 from ..inputs.players import PlayerLike, approximations
-from ..notes import APPROXIMATE, LOWER_BOUND
+from ..notes import APPROXIMATE, LOWER_BOUND, Note
 from ..settings.play import PlaySettings
 from ..solvers.strategies import header_in
 from ..table import Table
@@ -42,7 +42,7 @@ def opening_play(settings: PlaySettings) -> pd.DataFrame:
     )
     title = f"The solver's first action in {game.name}. "
     title += f"In its banded game the button wins about {value:.2f}"
-    notes = [APPROXIMATE, "For any other decision, use `explain solver`."]
+    notes = [APPROXIMATE, Note("", advice="For any other decision, use `explain solver`.")]
     return Table(table, title, ["state", "action", "amount", "probability"], notes).frame()
 
 

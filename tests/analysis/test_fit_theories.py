@@ -65,7 +65,6 @@ def test_intervals_cover(player):
     rows = pd.concat(fit(decisions(player, seed), player["rule"], **keys) for seed in range(100))
     for trait in planted:
         covered = (rows[f"{trait}_low"] <= player[trait]) & (player[trait] <= rows[f"{trait}_high"])
-        print(trait, covered.sum())
         assert covered.sum() > 88, trait
 
 

@@ -87,7 +87,6 @@ def test_two_arms_from_one_population_differ_one_time_in_twenty():
     shares = ((found["difference_low"] > 0) | (found["difference_high"] < 0)).groupby(
         found["trait"]
     )
-    print(shares.mean())
     assert 0.02 <= shares.mean()["confidence"] <= 0.08
     assert shares.mean().max() <= 0.08
 
@@ -113,7 +112,6 @@ def test_a_planted_difference_is_covered(design):
         table = pd.concat(arms, ignore_index=True)
         table["group"] = table["name"].str[0] + (table["name"].str[1:].astype(int) // 4).astype(str)
         rows.append(contrast(table, "bluff", **keys))
-    print(design, sum(covers(row, 0.3) for row in rows), sum(not covers(row, 0) for row in rows))
     assert sum(covers(row, 0.3) for row in rows) > 88
     assert sum(not covers(row, 0) for row in rows) > 70
 
@@ -238,18 +236,17 @@ def test_power_at_no_effect_is_the_level():
     one = Experiment(game="kuhn", rule="qre", hands=40, population={"size": 15}, replicates=200)
     for experiment, trait in ((plan(0, 200, seed=7), "confidence"), (one, "confidence")):
         row = power(experiment, trait).iloc[0]
-        print(row["power"])
         assert row["power_low"] <= 0.05 <= row["power_high"] < 0.12
 
 
 @pytest.mark.study
 def test_power_agrees_with_studies_that_were_played_apart():
-    row, found = power(plan(0.15, 100), "confidence").iloc[0], []
+    row, found = power(plan(0.08, 100), "confidence").iloc[0], []
     for seed in range(60):
         draws = np.random.default_rng(seed)
         traits = {
             f"{name}{k}": draws.normal(mean, 0.1)
-            for name, mean in (("a", 0), ("b", 0.15))
+            for name, mean in (("a", 0), ("b", 0.08))
             for k in range(20)
         }
         players = {name: {"rule": "equilibrium", "confidence": c} for name, c in traits.items()}
@@ -258,7 +255,7 @@ def test_power_agrees_with_studies_that_were_played_apart():
         found.append(contrast(table.assign(arm=table["name"].str[0])))
     found = pd.DataFrame(found)
     share = (found["difference_low"] > 0).mean()
-    print(row["power"], share, row["difference"], found["difference"].mean())
+    assert 0.2 < share < 0.9
     assert abs(share - row["power"]) < 3 * np.sqrt(share * (1 - share) * (1 / 60 + 1 / 100))
     error = np.hypot(row["difference_se"], found["difference"].sem())
     assert abs(found["difference"].mean() - row["difference"]) < 3 * error

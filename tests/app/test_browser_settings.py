@@ -191,4 +191,4 @@ def test_bayesian_is_prepared_at_reset_where_that_can_be_watched_and_stopped(mon
     draft = edited(small(candidates=["confidence=0.123"]), {"benchmarks.bayesian": True})
     assert "bayesian" in draft.outcome.benchmarks
     with watched(stop), pytest.raises(Abandoned):
-        draft.begin(None)
+        draft.begin()
