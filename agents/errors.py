@@ -56,7 +56,8 @@ def unknown(kind: str, word: object, choices: Iterable[str]) -> InputError:
     guess = nearest(str(word), listed)
     hint = f" Did you mean {guess!r}?" if guess else ""
     options = ", ".join(listed[:30]) + (", ..." if len(listed) > 30 else "")
-    return InputError(f"Unknown {kind} {shown(word)}.{hint} Choose from: {options}.")
+    choose = f"Choose from: {options}." if listed else "There is none to choose from."
+    return InputError(f"Unknown {kind} {shown(word)}.{hint} {choose}")
 
 
 def require(module: str, extra: str, purpose: str) -> ModuleType:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import Record, inlined
+from .jit import Record, inlined, shared
 
 # An action is one integer, so that fold < check or call < raises in ascending order.
 # A positive action raises by that many chips on top of the call.
@@ -73,3 +73,9 @@ def offer(actions: Record, action: float, probability: float) -> None:
     actions["action"][index] = min(action, 2**53)
     actions["probability"][index] = probability
     actions["count"] = index + 1
+
+
+@shared
+def kind_of(action: int) -> int:
+    """Return where an action stands in a policy's (fold, check or call, bet or raise)."""
+    return min(action, CALL + 1) - FOLD

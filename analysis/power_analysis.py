@@ -22,7 +22,7 @@ from ..model.table import Table
 from ..runs.experiment import Experiment, ExperimentLike
 from ..runs.labels import as_text
 from ..runs.running.executors import local_pool
-from .fitting.caveats import MIN_DEALS, MIN_DECISIONS
+from .fitting.caveats import MIN_DEALS, MIN_DECISIONS, POOLED_NOISE
 from .fitting.estimates import Fit
 from .fitting.frequencies import frequency_interval
 from .fitting.held_out import mean_with_interval
@@ -41,15 +41,18 @@ class Study(NamedTuple):
     against: PlayerLike
     rule: Rule
     trait: str
+    free: list[str]  # beyond those that the rule always fits
     groups: list[str]  # one, or the group and then the one that it is compared with
 
 
 def read_plan(experiment: ExperimentLike, changes: Mapping[str, Any] | None = None) -> Experiment:
     """Return an experiment in which nobody meets a deal twice, or any other participant."""
     apart = {**(changes or {}), "duplicate": False, "pairing": "random", "benchmarks": []}
-    if isinstance(experiment, Experiment):
-        return experiment.replace(apart)
-    return Experiment.read(experiment, apart)
+    if not isinstance(experiment, Experiment):
+        experiment = Experiment.read(experiment, apart)
+    if "hands" not in {*experiment.model_fields_set, *apart, *(experiment.sweep or ())}:
+        raise InputError("Say how many hands each person plays, as in hands = 50.")
+    return experiment.replace(apart)
 
 
 def power(
@@ -110,6 +113,9 @@ def power(
     swept = [key for key in plan.cells[0].values if key not in ("population.size", "hands")]
     show = [*swept, "people", "hands", "power", "difference"]
     sample = f"fitted under the rule {studies[0].rule.name}"
+    if free := dict.fromkeys(name for study in studies for name in study.free):
+        sample += f", with {' and '.join(free)} free"
+    notes += [POOLED_NOISE] if trait == "noise" else []
     return Table(pd.DataFrame(rows), title, show, (), sample, plan.seed).noting(*notes).frame()
 
 
@@ -124,13 +130,21 @@ def _checked(settings: Settings, against: PlayerLike, rule: RuleLike | None, tra
     sizes = Counter(person.type or "all" for person in people)
     if len(sizes) > 2 or min(sizes.values()) < MIN_UNITS:
         have = ", ".join(f"{size} of {name}" for name, size in sizes.most_common()[-3:])
+        have = have.removesuffix(" of all")
         raise InputError(f"Give one type or two, with {MIN_UNITS} people each. There are {have}.")
     if rule is None and len({person.rule for person in people}) > 1:
         raise InputError("The participants have different rules. Say which to fit, with --rule.")
     fitted = checked_rule(people[0].rule if rule is None else rule)
     if isinstance(fitted, str) or trait not in fitted.possible_traits:
         raise unknown("trait of the fitted rule:", trait, getattr(fitted, "possible_traits", ()))
-    return Study(settings, against, fitted, trait, in_order(sizes)[::-1])
+    # A bias that people have, and that the fit left out, would be put down to the others.
+    free = [
+        name
+        for name, known in fitted.possible_traits.items()
+        if name == trait or any(p.traits.get(name, known.default) != known.default for p in people)
+    ]
+    free = [name for name in free if name not in fitted.fitted]
+    return Study(settings, against, fitted, trait, free, in_order(sizes)[::-1])
 
 
 def _outcomes(tasks: list[tuple[Study, int]], workers: int) -> Iterator[list[float]]:
@@ -148,12 +162,12 @@ def _outcomes(tasks: list[tuple[Study, int]], workers: int) -> Iterator[list[flo
 
 def _outcome(task: tuple[Study, int]) -> list[float]:
     """Return one study's estimate of the effect, and the ends of its interval."""
-    (settings, against, rule, trait, groups), replicate = task
+    (settings, against, rule, trait, free, groups), replicate = task
     people, game = settings.initial_population.players(replicate), settings.played_game
     table = decisions_of(settings, people, settings.reader.read(against), replicate)
     keys: dict[str, Any] = {"bluff_calls": game.bluff_calls, **dict(game.changes)}
     with quietly():
-        found = Fit(table, rule, game=game.name, by="type", free=trait, **keys).run()
+        found = Fit(table, rule, game=game.name, by="type", free=free, **keys).run()
     if len(groups) == 1:
         ends = found.people().iloc[0][[trait, f"{trait}_low", f"{trait}_high"]]
         return [end - rule.possible_traits[trait].default for end in ends]

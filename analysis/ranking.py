@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..agents.errors import InputError, unknown
+from ..agents.rules import RULES
 from ..agents.traits import TRAITS
 from ..model.inputs.players import NAMED
 from ..model.measures import (
@@ -260,7 +261,10 @@ def _shown(
 ) -> list[str]:
     """Return the few columns that a reader wants first."""
     labels = list(table.columns[: table.columns.get_loc("rank")])
-    varied = [key for key in ("rule", *results.manifest["traits"]) if table[key].nunique() > 1]
+    # Where only some rules have a trait, the others are as if at its default.
+    usual = {t: v.default for rule in RULES.values() for t, v in rule.possible_traits.items()}
+    filled = table.assign(**{t: table[t].fillna(usual[t]) for t in {*usual} & {*table} - {*TRAITS}})
+    varied = [key for key in ("rule", *results.manifest["traits"]) if filled[key].nunique() > 1]
     # A name made from the traits says nothing beside them.
     made_up = "name" in table and table["name"].str.fullmatch(CODE).all()
     traits = [key for key in table if key in varied or (made_up and key in TRAITS)]

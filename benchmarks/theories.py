@@ -66,13 +66,9 @@ def main():
 
 
 def gap(table, profile):
-    theirs = {
-        (infoset.label, action.label): float(profile[action])
-        for infoset in profile.game.infosets
-        for action in infoset.actions
-    }
-    rows = table[["state", "action", "player_probability"]].itertuples(index=False)
-    return np.max([abs(theirs[state, action] - chance) for state, action, chance in rows])
+    """Gambit has a seat's information sets in its own order, so they are matched by sorting."""
+    theirs = [c for seat in ("first", "second") for _, own in profile[seat] for _, c in own]
+    return np.abs(np.sort(theirs) - np.sort(table["player_probability"])).max()
 
 
 if __name__ == "__main__":

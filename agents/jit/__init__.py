@@ -1,6 +1,6 @@
 """How code is compiled. Only this folder touches private parts of numba, llvmlite or SciPy."""
 
-from .kernels import inlined, kernel
+from .kernels import inlined, kernel, shared
 from .records import Record, array_reader, copy_record, local_record, new_record, prefetch
 
 __all__ = [
@@ -12,4 +12,5 @@ __all__ = [
     "local_record",
     "new_record",
     "prefetch",
+    "shared",
 ]

@@ -1,4 +1,4 @@
-"""The two decorators that compile a function."""
+"""The decorators that compile a function."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -7,6 +7,7 @@ import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
+from numba.extending import register_jitable
 
 from .cache import Cache
 
@@ -24,6 +25,11 @@ def kernel(function: F) -> F:
 def inlined(function: F) -> F:
     """Like `kernel`, for a small step that should dissolve into the loop that calls it."""
     return _compile(function, forceinline=True)
+
+
+def shared(function: F) -> F:
+    """Leave a small function as Python, and let compiled code call it too."""
+    return cast(F, register_jitable(forceinline=True)(function))
 
 
 def _compile(function: F, *, forceinline: bool) -> F:

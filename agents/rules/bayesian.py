@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ..jit import Record, array_reader, inlined, kernel, local_record
 from ..memory import Memory
-from ..view import CALL, FOLD, MAX_BETTING
+from ..view import FOLD, MAX_BETTING, kind_of
 from .equilibrium import equilibrium
 
 MAX_CANDIDATES = 30
@@ -117,7 +117,7 @@ def signal_of(hand: Record) -> int:
 @inlined
 def small_signal(information: Any, action: int, ending: int, shown: Any) -> Any:
     """The seat's last state and action, the ending and any shown strength tell the whole hand."""
-    betting = (3 * (information + 1) + min(action, CALL + 1) - FOLD) * 3 + ending
+    betting = (3 * (information + 1) + kind_of(action)) * 3 + ending
     return 1024 * betting + np.int64(1000 * shown + 0.5)
 
 

@@ -148,7 +148,8 @@ def policy(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     rows[["card", "before"]] = rows["state"].str.extract(r"(\w+):? ?(.*)")
     rows = rows.iloc[np.argsort(rows["before"].str.contains("/"), kind="stable")]
     rows["after"] = rows["before"].replace("", "the deal")
-    rows = rows[rows["after"].isin(rows["after"].unique()[:MOST_PANELS])]
+    points = rows["after"].unique()
+    rows = rows[rows["after"].isin(points[:MOST_PANELS])]
     cards, axes = list(rows["card"].unique()), []
     for panel, own in panels_for(rows, ax, ["after"]):
         for card, line in own.groupby("card", sort=False):
@@ -166,7 +167,8 @@ def policy(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         panel.margins(x=0)
         axes.append(panel)
     axes[-1].plot([], [], "<", color="0.4", label="nash")
-    legend_of(axes)
+    some = f"The first {MOST_PANELS} of {len(points)} points in the betting"
+    legend_of(axes, some if len(points) > MOST_PANELS else "")
     return axes[-1]
 
 

@@ -25,6 +25,7 @@ _SHRUNK = "shrunk toward the group"
 UNIDENTIFIED, _AT_LIMIT, _NO_EFFECT = " not identified", " at its limit", " has no effect"
 CONFOUNDED = " cannot be told apart"
 FEW_UNITS = "too few independent units"
+POOLED_NOISE = "A pooled player's noise includes the differences between its people."
 MEANINGS = {
     FEW_UNITS: f"An interval needs {MIN_UNITS} participants, or as many clusters, since one "
     "person's decisions say nothing of how people differ. So there is none.",

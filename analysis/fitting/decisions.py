@@ -90,9 +90,11 @@ class Decisions:
             if source not in rows:
                 raise unknown("column:", source, rows.columns)
             labels = rows[source].astype(object).fillna("").astype(str)
-            for index in rows.index[labels.isin(MISSING) & rows["usable"]][:1]:
+            missing = MISSING - {"None"} if column == "treatment" else MISSING  # a control's name
+            for index in rows.index[labels.isin(missing) & rows["usable"]][:1]:
                 where = rows["place"][index] if "place" in rows else f"Row {index}"
-                raise InputError(f"{where}: {source.removeprefix(EXTRA)} is empty. Fill it in.")
+                cell = f"{labels[index]!r}, which means empty" if labels[index] else "empty"
+                raise InputError(f"{where}: {source.removeprefix(EXTRA)} is {cell}. Fill it in.")
             check_spellings(
                 labels[rows["usable"]].unique(), f"values of {source.removeprefix(EXTRA)}"
             )

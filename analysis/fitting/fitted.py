@@ -19,12 +19,13 @@ class Spread(NamedTuple):
 
     parameters: list[str]
     deviations: Array  # [half-sample, parameter], from the estimate
-    unseen: Array  # variance that they do not show
+    unseen: Array  # [below or above, parameter]: variance that they do not show
     freedom: float  # degrees of it
     units: set[int]
 
     @property
     def variance(self) -> Array:
+        """`[below or above, parameter]`"""
         return np.asarray((self.deviations**2).mean(axis=0) + self.unseen)
 
 

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from ...agents.view import kind_of
 from ...model.measures import CONFIDENCE_LEVEL, MIN_UNITS, Array, with_ends
 from ...model.queries.solve import SEATS
 from ...model.solvers.equilibrium import equilibrium
-from ...model.solvers.tree import kind_of, tree_of
+from ...model.solvers.tree import tree_of
 from .fitted import Fitted
 
 

@@ -60,6 +60,8 @@ def fit_separately(
         advance(0.5 * len(own))
         row = fitted.estimates[name] = criteria(sample(point), len(point), len(own))
         for trait, values in zip(kept.parameters, likelihood.reported(found).T, strict=True):
+            if trait in theory.cut_short and values[2] == theory.traits[trait].high:
+                values[2] = theory.cut_short[trait]
             row |= with_ends(trait, *values)
         fitted.losses[places] = held_out_losses(likelihood, point, folds_of(own))
         fitted.chances[places] = likelihood.chances(point).reshape(-1, 3)[likelihood.cells // 3]

@@ -69,6 +69,8 @@ class FitTables:
 
     def contrasts(self) -> pd.DataFrame:
         table = contrasts([fitted for part in self._parts for fitted in part._fits])
+        if not any(fitted.theory.traits for fitted in self._fits):
+            raise InputError("No trait is free, so there is nothing to contrast. Add --free.")
         if table.empty:
             raise InputError(
                 f"Contrasts need a trait that was fitted for two values of {self._by}, each with "
@@ -165,6 +167,8 @@ class FitTables:
                 used = ", ".join(map(name_of, theory.games))
                 notes += [APPROXIMATE, f"Each hand is held to the nearest strategy of: {used}."]
                 notes += [_OTHER_DEPTHS] if theory.rows["off_depth"].any() else []
+            if (self._pool or self._by) and "noise" in theory.traits:
+                notes.append(caveats.POOLED_NOISE)
             if (self._pool or self._by) and theory.has_moods:
                 text = (
                     "Pooling can pass differences between people off as moods, since those who "

@@ -22,6 +22,7 @@ from ...model.engine.lineup import Lineup
 from ...model.inputs.files import Files
 from ...model.inputs.players import FOLLOWERS, PlayerReader, RuleLike, read_rule
 from ...model.measures import Array
+from ...model.notes import Note
 from .decisions import Decisions
 from .moods import chances_in_mood, hands_in_order
 from .situations import strategies_for
@@ -32,6 +33,11 @@ SLIPS = Trait(default=1e-6, low=1e-6, high=1.0)
 MOOD_SCALES = (1.0, 200.0)
 #: The range searched in Leduc for a `qre` player with a free bias. Beyond it, solving is slow.
 BIASED_PRECISION = Trait(default=3.0, low=0.0, high=10.0)
+_SOUGHT_TO = Note(
+    "With a free bias, precision is sought only up to 10 in this game. An interval that gets there "
+    "is open above, and gives no interval for a contrast.",
+    advice="To go higher, hold it with --fix.",
+)
 #: In a small game, each trait of `equilibrium` has a kink at 0, and twice the log likelihood ratio
 #: exceeds χ²'s 3.84 too often. 5.14 is the 95% point of an even mix of 1 and 2 degrees of freedom.
 AT_KINKS = 5.14 / 3.84
@@ -125,8 +131,11 @@ class Theory:
         self.traits = {name: trait for name, trait in known.items() if name in freed}
         for name in self.traits.keys() & rule.mood_traits.keys() - REACTIONS.keys():
             self.traits[name] = Trait(known[name].default, *MOOD_SCALES)
+        #: The true upper end of each trait whose search stops short of it.
+        self.cut_short: dict[str, float] = {}
         if rule is RULES["qre"] and self.game.streets > 1 and freed - {"bluff"} > {"precision"}:
             self.traits["precision"] = BIASED_PRECISION
+            self.cut_short["precision"], self.notes = known["precision"].high, [_SOUGHT_TO]
         named = {*rule.traits, *self.traits, *self.fixed}
         self._defaults = {n: self.fixed.get(n, t.default) for n, t in known.items() if n in named}
         self.has_moods, self._played = bool(named & rule.mood_traits.keys()), None

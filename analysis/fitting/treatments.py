@@ -39,9 +39,16 @@ def fit_treatments(
         space = sample.likelihood
         point, spread = _half_samples(sample, own["unit"].to_numpy(), design)
         error = np.sqrt(spread.variance + space.blur(point) ** 2 / Z**2)
-        spreads[space.name] = spread._replace(unseen=spread.unseen + error**2 - spread.variance)
         ends = with_interval("", point, np.sqrt(spread.variance), 1 + spread.freedom)
-        return np.array([point, ends["_low"], ends["_high"]]).clip(space.low, space.high)
+        found = np.array([point, ends["_low"][0], ends["_high"][1]])
+        if "precision" in spread.parameters:  # Its errors are even on the scale of log(1 + λ).
+            values = found[:, spread.parameters.index("precision")]
+            values[1:] = np.expm1(np.log1p(values[0]) + (values[1:] - values[0]) / (1 + values[0]))
+        # Halves that stop where the search does would understate the error of a contrast.
+        cut_short = np.isin(spread.parameters, [*theory.cut_short]) & (found[2] >= space.high)
+        error[:, cut_short] = math.nan
+        spreads[space.name] = spread._replace(unseen=spread.unseen + error**2 - spread.variance)
+        return found.clip(space.low, space.high)
 
     fitted = fit_separately(theory, people, advance, intervals)
     fitted.spreads = spreads
@@ -56,7 +63,7 @@ def _half_samples(sample: Sample, units: Array, design: Any) -> tuple[Array, Spr
     point, top = plainest(sample), sample.best[0]
     if len({*units}) < MIN_UNITS:
         unknown = np.full((len(design), len(point)), math.nan)
-        return point, Spread(names, unknown, unknown[0], 1, {*units})
+        return point, Spread(names, unknown, unknown[:2], 1, {*units})
     places = units % design.shape[1]
     starts = np.array([tried for value, tried in sample.tried if value > top - HOPELESS])
     logs = (np.log(space.chances(start)[space.cells]) for start in starts)
@@ -69,9 +76,9 @@ def _half_samples(sample: Sample, units: Array, design: Any) -> tuple[Array, Spr
         halves[index] = climb(Sample(space, design[index, places]), start, tolerance=TIE)[1]
     count = 1 / (weights**2).sum()  # Units of unequal size count as fewer (Kish, 1965).
     deviations = (halves - point) * 2 * shares[:, None] * math.sqrt(count / max(count - 1, 1))
-    # On a flat ridge no half moves, so the variance is at least what the likelihood itself allows.
+    # On a flat ridge no half moves, so each side is at least as wide as the likelihood allows.
     near = np.array([tried for value, tried in sample.tried if value > top - Z**2 / 2])
-    least = np.abs(near - point).max(axis=0) / Z
+    least = np.array([point - near.min(axis=0), near.max(axis=0) - point]).clip(0) / Z
     unseen = np.maximum(least**2 - (deviations**2).mean(axis=0), 0)
     return point, Spread(names, deviations, unseen, max(count - 1, 1), {*units})
 
@@ -98,11 +105,18 @@ def _of_trait(
         if a.units.isdisjoint(b.units):  # Units that only share a place are independent.
             paired = (a.deviations[:, i] ** 2 + b.deviations[:, j] ** 2).mean()
         # Welch and Satterthwaite's degrees of freedom, but no more than the units allow.
-        own, other, units = a.variance[i], b.variance[j], len(a.units | b.units)
+        own, other, units = a.variance[:, i].mean(), b.variance[:, j].mean(), len(a.units | b.units)
         welch = (own + other) ** 2 / (own**2 / a.freedom + other**2 / b.freedom + 1e-300)
         freedom = np.nan_to_num(min(welch, units - 1, MOST_PLACES - 1))
-        error = np.sqrt(paired + a.unseen[i] + b.unseen[j])
-        columns = with_interval("difference", first[trait] - second[trait], error, 1 + freedom)
+        errors = np.sqrt(paired + a.unseen[:, i] + b.unseen[::-1, j])
+        low, columns, high = (
+            with_interval("difference", first[trait] - second[trait], error, 1 + freedom)
+            for error in (errors[0], errors.mean(), errors[1])
+        )
+        columns |= {
+            "difference_low": low["difference_low"],
+            "difference_high": high["difference_high"],
+        }
         yield {"group": group, "versus": versus, **{c: float(v) for c, v in columns.items()}} | {
             "n_units": units
         }

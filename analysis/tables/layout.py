@@ -148,7 +148,7 @@ def _column(table: pd.DataFrame, name: str) -> Column:
     if name == "rank":
         return Column(title, [digits.rank(*row) for row in zip(*ends, strict=True)], True, name)
     # Rows that measure different things each take their own digits.
-    keys = [key for key in ("outcome", "measure", "kind", "profit_unit") if key in table]
+    keys = [key for key in ("outcome", "measure", "kind", "trait", "profit_unit") if key in table]
     kinds = table.groupby(keys, dropna=False).ngroup() if keys else pd.Series(0, table.index)
     value, low, high = (end.astype(float) * (100 if name in SHARES else 1) for end in ends)
     cells = digits.estimates(value, low, high, kinds)

@@ -11,10 +11,11 @@ from typing import Any
 
 from ...agents.jit import Record, new_record
 from ...agents.player import Player
+from ...agents.view import kind_of
 from ...model.engine.lineup import Lineup
 from ...model.games.betting import PLAYING, SHOWDOWN, SPLIT, STATE, apply, payoff, start
 from ...model.games.game import Game
-from ...model.solvers.tree import Information, kind_of, tree_of
+from ...model.solvers.tree import Information, tree_of
 from ...model.solvers.values import policies_of
 
 _WINNERS = {0: "first", 1: "second", SPLIT: "neither"}

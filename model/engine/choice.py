@@ -9,7 +9,7 @@ from ...agents.bluff import beliefs
 from ...agents.jit import Record, array_reader, copy_record, inlined, kernel, local_record
 from ...agents.jit.addresses import call_for_integer, call_for_nothing
 from ...agents.record import PLAYER
-from ...agents.view import ACTIONS, CALL, FOLD, UNSURE, VIEW
+from ...agents.view import ACTIONS, UNSURE, VIEW, kind_of
 from ..games.betting import legal
 
 #: In place of an action: the rule raised an exception, or its probabilities were not any.
@@ -93,6 +93,6 @@ def fill_chances(
                     copy_record(fault, seen)
                     return who
                 for index in range(actions.count):
-                    kind = min(actions.action[index], CALL + 1) - FOLD
+                    kind = kind_of(actions.action[index])
                     chances[who, where, kind] += weight * actions.probability[index]
     return NO_FAULT

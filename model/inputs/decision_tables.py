@@ -14,9 +14,10 @@ import pandas as pd
 
 from ...agents.errors import InputError, shown, unknown
 from ...agents.traits import parse_number
+from ...agents.view import kind_of
 from ..games import GAMES
 from ..games.game import Game
-from ..solvers.tree import Information, Tree, kind_of
+from ..solvers.tree import Information, Tree
 from .files import read_bytes
 from .headings import EXTRA, Columns, holds_decisions
 from .overlaps import remedy, repeated

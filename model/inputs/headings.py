@@ -55,6 +55,7 @@ class Columns:
         self.sources = {c: [squeezed(c)] for c in COLUMNS if squeezed(c) not in unused}
         self.sources |= {c: [*map(squeezed, h.split("+"))] for c, h in self.given.items()}
         self.known = [*dict.fromkeys(itertools.chain(*self.sources.values()))]
+        self._labels = {*map(squeezed, extra)} - {*COLUMNS, *taken}
         by_file = any(_FILE in self.sources[column] for column in headings)
         #: Whether the user has said that a name means one person in every session.
         self.keeps_people = self.sources.get("name") == ["name"] or by_file
@@ -62,7 +63,7 @@ class Columns:
     def of_source(self, source: Source, name: str) -> list[dict[str, str]]:
         """Return each row's `place`, and its text in each of the `COLUMNS` and extra ones."""
         try:
-            sheet = sheet_of(source, name, [*self.known, *ZTREE], least=2)
+            sheet = sheet_of(source, name, [*self.known, *ZTREE], 2, self._labels)
         except NoHeaderError as error:
             sheet = Sheet(name, [], error.first_row, [])
         return self._cells(sheet)

@@ -6,7 +6,8 @@ from collections import defaultdict
 import pandas as pd
 
 from ...agents.errors import InputError, shown
-from ..solvers.tree import Tree, kind_of
+from ...agents.view import kind_of
+from ..solvers.tree import Tree
 from .policies import state_key
 
 _HAND = ["name", "session", "hand"]

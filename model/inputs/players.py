@@ -1,7 +1,6 @@
 """From what a user wrote, such as `confidence=0.1,bluff=1/3` or `caller`, to a player."""
 
 import dataclasses
-import functools
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -34,7 +33,7 @@ MAX_NAME = 200
 _BELIEFS = {"very underconfident": -0.3, "underconfident": -0.1}
 _BELIEFS |= {"overconfident": 0.1, "very overconfident": 0.3}
 _STYLES = {"cautious": (-0.3, 0), "bold": (0.3, 0), "given to bluffing": (0, 1 / 3)}
-#: Whom `bayesian` expects to meet, unless it is told. They have the experiment's rule.
+#: Whom `bayesian` expects to meet, unless it is told. They have the rule of `ideal`.
 DEFAULT_CANDIDATES = [
     {
         "name": f"{belief} and {style}",
@@ -116,6 +115,7 @@ class PlayerReader:
         self.game, self.files, self._candidates = game, files, candidates
         self.rule = self.ideal_rule = read_rule(rule, files)
         self._policies: dict[Any, Policy] = {}
+        self._libraries: dict[Rule, Library] = {}
 
     def read_contestant(self, given: PlayerLike) -> Player:
         """Read a player, and let `ideal` be the same player without its biases from here on.
@@ -125,6 +125,7 @@ class PlayerReader:
         player = self.read(given)
         if player.rule in OWN_IDEAL:
             self.ideal_rule = player.rule
+            self._policies.pop(BAYESIAN, None)  # Its default candidates have that rule too.
         return player
 
     def read(self, given: PlayerLike) -> Player:
@@ -158,14 +159,20 @@ class PlayerReader:
             self._policies[make] = make(self.game, self.files.strategies)
         return self._policies[make]
 
-    @functools.cached_property
+    @property
     def library(self) -> Library:
         """What `bayesian` knows. The candidates are checked now, and prepared on first use."""
+        rule = self.ideal_rule if self._candidates is None else self.rule
+        if rule not in self._libraries:
+            self._libraries[rule] = self._new_library(rule)
+        return self._libraries[rule]
+
+    def _new_library(self, rule: Rule) -> Library:
         given = DEFAULT_CANDIDATES if self._candidates is None else self._candidates
         if not 0 < len(given) <= MAX_CANDIDATES:
             raise InputError(f"There are {len(given):,} candidates. Give 1 to {MAX_CANDIDATES}.")
-        # In this reader `ideal` has the experiment's rule, and `bayesian` does not read itself.
-        reader = PlayerReader(self.game, self.files, self.rule, ["solver"])
+        # In this reader, `bayesian` does not read itself.
+        reader = PlayerReader(self.game, self.files, rule, ["solver"])
         players: dict[str, Player] = {}
         for entry in given:
             with located("candidates"):

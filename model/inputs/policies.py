@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from ...agents.errors import InputError, located, shown, unknown
 from ...agents.traits import Trait
-from ..solvers.tree import Information, Tree, kind_of
+from ...agents.view import kind_of
+from ..solvers.tree import Information, Tree
 from .sheets import number_text, read_sheet
 
 #: Enough for 0.333 three times, but not for a slip of the pen.

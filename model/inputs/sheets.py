@@ -90,8 +90,14 @@ def read_sheet(data: bytes, name: str, known: Collection[str], least: int = 1) -
     return sheet_of(sources[name], name, known, least)
 
 
-def sheet_of(source: Source, name: str, known: Collection[str], least: int) -> Sheet:
-    """Return the table under the row that names the most `known` columns, at least `least`."""
+def sheet_of(
+    source: Source, name: str, known: Collection[str], least: int, labels: Collection[str] = ()
+) -> Sheet:
+    """Return the table under the row that names the most `known` columns, at least `least`.
+
+    A cell such as NA is emptied, except among names, types and other `labels`.
+    """
+    labels = {"name", "type", *labels}
     spellings = {squeezed(column): column for column in known}
 
     def likeness(cells: list[str]) -> tuple[int, int]:
@@ -130,7 +136,7 @@ def sheet_of(source: Source, name: str, known: Collection[str], least: int) -> S
                 "around a name or number that holds a comma, or separate cells with semicolons."
             )
         row = {c: cell for c, cell in itertools.zip_longest(columns, cells, fillvalue="") if c}
-        row |= {c: "" for c, cell in row.items() if cell in MISSING and c not in ("name", "type")}
+        row |= {c: "" for c, cell in row.items() if cell in MISSING and c not in labels}
         if UNCALCULATED in row.values():
             raise InputError(
                 f"{name}, row {number} has {UNCALCULATED}. Open the workbook in a spreadsheet "

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...agents.jit import Record, kernel, new_record
 from ...agents.player import Player
-from ...agents.view import CALL, FOLD, MAX_BETTING
+from ...agents.view import MAX_BETTING, kind_of
 from ..engine.choice import NO_FAULT
 from ..engine.deals import tables_for
 from ..engine.hand import decisions_at
@@ -19,7 +19,7 @@ from ..engine.rng import hand_keys
 from ..engine.session_state import start_afresh
 from ..engine.sessions import button_of, deal_session_hand, play_in_session
 from ..settings.play import PlaySettings
-from ..solvers.tree import kind_of, tree_of
+from ..solvers.tree import tree_of
 from .session_batches import SessionTable
 
 NO_DECISION = -1
@@ -101,7 +101,7 @@ def _play(
             for decision in decisions_at(hand.log, hand.logged):
                 if decision.seen.seat == seat:
                     rows[count[0]].information = decision.seen.information
-                    rows[count[0]].kind = min(decision.action, CALL + 1) - FOLD
+                    rows[count[0]].kind = kind_of(decision.action)
                     count[0] += 1
             count[0] = max(count[0], first + 1)
             for row in rows[first : count[0]]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...agents.player import Player
+from ...agents.rules import BAYESIAN
 from ..defaults import DEFAULT_OPPONENT, MATCH_HANDS
 from ..inputs.players import PlayerLike, approximations, rule_of_ideal
 from ..measures import LAST_TENTH, MEASURES, OF_CARRIED_STACKS, SESSION_MEASURES, estimate, units_of
@@ -28,7 +29,7 @@ class Match:
     def __init__(self, player: PlayerLike, opponent: PlayerLike, **keys: Any) -> None:
         self.settings = PlaySettings(**{"hands": MATCH_HANDS} | keys)
         reader = self.settings.reader
-        reader.read_contestant(opponent)  # Either side may be `ideal`.
+        reader.read_contestant(opponent)  # Either side may be `ideal`, or `bayesian`.
         self.players = [reader.read_contestant(player), reader.read(opponent)]
         self.design = Design.of(self.settings).with_players(self.players)
 
@@ -71,6 +72,9 @@ class Match:
         show = [*profits_shown(settings, self.players), *rest]
         notes = cautions(self.design.unit, int(units_of(sums)[0]), deals, session)
         notes += approximations(settings.played_game, self.players)
+        if settings.candidates is None and BAYESIAN in (player.rule, opponent.rule):
+            rule = settings.reader.ideal_rule.name
+            notes += [f"The candidates of bayesian are the default ones, under the rule {rule}."]
         whole = Table(table, title, show, notes, played, settings.seed)
         return whole.noting(*withheld(whole)).frame()
 

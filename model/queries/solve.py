@@ -12,13 +12,14 @@ import pandas as pd
 from ...agents.errors import InputError, unknown
 from ...agents.player import Player, no_exact_value
 from ...agents.rules.logit import PRECISION
+from ...agents.view import kind_of
 from ..engine.lineup import Lineup
 from ..games import game_named, require_small
 from ..inputs.players import PlayerLike
 from ..progress import SOLVING, report
 from ..settings.play import OF_MATCHES, PlaySettings
 from ..solvers.equilibrium import equilibrium
-from ..solvers.tree import Tree, kind_of, tree_of
+from ..solvers.tree import Tree, tree_of
 from ..solvers.values import best_response, exploitability, policies_of
 from ..table import Table
 from .efg import efg

@@ -10,7 +10,7 @@ from ...agents.bluff import may_bluff
 from ...agents.errors import quietly
 from ...agents.jit import new_record
 from ...agents.record import PLAYER
-from ...agents.view import VIEW
+from ...agents.view import VIEW, kind_of
 from ..engine.lineup import Lineup
 from ..games.game import Game
 from ..inputs.files import Files
@@ -19,7 +19,7 @@ from ..measures import Array
 from ..play.transcript import Decision
 from ..solvers.equilibrium import equilibrium
 from ..solvers.strategies import name_of, stored_strategy
-from ..solvers.tree import kind_of, tree_of
+from ..solvers.tree import tree_of
 from ..solvers.values import response_values
 
 _MAX_KEPT = 8

@@ -23,7 +23,7 @@ from ...agents.rules.bayesian import (
     signal_of,
     small_signal,
 )
-from ...agents.view import FOLD
+from ...agents.view import FOLD, kind_of
 from ..engine.choice import NO_FAULT
 from ..engine.deals import best_seat, shuffle, tables_for
 from ..engine.hand import NOBODY, new_hand, play_hand
@@ -36,7 +36,7 @@ from ..progress import SOLVING, report
 from .equilibrium import table_rows
 from .exploiter import exploiter_of
 from .strategies import kept, name_of, unpacked
-from .tree import Node, Tree, kind_of, tree_of
+from .tree import Node, Tree, tree_of
 from .values import best_response, policies_of
 
 DEALS = 20_000  # of hold'em, for each response and candidate. Each is played in both seats.

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.policy_rows import NO_ROW, STATE_ROW
+from ...agents.view import kind_of
 from ..games.game import Game
-from .tree import Tree, kind_of, tree_of
+from .tree import Tree, tree_of
 
 #: What the solvers may leave over of a number that is 0.
 ROUNDING = 1e-9

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.prospects import Numbers
+from ...agents.view import kind_of
 from ..games.game import Game
 from .response import TASTES, even_policy, outlook_of, respond
-from .tree import kind_of, tree_of
+from .tree import tree_of
 
 
 def level_k(game: Game, tastes: tuple[float, ...], precision: float, depth: float) -> Numbers:

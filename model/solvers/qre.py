@@ -30,7 +30,9 @@ MAX_ITERATIONS, FRESH_JACOBIANS = 30, 5
 #: A step is too long if the branch bends away by more than this share of it, or if an iteration of
 #: Newton's leaves more than twice this share of the error. Either could mean another branch.
 #: If the branch is lost all the same, it is followed again with the next share.
-BENDS = (0.3, 0.07, 0.015)
+BENDS = (0.2, 0.07, 0.015)
+#: Above a precision of 10, other branches can pass close by, so a step raises it by about a tenth.
+CROWDED, MOST_GROWTH = math.log1p(10), 0.1
 MAX_DIRECTIONS = 600
 NUDGE = 1e-7  # of a finite difference
 
@@ -127,6 +129,8 @@ def _extend(
             _between(points[count - 2], last, direction)
         else:
             direction[-1] = 1
+        if last[-1] > CROWDED:
+            length = min(length, MOST_GROWTH / abs(direction[-1]))
         while True:
             if failures == int(count > 1):  # There is no secant, or it has misled.
                 _tangent(outlook, tastes, work, last, direction, tangent)

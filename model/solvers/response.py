@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from ...agents.jit import Record, inlined, kernel
 from ...agents.prospects import BIASES, Numbers, sure_amount
+from ...agents.view import kind_of
 from ..games.betting import SPLIT
 from ..games.game import Game
-from .tree import Node, kind_of, tree_of
+from .tree import Node, tree_of
 
 #: The traits that a response reads.
 TASTES = np.dtype([(name, "f8") for name in ("confidence", "risk_appetite", *BIASES)], align=True)

@@ -16,7 +16,7 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
 from ...agents.jit import Record, new_record
-from ...agents.view import CALL, FOLD, VIEW
+from ...agents.view import CALL, FOLD, VIEW, kind_of
 from ..engine.deals import DEAL, best_seat, forget, information, see, tables_for
 from ..engine.totals import TOTALS, outcome
 from ..games.betting import PLAYING, SHOWDOWN, SPLIT, STATE, action_name, apply, legal, start
@@ -41,11 +41,6 @@ class Information:
     def actions(self) -> dict[str, int]:
         """The legal actions, by name."""
         return {action_name(self.seen, action): action for action in self.sequences}
-
-
-def kind_of(action: int) -> int:
-    """Return where an action stands in a policy's (fold, check or call, bet or raise)."""
-    return min(action, CALL + 1) - FOLD
 
 
 @dataclass

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from ...agents.jit import kernel
 from ...agents.player import Player
+from ...agents.view import kind_of
 from ..engine.lineup import Lineup
 from ..engine.totals import add, change_sides, new_totals
 from ..games.game import Game
-from .tree import Tree, kind_of, tree_of
+from .tree import Tree, tree_of
 
 #: Exact values closer than this are equal.
 TIE = 1e-9

@@ -6,6 +6,7 @@ from blufflab.agents import InputError
 from blufflab.analysis import payoffs, rank
 from blufflab.analysis.metagame.nash_average import equilibrium_mix
 from blufflab.model import match, solve
+from blufflab.model.table import Table
 from blufflab.runs import Experiment, run
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -189,3 +190,9 @@ def test_an_experiment_says_whom_its_players_are_ranked_against(here):
         Experiment(**keys, against="learner")
     with pytest.raises(InputError, match="cannot be swept"):
         Experiment(**keys, sweep={"against": ["field", "nash"]})
+
+
+def test_a_trait_of_one_rule_is_shown_where_it_is_not_the_default():
+    players = ["rule=level-k,depth=2,name=deep", "rule=qre,name=plain", "name=usual,bluff=0.1"]
+    shown = Table.of(rank(results(game="kuhn", exact=True, rounds=1, players=players))).show
+    assert "depth" in shown and "cursedness" not in shown

@@ -209,6 +209,41 @@ def test_mistakes_are_refused(keys, message):
         fit(table, game="kuhn", **keys)
 
 
+def test_a_control_may_be_called_none(here):
+    table = two_arms(1, people=6)
+    table.replace({"arm": {"a": "None"}}).to_csv("named.csv", index=False)
+    assert fit("named.csv", **KEYS)["name"].tolist() == ["None", "b"]
+    table.replace({"arm": {"a": "NA"}}).to_csv("missing.csv", index=False)
+    with pytest.raises(InputError, match="arm is 'NA', which means empty"):
+        fit("missing.csv", **KEYS)
+
+
+@pytest.mark.study
+def test_a_treatments_interval_for_precision_covers_and_leaves_out_random_play():
+    found = []
+    for seed in range(50):
+        arms = (
+            arm(name, {"precision": [value] * 20}, 2 * seed + k, rule="qre")
+            for k, (name, value) in enumerate({"a": 3, "b": 15}.items())
+        )
+        found.append(fit(pd.concat(arms, ignore_index=True), "qre", **KEYS).assign(true=[3, 15]))
+    found = pd.concat(found)
+    assert found["true"].between(found["precision_low"], found["precision_high"]).mean() >= 0.89
+    assert (found["precision_low"] > 0).all()
+
+
+@pytest.mark.study
+def test_a_precision_beyond_the_search_gives_no_tight_interval():
+    keys = {"game": "leduc", "ranks": 2, "raises": 1}
+    arms = (
+        arm(name, {"precision": [value] * 20}, value, rule="qre", **keys)
+        for name, value in {"a": 15, "b": 40}.items()
+    )
+    table, keys = pd.concat(arms, ignore_index=True), keys | {"rule": "qre", "free": "cursedness"}
+    assert (fit(table, **KEYS | keys)["precision_high"] == 100).all()
+    assert np.isnan(contrast(table, "precision", **keys)["difference_low"])
+
+
 def plan(shift, replicates, **keys):
     spread = {"distribution": "normal", "sd": 0.1}
     types = {
@@ -221,14 +256,14 @@ def plan(shift, replicates, **keys):
 
 def test_power_gives_a_row_for_each_cell_and_its_figure():
     table = power(
-        plan(0.5, 2, sweep={"population.size": [12, 20], "hands": [30]}), "confidence", workers=1
+        plan(0.3, 2, sweep={"population.size": [12, 60], "hands": [30]}), "confidence", workers=1
     )
     assert table[["population.size", "people", "n_units"]].to_numpy().tolist() == [
         [12, 12, 2],
-        [20, 20, 2],
+        [60, 60, 2],
     ]
-    assert (table["difference"] > 0.2).all() and table["power"].iloc[-1] == 1
-    assert figures.power(table).lines[0].get_xdata().tolist() == [12, 20]
+    assert (table["difference"] > 0.1).all() and table["power"].iloc[-1] == 1
+    assert figures.power(table).lines[0].get_xdata().tolist() == [12, 60]
 
 
 @pytest.mark.study
@@ -259,6 +294,21 @@ def test_power_agrees_with_studies_that_were_played_apart():
     assert abs(share - row["power"]) < 3 * np.sqrt(share * (1 - share) * (1 / 60 + 1 / 100))
     error = np.hypot(row["difference_se"], found["difference"].sem())
     assert abs(found["difference"].mean() - row["difference"]) < 3 * error
+
+
+@pytest.mark.study
+def test_power_does_not_put_one_bias_down_to_another():
+    types = {"a": {"share": 0.5}, "b": {"confidence": 0.3}}
+    keys = {"population": {"size": 40, "precision": 5}, "types": types, "hands": 50}
+    row = power(Experiment(game="kuhn", rule="qre", replicates=12, **keys), "cursedness").iloc[0]
+    assert row["power_low"] <= 0.05
+
+
+def test_a_plan_must_say_how_many_hands():
+    with pytest.raises(InputError, match="how many hands each person plays"):
+        power(
+            Experiment(game="kuhn", rounds=50, replicates=2, population={"size": 6}), "confidence"
+        )
 
 
 @pytest.mark.study

@@ -170,3 +170,11 @@ def test_in_holdem_workers_are_handed_the_same_library(here):
     assert any(name.startswith("bayesian-holdem-limit") for name in one.manifest["strategies"])
     safe = match("solver", "confidence=-0.3", game="holdem-limit").iloc[0]
     assert analysis.rank(one)["profit_low"][0] > safe["profit_high"]
+
+
+def test_the_default_candidates_have_the_other_players_rule():
+    bold = "rule=equilibrium,confidence=0.3,bluff=1/3"
+    keys = {"game": "leduc", "hands": 20_000}
+    found, other_way = match("bayesian", bold, **keys), match(bold, "bayesian", **keys)
+    of_nash = match("nash", bold, game="leduc", exact=True)["profit"][0]
+    assert min(found["profit_low"][0], -other_way["profit_high"][0]) > 3 * of_nash > 0

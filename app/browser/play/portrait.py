@@ -14,7 +14,7 @@ from ....agents.errors import quietly
 from ....agents.player import Player
 from ....agents.rules import RULES
 from ....agents.traits import TRAITS
-from ....agents.view import CALL
+from ....agents.view import CALL, kind_of
 from ....analysis.fitting import caveats
 from ....analysis.fitting.estimates import FITTED_RULE, Fit
 from ....analysis.fitting.frequencies import frequency_interval
@@ -23,7 +23,7 @@ from ....model.games.game import Game
 from ....model.measures import Array
 from ....model.play.transcript import Decision
 from ....model.queries.solver_play import action_costs, could_bluff, solver_chances, state_places
-from ....model.solvers.tree import kind_of, tree_of
+from ....model.solvers.tree import tree_of
 from ..poker_table import street_names, words_for
 from .download import file_name, file_of
 from .sitting import own_decisions
