@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.measures import ENDS, Array
-from ...model.notes import APPROXIMATE
+from ...model.notes import APPROXIMATE, Note
 from ...model.settings.run import DEFAULT_GRID
 from ...runs.experiment import Experiment
 from ...runs.results import Results
@@ -89,10 +89,11 @@ def findings(played: Mapping[str, Results]) -> Findings:
         if differing
         else "No verdict depends on it."
     )
-    found.notes.append(
+    text = (
         "As in the authors' program, a player also bluffs when it faces a bet. "
         f"Each setting was played again with bluffs only as bets. {dependence}"
     )
+    found.notes.append(Note(text, advice="The key bluff_calls chooses between the two."))
     return found
 
 

@@ -155,7 +155,7 @@ def test_a_class_pools_without_its_opponents_and_its_traits_are_covered(here):
     people, (everyone,) = fit(here), fit(here, pool=True).to_dict("records")
     assert sorted(people["name"]) == names and everyone["cards_known"] == 1
     assert everyone["decisions"] == people["decisions"].sum()
-    assert "too few independent units" in everyone["caveats"]
+    assert everyone["independent_unit"] == "participant" and everyone["n_units"] == 5
     for trait, true in TRAITS.items():
         assert (abs(people[trait] - true) < 4 * people[f"{trait}_se"]).all()
     assert (people["confidence_high"] - people["confidence_low"] < 0.4).all()
