@@ -20,7 +20,8 @@ ZTREE = ("z-Tree session", "z-Tree treatment")
 _ZTREE_SESSION = re.compile(r"\d{6}(?:_\d{4}|[0-9A-Z]{2})")
 _DECIMAL_COMMA = re.compile(r"[^\d,.]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?")
 _DATE = re.compile(r"\d{1,2}[-. ]+[^\W\d]{3,9}\.?|[^\W\d]{3,9}[-. ]\d{1,2}|\d+[-/.]\d+[-/.]\d+.*")
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)")  # but not a spreadsheet's error, as #DIV/0!
+#: A Markdown fence counts as a comment, and a spreadsheet's error, as #DIV/0!, does not.
+_COMMENT = re.compile(r"```|#(?![A-Z/0]+[!?]$|N/A$)")
 _BARE_NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?")
 
 Row = tuple[int, list[str]]
@@ -142,7 +143,7 @@ def sheet_of(
                 f"{name}, row {number} has {UNCALCULATED}. Open the workbook in a spreadsheet "
                 "program, and save it."
             )
-        if cells != header and set(cells) - {"", UNCALCULATED}:
+        if cells != header and (any(row.values()) or set(cells) - {*MISSING, UNCALCULATED}):
             rows.append((number, row))
     for heading, known_as in zip(header, columns, strict=True):
         if known_as and "%" in unicodedata.normalize("NFKC", heading):

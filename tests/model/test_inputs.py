@@ -45,6 +45,8 @@ def roster(folder, data):
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r\n").encode("cp1252"),
         CLEAN.replace("\n", "\r"),
+        f"```csv\n{CLEAN}```\n",
+        CLEAN.replace("\nZoë", "\n,-,-,-\nZoë"),
         CLEAN.replace("ë", "e\u0308").replace("-", "−"),
         CLEAN.replace("name,confidence,risk_appetite", " NAME , Confidence,Risk Appetite"),
         CLEAN.replace("risk_appetite", "RiskAppetite").replace("0.25\n", "25 %\n"),
