@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from blufflab.agents.rules import RULES
+from blufflab.agents.rules import RULES, THEORIES
 
 ROOT = Path(__file__).parents[1]
 FOLDERS = ["agents", "model", "runs", "analysis", "app"]
@@ -231,6 +231,8 @@ def test_the_other_extras_work_at_their_lowest_versions(lowest, here):
 @pytest.mark.parametrize("rule", RULES)
 def test_every_rule_plays_alike_on_the_newest_python(newest, rule, here):
     line = f"match rule={rule},risk_after_loss=0.5 solver --hands 2000 --set session=50"
+    if RULES[rule] in THEORIES:  # They have no moods, and play only the small games.
+        line = f"match rule={rule},cursedness=0.5 nash --game leduc --hands 2000"
     assert_alike(table(newest, line, here), table(LOCKED, line, here))
 
 

@@ -223,7 +223,7 @@ def test_a_treatments_interval_for_precision_covers_and_leaves_out_random_play()
     found = []
     for seed in range(50):
         arms = (
-            arm(name, {"precision": [value] * 20}, 2 * seed + k, rule="qre")
+            arm(name, [{"precision": value}] * 20, 2 * seed + k, rule="qre")
             for k, (name, value) in enumerate({"a": 3, "b": 15}.items())
         )
         found.append(fit(pd.concat(arms, ignore_index=True), "qre", **KEYS).assign(true=[3, 15]))
@@ -236,7 +236,7 @@ def test_a_treatments_interval_for_precision_covers_and_leaves_out_random_play()
 def test_a_precision_beyond_the_search_gives_no_tight_interval():
     keys = {"game": "leduc", "ranks": 2, "raises": 1}
     arms = (
-        arm(name, {"precision": [value] * 20}, value, rule="qre", **keys)
+        arm(name, [{"precision": value}] * 20, value, rule="qre", **keys)
         for name, value in {"a": 15, "b": 40}.items()
     )
     table, keys = pd.concat(arms, ignore_index=True), keys | {"rule": "qre", "free": "cursedness"}

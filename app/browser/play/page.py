@@ -108,7 +108,7 @@ def PlayPage(tab: Tab, visitor: Visitor, look_again: Event) -> None:
         if wanted:
             set_solved(None)
             event(sit)(wanted)
-            set_wanted(None)
+            set_wanted(lambda now: None if now == wanted else now)  # A later choice stands.
 
     def choose(given: dict[str, Any]) -> None:
         set_wanted(checked_choice(given))
