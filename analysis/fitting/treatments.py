@@ -42,8 +42,12 @@ def fit_treatments(
         ends = with_interval("", point, np.sqrt(spread.variance), 1 + spread.freedom)
         found = np.array([point, ends["_low"][0], ends["_high"][1]])
         if "precision" in spread.parameters:  # Its errors are even on the scale of log(1 + λ).
-            values = found[:, spread.parameters.index("precision")]
-            values[1:] = np.expm1(np.log1p(values[0]) + (values[1:] - values[0]) / (1 + values[0]))
+            at = spread.parameters.index("precision")
+            centre = np.log1p(point[at])
+            halves = np.log1p((point[at] + spread.deviations[:, at]).clip(0))
+            variance = ((halves - centre) ** 2).mean() + spread.unseen[:, at] / (1 + point[at]) ** 2
+            logs = with_interval("", centre, np.sqrt(variance), 1 + spread.freedom)
+            found[1:, at] = np.expm1([logs["_low"][0], logs["_high"][1]])
         # Halves that stop where the search does would understate the error of a contrast.
         cut_short = np.isin(spread.parameters, [*theory.cut_short]) & (found[2] >= space.high)
         error[:, cut_short] = math.nan
